@@ -1,0 +1,26 @@
+//! Addresses at which a run stops before the instruction there.
+
+use crate::Bank;
+
+/// A set of addresses, each in a bank.
+#[derive(Clone)]
+pub struct Breakpoints(Box<[u8; 0x10000]>);
+
+impl Default for Breakpoints {
+    fn default() -> Breakpoints {
+        Breakpoints(Box::new([0; 0x10000]))
+    }
+}
+
+impl Breakpoints {
+    pub fn add(&mut self, bank: Bank, address: u16) {
+        self.0[usize::from(address)] |= 1 << bank as u8;
+    }
+
+    /// `bank` is asked only when some bank has a breakpoint there, which keeps the usual case fast.
+    #[inline(always)]
+    pub fn contains(&self, address: u16, bank: impl FnOnce() -> Bank) -> bool {
+        let banks = self.0[usize::from(address)];
+        banks != 0 && banks & 1 << bank() as u8 != 0
+    }
+}

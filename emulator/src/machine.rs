@@ -1,0 +1,172 @@
+//! A whole computer.
+
+use tsdev_model::Model;
+
+use crate::board::{Board, Stop};
+use crate::z80::{Z80, high, low, pair};
+use crate::{Bank, Breakpoints, Deck, Input, Picture, Sound, Transfer, sinclair};
+
+#[derive(Clone)]
+pub struct Machine {
+    pub cpu: Z80,
+    pub deck: Deck,
+    model: &'static Model,
+    board: Box<dyn Board>,
+}
+
+impl Machine {
+    /// A machine at power-on. A `rom` shorter than the model's reads as FF beyond its end.
+    pub fn new(model: &'static Model, rom: &[u8]) -> Machine {
+        let mut rom = rom.to_vec();
+        rom.resize(model.rom_size, 0xFF);
+        let board = match model.board {
+            tsdev_model::Board::Sinclair48 => sinclair::spectrum(model.timing, &rom),
+            tsdev_model::Board::Timex2068 => sinclair::timex(model.timing, &rom),
+        };
+        Machine { cpu: Z80::new(), deck: Deck::default(), model, board }
+    }
+
+    pub fn model(&self) -> &'static Model {
+        self.model
+    }
+
+    /// Runs to the end of the frame or to a breakpoint, which may be the one at PC.
+    pub fn run(&mut self, breakpoints: &Breakpoints) -> Stop {
+        self.board.run(&mut self.cpu, breakpoints, false)
+    }
+
+    /// Carries on from a breakpoint, running the instruction there.
+    pub fn run_past(&mut self, breakpoints: &Breakpoints) -> Stop {
+        self.board.run(&mut self.cpu, breakpoints, true)
+    }
+
+    /// T-states since power-on.
+    pub fn t_states(&self) -> u64 {
+        let common = self.board.common();
+        common.earlier + u64::from(common.time)
+    }
+
+    /// Lets a few T-states pass with the CPU doing nothing.
+    pub fn stall(&mut self, t_states: u8) {
+        self.board.common_mut().time += u32::from(t_states);
+    }
+
+    /// Moves the television frame so that its interrupt was `t_states` ago.
+    pub fn set_frame_phase(&mut self, t_states: u8) {
+        let now = self.t_states();
+        let common = self.board.common_mut();
+        common.time = t_states.into();
+        common.earlier = now.saturating_sub(t_states.into());
+    }
+
+    /// Whether the CPU waits for the display, as it does on the real machine.
+    pub fn set_contention(&mut self, contention: bool) {
+        self.board.common_mut().contention = contention;
+    }
+
+    pub fn set_input(&mut self, input: Input) {
+        self.board.common_mut().input = input;
+    }
+
+    /// Starts drawing the picture. It is whole at the end of each frame after this one.
+    pub fn enable_picture(&mut self) {
+        self.board.common_mut().picture.get_or_insert_default();
+    }
+
+    pub fn picture(&self) -> Option<&Picture> {
+        self.board.common().picture.as_ref()
+    }
+
+    /// The sounds since the last call, which is what starts them being noted.
+    pub fn take_sounds(&mut self) -> Vec<(u32, Sound)> {
+        self.board.common_mut().sounds.replace(Vec::new()).unwrap_or_default()
+    }
+
+    /// The 64K that the CPU sees.
+    pub fn memory(&self) -> &[u8; 0x10000] {
+        self.board.common().memory.bytes()
+    }
+
+    pub fn bank(&self, address: u16) -> Bank {
+        self.board.common().memory.bank(address)
+    }
+
+    pub fn peek(&self, address: u16) -> u8 {
+        self.memory()[usize::from(address)]
+    }
+
+    pub fn peek_word(&self, address: u16) -> u16 {
+        pair(self.peek(address.wrapping_add(1)), self.peek(address))
+    }
+
+    /// `length` bytes from `address`, wrapping at the top of memory.
+    pub fn peek_bytes(&self, address: u16, length: u16) -> Vec<u8> {
+        let memory = self.memory();
+        (0..length).map(|offset| memory[usize::from(address.wrapping_add(offset))]).collect()
+    }
+
+    /// Writes as the CPU would, so ROM does not change.
+    pub fn poke(&mut self, address: u16, value: u8) {
+        self.board.poke(address, value);
+    }
+
+    pub fn poke_word(&mut self, address: u16, value: u16) {
+        self.poke_bytes(address, &[low(value), high(value)]);
+    }
+
+    pub fn poke_bytes(&mut self, address: u16, bytes: &[u8]) {
+        for (offset, byte) in bytes.iter().enumerate() {
+            self.poke(address.wrapping_add(offset as u16), *byte);
+        }
+    }
+
+    pub fn push(&mut self, value: u16) {
+        self.cpu.sp = self.cpu.sp.wrapping_sub(2);
+        self.poke_word(self.cpu.sp, value);
+    }
+
+    pub fn pop(&mut self) -> u16 {
+        self.cpu.sp = self.cpu.sp.wrapping_add(2);
+        self.peek_word(self.cpu.sp.wrapping_sub(2))
+    }
+
+    pub fn read_port(&mut self, port: u16) -> u8 {
+        self.board.read_port(port)
+    }
+
+    pub fn write_port(&mut self, port: u16, value: u8) {
+        self.board.write_port(port, value);
+    }
+
+    /// Plays the next block into memory, or against it when verifying, as a ROM loader would read
+    /// it. Gives how many bytes were taken and whether all was well; none at the end of the tape.
+    pub fn load_block(&mut self, transfer: Transfer, verify: bool) -> Option<(u16, bool)> {
+        let block = self.deck.play()?;
+        let Some((_, rest)) = block.split_first().filter(|(flag, _)| **flag == transfer.flag)
+        else {
+            return Some((0, false));
+        };
+        let wanted = usize::from(transfer.length);
+        let data = &rest[..wanted.min(rest.len())];
+        if !verify {
+            self.poke_bytes(transfer.address, data);
+        } else if self.peek_bytes(transfer.address, data.len() as u16) != data {
+            return Some((0, false));
+        }
+        // The byte after the data is taken for the checksum, even when the block goes on.
+        let is_whole = block.get(..wanted + 2).is_some_and(|read| checksum(read) == 0);
+        Some((data.len() as u16, is_whole))
+    }
+
+    /// Records a block from memory.
+    pub fn save_block(&mut self, transfer: Transfer) {
+        let mut block = vec![transfer.flag];
+        block.extend(self.peek_bytes(transfer.address, transfer.length));
+        block.push(checksum(&block));
+        self.deck.recorded.push(block);
+    }
+}
+
+fn checksum(bytes: &[u8]) -> u8 {
+    bytes.iter().fold(0, |sum, byte| sum ^ byte)
+}

@@ -1,0 +1,200 @@
+//! The board that the ZX Spectrum and the TS2068 have in common: a Z80 that shares the RAM from
+//! 4000 to 7FFF with the display and is interrupted once a frame. Their ports differ.
+//!
+//! Contention follows the Spectrum's measured 6, 5, 4, 3, 2, 1, 0, 0 pattern. Timex's manual gives
+//! no pattern for the TS2068, so it gets the same one at its own frame timing. The Spectrum's
+//! "snow", when I points into contended RAM, is not modelled.
+
+mod spectrum;
+mod timex;
+mod video;
+
+use std::sync::Arc;
+
+use tsdev_model::Timing;
+
+use crate::board::{Board, Common, Stop};
+use crate::memory::Memory;
+use crate::z80::{Bus, Z80};
+use crate::{Breakpoints, Sound};
+use video::Video;
+
+/// How long INT is held at the start of a frame.
+const INTERRUPT_LENGTH: u32 = 32;
+const ROM_SIZE: usize = 0x4000;
+
+/// The devices that one machine has on its ports.
+trait Ports: Clone + Send + Sync + 'static {
+    /// Whether the display chip itself answers `port`, and so holds the CPU up.
+    fn is_ula(port: u16) -> bool;
+    fn read(&mut self, port: u16, common: &Common, video: &Video) -> u8;
+    fn write(&mut self, port: u16, value: u8, common: &mut Common, video: &mut Video);
+    fn allows_interrupt(&self) -> bool {
+        true
+    }
+}
+
+pub fn spectrum(timing: Timing, rom: &[u8]) -> Box<dyn Board> {
+    Box::new(Sinclair::new(timing, rom, spectrum::Spectrum::default()))
+}
+
+pub fn timex(timing: Timing, rom: &[u8]) -> Box<dyn Board> {
+    let (home, exrom) = rom.split_at(ROM_SIZE);
+    Box::new(Sinclair::new(timing, home, timex::Timex::new(exrom)))
+}
+
+/// Port FE's outputs, which are the same on both machines.
+fn write_border_and_speaker(value: u8, common: &mut Common, video: &mut Video) {
+    video.set_border(value & 7, common);
+    common.sound(Sound::Speaker(value & 0x10 != 0));
+}
+
+#[derive(Clone)]
+struct Sinclair<P> {
+    common: Common,
+    video: Video,
+    ports: P,
+    frame: u32,
+    /// How long the CPU waits at each T-state up to the end of the picture.
+    delays: Arc<[u8]>,
+}
+
+impl<P: Ports> Sinclair<P> {
+    fn new(timing: Timing, rom: &[u8], ports: P) -> Self {
+        let start = timing.first_pixel - 1;
+        let delay = |time: u32| match time.checked_sub(start).map(|since| since % timing.line) {
+            Some(along @ 0..128) => 6u8.saturating_sub(along as u8 % 8),
+            _ => 0,
+        };
+        let delays = (0..start + 192 * timing.line).map(delay).collect();
+        let (common, video) = (Common::new(Memory::new(rom)), Video::new(timing));
+        Sinclair { common, video, ports, frame: timing.frame(), delays }
+    }
+
+    #[inline(always)]
+    fn is_contended(&self, address: u16) -> bool {
+        address & 0xC000 == 0x4000 && self.common.contention
+    }
+
+    /// Spends `t_states`, after waiting for the display if `contended`.
+    #[inline(always)]
+    fn cycle(&mut self, contended: bool, t_states: u32) {
+        if contended && let Some(delay) = self.delays.get(self.common.time as usize) {
+            self.common.time += u32::from(*delay);
+        }
+        self.common.time += t_states;
+    }
+
+    /// The two T-states in the middle of a port access, and any wait before the last.
+    fn port_cycles(&mut self, port: u16) {
+        if P::is_ula(port) {
+            self.cycle(self.common.contention, 2);
+        } else {
+            self.idle(port, 2);
+            self.cycle(self.is_contended(port), 0);
+        }
+    }
+}
+
+impl<P: Ports> Bus for Sinclair<P> {
+    #[inline(always)]
+    fn fetch(&mut self, address: u16, _refresh: u16) -> u8 {
+        self.cycle(self.is_contended(address), 4);
+        self.common.memory.read(address)
+    }
+
+    #[inline(always)]
+    fn read(&mut self, address: u16) -> u8 {
+        self.cycle(self.is_contended(address), 3);
+        self.common.memory.read(address)
+    }
+
+    #[inline(always)]
+    fn write(&mut self, address: u16, value: u8) {
+        self.cycle(self.is_contended(address), 3);
+        self.poke(address, value);
+    }
+
+    #[inline(always)]
+    fn idle(&mut self, address: u16, t_states: u32) {
+        if self.is_contended(address) {
+            (0..t_states).for_each(|_| self.cycle(true, 1));
+        } else {
+            self.common.time += t_states;
+        }
+    }
+
+    fn input(&mut self, port: u16) -> u8 {
+        self.idle(port, 1);
+        self.port_cycles(port);
+        let value = self.read_port(port);
+        self.common.time += 1;
+        value
+    }
+
+    fn output(&mut self, port: u16, value: u8) {
+        self.idle(port, 1);
+        self.write_port(port, value);
+        self.port_cycles(port);
+        self.common.time += 1;
+    }
+
+    fn acknowledge(&mut self) -> u8 {
+        self.common.time += 7;
+        0xFF
+    }
+}
+
+impl<P: Ports> Board for Sinclair<P> {
+    fn common(&self) -> &Common {
+        &self.common
+    }
+
+    fn common_mut(&mut self) -> &mut Common {
+        &mut self.common
+    }
+
+    fn run(&mut self, cpu: &mut Z80, breakpoints: &Breakpoints, mut pass_first: bool) -> Stop {
+        loop {
+            if !std::mem::take(&mut pass_first) {
+                if self.common.time >= self.frame {
+                    break;
+                }
+                if self.common.time < INTERRUPT_LENGTH
+                    && cpu.accepts_interrupt()
+                    && self.ports.allows_interrupt()
+                {
+                    cpu.interrupt(self);
+                }
+                if breakpoints.contains(cpu.pc, || self.common.memory.bank(cpu.pc)) && !cpu.halted {
+                    return Stop::Breakpoint;
+                }
+            }
+            cpu.step(self);
+        }
+        self.video.end_frame(&mut self.common);
+        self.common.time -= self.frame;
+        self.common.earlier += u64::from(self.frame);
+        Stop::FrameEnd
+    }
+
+    #[inline(always)]
+    fn poke(&mut self, address: u16, value: u8) {
+        if self.common.picture.is_some() && self.video.shows(address) {
+            self.video.catch_up(&mut self.common);
+        }
+        self.common.memory.write(address, value);
+    }
+
+    fn read_port(&mut self, port: u16) -> u8 {
+        self.ports.read(port, &self.common, &self.video)
+    }
+
+    fn write_port(&mut self, port: u16, value: u8) {
+        self.ports.write(port, value, &mut self.common, &mut self.video);
+    }
+
+    fn boxed_clone(&self) -> Box<dyn Board> {
+        Box::new(self.clone())
+    }
+}

@@ -1,0 +1,281 @@
+//! The NMOS Z80.
+//!
+//! Every instruction is modelled, documented or not, with its machine cycles in order, the hidden
+//! MEMPTR and Q registers, and flag bits 3 and 5. The judges are SingleStepTests, Fuse's bus
+//! traces and zexall; see `tests/z80_vectors.rs`.
+//!
+//! The CPU keeps no clock. It asks the [`Bus`] for each cycle, and the bus decides how long that
+//! takes, so contention and WAIT belong to the machine. Interrupt mode 0 understands only the
+//! restart instructions, which is all that an idle bus can supply.
+
+mod alu;
+mod bits;
+mod extended;
+mod instructions;
+
+/// The machine cycles of a Z80, with the T-states each takes when nothing makes it wait.
+pub trait Bus {
+    /// An opcode fetch (4), whose second half puts `refresh` on the address lines.
+    fn fetch(&mut self, address: u16, refresh: u16) -> u8;
+    /// A memory read (3).
+    fn read(&mut self, address: u16) -> u8;
+    /// A memory write (3).
+    fn write(&mut self, address: u16, value: u8);
+    /// Internal work, with `address` left on the bus.
+    fn idle(&mut self, address: u16, t_states: u32);
+    /// A port read (4).
+    fn input(&mut self, port: u16) -> u8;
+    /// A port write (4).
+    fn output(&mut self, port: u16, value: u8);
+    /// An interrupt acknowledge (7), giving the byte on the data lines.
+    fn acknowledge(&mut self) -> u8;
+}
+
+/// The bits of F.
+pub mod flag {
+    pub const CARRY: u8 = 0x01;
+    pub const SUBTRACT: u8 = 0x02;
+    /// Also overflow.
+    pub const PARITY: u8 = 0x04;
+    pub const HALF: u8 = 0x10;
+    pub const ZERO: u8 = 0x40;
+    pub const SIGN: u8 = 0x80;
+    /// Bits 3 and 5, which copy some value that the instruction had to hand.
+    pub const XY: u8 = 0x28;
+}
+
+/// The register that stands where an opcode says HL.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Index {
+    #[default]
+    Hl,
+    Ix,
+    Iy,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Z80 {
+    pub a: u8,
+    pub f: u8,
+    pub bc: u16,
+    pub de: u16,
+    pub hl: u16,
+    pub ix: u16,
+    pub iy: u16,
+    pub sp: u16,
+    pub pc: u16,
+    pub af_alt: u16,
+    pub bc_alt: u16,
+    pub de_alt: u16,
+    pub hl_alt: u16,
+    pub i: u8,
+    pub r: u8,
+    pub iff1: bool,
+    pub iff2: bool,
+    pub interrupt_mode: u8,
+    /// PC is already past the HALT.
+    pub halted: bool,
+    pub memptr: u16,
+    /// F if the last instruction set flags, else 0. SCF and CCF reveal it.
+    pub q: u8,
+    /// The last instruction was EI, so an interrupt must wait for one more.
+    pub after_ei: bool,
+    /// The last instruction was LD A,I or LD A,R; an interrupt now clears the parity flag.
+    pub after_iff_read: bool,
+    /// A prefix fetched by the last step, when it followed another prefix.
+    prefix: Index,
+}
+
+/// The high byte of a register pair.
+pub const fn high(pair: u16) -> u8 {
+    (pair >> 8) as u8
+}
+
+/// The low byte of a register pair.
+pub const fn low(pair: u16) -> u8 {
+    pair as u8
+}
+
+pub const fn pair(high: u8, low: u8) -> u16 {
+    (high as u16) << 8 | low as u16
+}
+
+impl Z80 {
+    /// The state after power-on.
+    pub fn new() -> Z80 {
+        Z80 { a: 0xFF, f: 0xFF, sp: 0xFFFF, ..Z80::default() }
+    }
+
+    pub fn af(&self) -> u16 {
+        pair(self.a, self.f)
+    }
+
+    pub fn set_af(&mut self, value: u16) {
+        (self.a, self.f) = (high(value), low(value));
+    }
+
+    /// Swaps BC, DE and HL with their alternates, as EXX does.
+    pub fn exchange(&mut self) {
+        std::mem::swap(&mut self.bc, &mut self.bc_alt);
+        std::mem::swap(&mut self.de, &mut self.de_alt);
+        std::mem::swap(&mut self.hl, &mut self.hl_alt);
+    }
+
+    /// Runs one instruction, or one fetch of a halted CPU.
+    #[inline(always)]
+    pub fn step(&mut self, bus: &mut impl Bus) {
+        let last_q = std::mem::take(&mut self.q);
+        self.after_ei = false;
+        self.after_iff_read = false;
+        if self.halted {
+            bus.fetch(self.pc, self.refresh());
+        } else if self.prefix != Index::Hl {
+            let index = std::mem::take(&mut self.prefix);
+            self.execute_indexed(bus, index, last_q);
+        } else {
+            let opcode = self.fetch(bus);
+            self.execute(bus, opcode, Index::Hl, last_q);
+        }
+    }
+
+    pub fn accepts_interrupt(&self) -> bool {
+        self.iff1 && !self.after_ei && self.prefix == Index::Hl
+    }
+
+    /// Responds to INT. Call it only when [`Z80::accepts_interrupt`] holds.
+    pub fn interrupt(&mut self, bus: &mut impl Bus) {
+        if self.after_iff_read {
+            self.f &= !flag::PARITY;
+        }
+        (self.iff1, self.iff2, self.halted, self.q) = (false, false, false, 0);
+        self.refresh();
+        let data = bus.acknowledge();
+        self.push(bus, self.pc);
+        let handler = match self.interrupt_mode {
+            0 => u16::from(data & 0x38),
+            1 => 0x38,
+            _ => read_word(bus, pair(self.i, data)),
+        };
+        self.jump(handler);
+    }
+
+    /// Responds to NMI.
+    pub fn non_maskable_interrupt(&mut self, bus: &mut impl Bus) {
+        (self.iff1, self.halted, self.q) = (false, false, 0);
+        bus.fetch(self.pc, self.refresh());
+        bus.idle(self.ir(), 1);
+        self.push(bus, self.pc);
+        self.jump(0x66);
+    }
+
+    #[inline(always)]
+    fn ir(&self) -> u16 {
+        pair(self.i, self.r)
+    }
+
+    /// Gives the refresh address and steps R, whose top bit never changes.
+    #[inline(always)]
+    fn refresh(&mut self) -> u16 {
+        let address = self.ir();
+        self.r = self.r & 0x80 | self.r.wrapping_add(1) & 0x7F;
+        address
+    }
+
+    #[inline(always)]
+    fn advance(&mut self) -> u16 {
+        let address = self.pc;
+        self.pc = address.wrapping_add(1);
+        address
+    }
+
+    #[inline(always)]
+    fn fetch(&mut self, bus: &mut impl Bus) -> u8 {
+        bus.fetch(self.advance(), self.refresh())
+    }
+
+    #[inline(always)]
+    fn next_byte(&mut self, bus: &mut impl Bus) -> u8 {
+        bus.read(self.advance())
+    }
+
+    #[inline(always)]
+    fn next_word(&mut self, bus: &mut impl Bus) -> u16 {
+        let low = self.next_byte(bus);
+        pair(self.next_byte(bus), low)
+    }
+
+    #[inline(always)]
+    fn push(&mut self, bus: &mut impl Bus, value: u16) {
+        bus.write(self.sp.wrapping_sub(1), high(value));
+        self.sp = self.sp.wrapping_sub(2);
+        bus.write(self.sp, low(value));
+    }
+
+    #[inline(always)]
+    fn pop(&mut self, bus: &mut impl Bus) -> u16 {
+        let value = read_word(bus, self.sp);
+        self.sp = self.sp.wrapping_add(2);
+        value
+    }
+
+    #[inline(always)]
+    fn jump(&mut self, address: u16) {
+        (self.pc, self.memptr) = (address, address);
+    }
+
+    #[inline(always)]
+    fn index_mut(&mut self, index: Index) -> &mut u16 {
+        match index {
+            Index::Hl => &mut self.hl,
+            Index::Ix => &mut self.ix,
+            Index::Iy => &mut self.iy,
+        }
+    }
+
+    /// BC, DE, HL or SP, by its number in an opcode.
+    #[inline(always)]
+    fn pair_mut(&mut self, number: u8, index: Index) -> &mut u16 {
+        match number {
+            0 => &mut self.bc,
+            1 => &mut self.de,
+            2 => self.index_mut(index),
+            _ => &mut self.sp,
+        }
+    }
+
+    /// B, C, D, E, H, L or A, by its number in an opcode. Callers deal with 6, which is (HL).
+    #[inline(always)]
+    fn register(&mut self, number: u8, index: Index) -> u8 {
+        match number {
+            0 | 2 | 4 => high(*self.pair_mut(number / 2, index)),
+            1 | 3 | 5 => low(*self.pair_mut(number / 2, index)),
+            _ => self.a,
+        }
+    }
+
+    #[inline(always)]
+    fn set_register(&mut self, number: u8, index: Index, value: u8) {
+        if number > 5 {
+            self.a = value;
+            return;
+        }
+        // A real byte store. Rust 1.95 miscompiles the masking form of LD L,(HL), clearing H.
+        let halves: &mut [u8; 2] = bytemuck::cast_mut(self.pair_mut(number / 2, index));
+        halves[usize::from((number & 1 == 0) == cfg!(target_endian = "little"))] = value;
+    }
+}
+
+#[inline(always)]
+fn read_word(bus: &mut impl Bus, address: u16) -> u16 {
+    let low = bus.read(address);
+    pair(bus.read(address.wrapping_add(1)), low)
+}
+
+/// Splits an opcode into its top two bits and its two three-bit fields.
+#[inline(always)]
+const fn fields(opcode: u8) -> (u8, u8, u8) {
+    (opcode >> 6, opcode >> 3 & 7, opcode & 7)
+}
+
+/// The register number that means (HL).
+const MEMORY: u8 = 6;

@@ -1,0 +1,178 @@
+//! Errors and warnings as data. Only the command line renders them.
+
+use crate::{Sources, Span, Warning};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    Error,
+    Warning(Warning),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub message: String,
+    pub span: Option<Span>,
+    /// Other places that explain this one.
+    pub related: Vec<(Span, String)>,
+    pub hints: Vec<String>,
+}
+
+impl Diagnostic {
+    pub fn error(message: impl Into<String>) -> Diagnostic {
+        let (related, hints) = (Vec::new(), Vec::new());
+        Diagnostic {
+            severity: Severity::Error,
+            message: message.into(),
+            span: None,
+            related,
+            hints,
+        }
+    }
+
+    pub fn warning(warning: Warning, message: impl Into<String>) -> Diagnostic {
+        Diagnostic { severity: Severity::Warning(warning), ..Diagnostic::error(message) }
+    }
+
+    pub fn at(mut self, span: impl Into<Option<Span>>) -> Diagnostic {
+        self.span = span.into();
+        self
+    }
+
+    pub fn related(mut self, span: impl Into<Option<Span>>, text: impl Into<String>) -> Diagnostic {
+        self.related.extend(span.into().map(|span| (span, text.into())));
+        self
+    }
+
+    pub fn hint(mut self, hint: impl Into<String>) -> Diagnostic {
+        self.hints.push(hint.into());
+        self
+    }
+
+    /// Adds "did you mean" when one of `known` is close to `name`.
+    pub fn suggest<'a>(self, name: &str, known: impl IntoIterator<Item = &'a str>) -> Diagnostic {
+        match nearest(name, known) {
+            Some(candidate) => self.hint(format!("did you mean `{candidate}`?")),
+            None => self,
+        }
+    }
+
+    /// Adds a hint unless a more specific one is there already.
+    pub fn or_hint(self, hint: impl Into<String>) -> Diagnostic {
+        if self.hints.is_empty() { self.hint(hint) } else { self }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
+    /// `file:line:column: severity: text`, the form that editors parse.
+    pub fn short(&self, sources: &Sources) -> String {
+        let place = self.span.map(|span| format!("{}: ", sources.place(span))).unwrap_or_default();
+        match self.severity {
+            Severity::Error => format!("{place}error: {}", self.message),
+            Severity::Warning(warning) => {
+                format!("{place}warning: {} [{}]", self.message, warning.name())
+            }
+        }
+    }
+}
+
+/// The candidate that `name` is most likely a misspelling of.
+pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let name = name.to_lowercase();
+    let tolerance = (name.len() + 1) / 3;
+    known
+        .into_iter()
+        .filter(|candidate| candidate.len().abs_diff(name.len()) <= tolerance)
+        .map(|candidate| (strsim::osa_distance(&name, &candidate.to_lowercase()), candidate))
+        .filter(|(distance, _)| *distance <= tolerance)
+        .min()
+        .map(|(_, candidate)| candidate)
+}
+
+/// Everything found in one build. Past a limit it only counts, so that junk input stays cheap.
+#[derive(Clone, Debug, Default)]
+pub struct Diagnostics {
+    list: Vec<Diagnostic>,
+    errors: usize,
+    warnings: usize,
+}
+
+impl Diagnostics {
+    /// How many errors are kept, and how many warnings.
+    pub const LIMIT: usize = 1000;
+
+    pub fn push(&mut self, diagnostic: Diagnostic) {
+        let count = if diagnostic.is_error() { &mut self.errors } else { &mut self.warnings };
+        *count += 1;
+        if *count <= Self::LIMIT {
+            self.list.push(diagnostic);
+        }
+    }
+
+    pub fn error_count(&self) -> usize {
+        self.errors
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.errors > 0
+    }
+
+    /// Whether further errors would be dropped, so that work can stop.
+    pub fn is_full(&self) -> bool {
+        self.errors >= Self::LIMIT
+    }
+
+    pub fn iter(&self) -> std::slice::Iter<'_, Diagnostic> {
+        self.list.iter()
+    }
+
+    /// Drops the warnings named in `allowed` or in an `allow(name)` comment, and puts the rest in
+    /// source order. A comment covers its own line or, standing alone, the next.
+    pub fn finish(&mut self, allowed: &[Warning], sources: &Sources) {
+        self.list.retain(|diagnostic| match diagnostic.severity {
+            Severity::Error => true,
+            Severity::Warning(warning) => {
+                let by_comment = |span| allowed_by_comment(warning, span, sources);
+                !allowed.contains(&warning) && !diagnostic.span.is_some_and(by_comment)
+            }
+        });
+        self.list.sort_by_key(|diagnostic| (diagnostic.span.is_none(), diagnostic.span));
+        self.list.dedup();
+    }
+}
+
+fn allowed_by_comment(warning: Warning, span: Span, sources: &Sources) -> bool {
+    let file = sources.file(span.file);
+    let allows = |text: &str| {
+        let names = text.split_once("allow(").and_then(|(_, rest)| rest.split_once(')'));
+        names.is_some_and(|(names, _)| {
+            names.split(',').any(|name| Warning::named(name.trim()) == Some(warning))
+        })
+    };
+    let line = file.line_index(span.start);
+    // A BASIC line may be continued with backslashes, or have its label on the line above.
+    let leads_in = |text: &&str| {
+        text.starts_with(['#', ';'])
+            || text.ends_with('\\')
+            || (text.starts_with('@') && text.ends_with(':'))
+    };
+    let above = (0..line).rev().map(|index| file.line(index).trim()).take_while(leads_in);
+    above.chain([file.line(line)]).any(allows)
+}
+
+impl Extend<Diagnostic> for Diagnostics {
+    fn extend<I: IntoIterator<Item = Diagnostic>>(&mut self, diagnostics: I) {
+        diagnostics.into_iter().for_each(|diagnostic| self.push(diagnostic));
+    }
+}
+
+impl IntoIterator for Diagnostics {
+    type Item = Diagnostic;
+    type IntoIter = std::vec::IntoIter<Diagnostic>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.list.into_iter()
+    }
+}

@@ -1,0 +1,98 @@
+//! The forty keys, and what to press to type a character.
+
+/// A position in the keyboard matrix.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Key(u8);
+
+/// Half-rows in the order of their address lines, each from bit 0. `^` and `$` are the shifts.
+const MATRIX: &[u8; 40] = b"^zxcvasdfgqwert1234509876poiuy\rlkjh $mnb";
+
+/// What SYMBOL SHIFT gives on the keys that carry a symbol rather than a keyword.
+#[rustfmt::skip]
+const SYMBOLS: [(char, char); 26] = [
+    ('!', '1'), ('@', '2'), ('#', '3'), ('$', '4'), ('%', '5'), ('&', '6'), ('\'', '7'),
+    ('(', '8'), (')', '9'), ('_', '0'), ('<', 'r'), ('>', 't'), (';', 'o'), ('"', 'p'),
+    ('^', 'h'), ('-', 'j'), ('+', 'k'), ('=', 'l'), (':', 'z'), ('£', 'x'), ('?', 'c'),
+    ('/', 'v'), ('*', 'b'), (',', 'n'), ('.', 'm'), ('`', 'x'),
+];
+
+impl Key {
+    pub const CAPS_SHIFT: Key = Key(0);
+    pub const ENTER: Key = Key(30);
+    pub const SPACE: Key = Key(35);
+    pub const SYMBOL_SHIFT: Key = Key(36);
+
+    /// The key in `half_row` (0 to 7) that pulls `bit` (0 to 4) low.
+    pub fn at(half_row: u8, bit: u8) -> Key {
+        Key(half_row % 8 * 5 + bit % 5)
+    }
+
+    /// The key that carries a lower-case letter, a digit or the space.
+    pub fn labelled(label: char) -> Option<Key> {
+        let plain = label.is_ascii_alphanumeric() || label == ' ';
+        (0..).zip(MATRIX).find(|(_, known)| plain && **known == label as u8).map(|(at, _)| Key(at))
+    }
+
+    /// The code that the key gives when pressed alone; the shifts give none.
+    pub fn label(self) -> Option<u8> {
+        (self != Key::CAPS_SHIFT && self != Key::SYMBOL_SHIFT).then(|| MATRIX[usize::from(self.0)])
+    }
+
+    /// The symbol that the key gives with SYMBOL SHIFT.
+    pub fn symbol(self) -> Option<char> {
+        let label = char::from(self.label()?);
+        SYMBOLS.iter().find(|(_, key)| *key == label).map(|(symbol, _)| *symbol)
+    }
+
+    pub fn half_row(self) -> u8 {
+        self.0 / 5
+    }
+
+    pub fn bit(self) -> u8 {
+        self.0 % 5
+    }
+}
+
+/// A key, pressed alone or with a shift.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Chord {
+    pub shift: Option<Key>,
+    pub key: Key,
+}
+
+impl Chord {
+    /// What to press to type `character` in letter mode.
+    pub fn typing(character: char) -> Option<Chord> {
+        let (shift, label) = match character {
+            '\n' => return Some(Chord { shift: None, key: Key::ENTER }),
+            'A'..='Z' => (Some(Key::CAPS_SHIFT), character.to_ascii_lowercase()),
+            _ => match SYMBOLS.iter().find(|(symbol, _)| *symbol == character) {
+                Some((_, label)) => (Some(Key::SYMBOL_SHIFT), *label),
+                None => (None, character),
+            },
+        };
+        Some(Chord { shift, key: Key::labelled(label)? })
+    }
+
+    /// The chord for a function printed on the keyboard, such as `BREAK` or `LEFT`.
+    pub fn named(name: &str) -> Option<Chord> {
+        let (shift, label) = match name.to_ascii_uppercase().as_str() {
+            "ENTER" => return Chord::typing('\n'),
+            "SPACE" => return Chord::typing(' '),
+            "STOP" => (Key::SYMBOL_SHIFT, 'a'),
+            "BREAK" => (Key::CAPS_SHIFT, ' '),
+            "EDIT" => (Key::CAPS_SHIFT, '1'),
+            "LEFT" => (Key::CAPS_SHIFT, '5'),
+            "DOWN" => (Key::CAPS_SHIFT, '6'),
+            "UP" => (Key::CAPS_SHIFT, '7'),
+            "RIGHT" => (Key::CAPS_SHIFT, '8'),
+            "DELETE" => (Key::CAPS_SHIFT, '0'),
+            _ => return None,
+        };
+        Some(Chord { shift: Some(shift), key: Key::labelled(label)? })
+    }
+
+    pub fn keys(self) -> impl Iterator<Item = Key> {
+        self.shift.into_iter().chain([self.key])
+    }
+}

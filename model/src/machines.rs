@@ -1,0 +1,193 @@
+//! The machines, as data.
+
+use crate::{Routine, sysvar};
+
+/// One kind of computer.
+#[derive(Debug)]
+pub struct Model {
+    /// The name in manifests and on the command line.
+    pub name: &'static str,
+    pub aliases: &'static [&'static str],
+    pub title: &'static str,
+    pub board: Board,
+    pub timing: Timing,
+    pub dialect: Dialect,
+    pub landmarks: Landmarks,
+    /// Bytes in a complete ROM image; the TS2068's EXROM follows its HOME ROM.
+    pub rom_size: usize,
+    /// CHANS after boot. Below it, RAM belongs to the display and the system.
+    pub channels: u16,
+    /// The base of the machine stack, where it does not follow RAMTOP.
+    pub fixed_stack: Option<u16>,
+    /// Which address column of the routine table describes this ROM.
+    pub(crate) rom_column: usize,
+}
+
+/// The circuit around the CPU.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Board {
+    Sinclair48,
+    Timex2068,
+}
+
+/// The clock and the television frame, in T-states.
+#[derive(Clone, Copy, Debug)]
+pub struct Timing {
+    pub clock_hz: u32,
+    pub line: u32,
+    pub lines: u32,
+    /// From the frame interrupt to the top left pixel.
+    pub first_pixel: u32,
+}
+
+impl Timing {
+    pub const fn frame(&self) -> u32 {
+        self.line * self.lines
+    }
+
+    pub fn frames_per_second(&self) -> f64 {
+        f64::from(self.clock_hz) / f64::from(self.frame())
+    }
+}
+
+/// Where one ROM's BASIC departs from another's. Faults count: programs can see them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dialect {
+    /// DELETE, ON ERR, STICK, SOUND, FREE and RESET, and Timex's syntax for disk commands.
+    pub timex_keywords: bool,
+    /// Division works out a last bit for rounding.
+    pub rounds_division: bool,
+    /// Printing a number below one leaves a zero on the calculator stack.
+    pub fraction_leaves_zero: bool,
+    /// SCREEN$ stacks its result twice.
+    pub screen_stacks_twice: bool,
+    pub clear_restores_data: bool,
+    /// CHR$ 9 moves right, and CHR$ 8 can reach the top row.
+    pub cursor_codes_mended: bool,
+    /// PAUSE ignores a key pressed before it began.
+    pub pause_forgets_key: bool,
+    pub american_spelling: bool,
+}
+
+/// ROM addresses at which the state of BASIC is known. Both firmwares pass through them.
+#[derive(Clone, Copy, Debug)]
+pub struct Landmarks {
+    /// About to edit a line.
+    pub editor: u16,
+    /// A typed command is about to run.
+    pub command_starts: u16,
+    /// The run has stopped; ERR_NR holds the report.
+    pub stopped: u16,
+    pub report_printed: u16,
+    pub between_statements: u16,
+    /// Whether the next three are in the EXROM.
+    pub tape_in_exrom: bool,
+    pub load_block: u16,
+    pub save_block: u16,
+    pub tape_exit: u16,
+}
+
+pub static TS2068: Model = Model {
+    name: "2068",
+    aliases: &["ts2068", "timex"],
+    title: "TS2068",
+    board: Board::Timex2068,
+    timing: Timing { clock_hz: 3_528_000, line: 224, lines: 262, first_pixel: 9169 },
+    dialect: Dialect {
+        timex_keywords: true,
+        rounds_division: true,
+        fraction_leaves_zero: false,
+        screen_stacks_twice: false,
+        clear_restores_data: true,
+        cursor_codes_mended: true,
+        pause_forgets_key: true,
+        american_spelling: true,
+    },
+    landmarks: Landmarks {
+        editor: 0x0E37,
+        command_starts: 0x0E8A,
+        stopped: 0x0E8D,
+        report_printed: 0x0F32,
+        between_statements: 0x1AB9,
+        tape_in_exrom: true,
+        load_block: 0x00FC,
+        save_block: 0x0068,
+        tape_exit: 0x00E5,
+    },
+    rom_size: 0x6000,
+    channels: 0x6840,
+    fixed_stack: Some(0x6200),
+    rom_column: 1,
+};
+
+pub static SPECTRUM_48: Model = Model {
+    name: "48",
+    aliases: &["48k", "spectrum", "spectrum48", "zx48", "zxspectrum"],
+    title: "ZX Spectrum 48K",
+    board: Board::Sinclair48,
+    timing: Timing { clock_hz: 3_500_000, line: 224, lines: 312, first_pixel: 14336 },
+    dialect: Dialect {
+        timex_keywords: false,
+        rounds_division: false,
+        fraction_leaves_zero: true,
+        screen_stacks_twice: true,
+        clear_restores_data: false,
+        cursor_codes_mended: false,
+        pause_forgets_key: false,
+        american_spelling: false,
+    },
+    landmarks: Landmarks {
+        editor: 0x12B1,
+        command_starts: 0x1300,
+        stopped: 0x1303,
+        report_printed: 0x1362,
+        between_statements: 0x1B76,
+        tape_in_exrom: false,
+        load_block: 0x0556,
+        save_block: 0x04C2,
+        tape_exit: 0x053F,
+    },
+    rom_size: 0x4000,
+    channels: 0x5CB6,
+    fixed_stack: None,
+    rom_column: 0,
+};
+
+pub static MODELS: [&Model; 2] = [&TS2068, &SPECTRUM_48];
+
+impl Model {
+    /// Where the user-defined graphics are after boot; RAMTOP is the byte below.
+    pub const UDG_START: u16 = 0xFF58;
+    pub const UDG_COUNT: usize = 21;
+    /// Where the ROM keeps the shapes of characters 32 to 127.
+    pub const FONT_START: u16 = 0x3D00;
+
+    /// Finds a model by its name or an alias, in any letter case.
+    pub fn named(name: &str) -> Option<&'static Model> {
+        let matches = |known: &&str| known.eq_ignore_ascii_case(name);
+        MODELS.into_iter().find(|model| matches(&model.name) || model.aliases.iter().any(matches))
+    }
+
+    /// Every model's name, for messages.
+    pub fn names() -> String {
+        MODELS.map(|model| model.name).join(", ")
+    }
+
+    /// PROG after boot. The TS2068 leaves a spare byte after its channel table.
+    pub fn program_start(&self) -> u16 {
+        self.channels + 21 + u16::from(self.dialect.timex_keywords)
+    }
+
+    /// The system variables and ROM routines that sources may use by name.
+    pub fn symbols(&self) -> impl Iterator<Item = (&'static str, u16)> {
+        let timex = if self.dialect.timex_keywords { sysvar::TIMEX } else { &[] };
+        let routines = Routine::ALL.iter().map(|routine| (routine.name(), routine.address(self)));
+        sysvar::SINCLAIR.iter().chain(timex).copied().chain(routines)
+    }
+}
+
+impl PartialEq for Model {
+    fn eq(&self, other: &Model) -> bool {
+        self.name == other.name
+    }
+}
