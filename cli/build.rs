@@ -1,1 +1,81 @@
-fn main() {}
+//! Finds an SDL to link with, so that a machine with only Rust can still build tsdev.
+//!
+//! In order: the `bundled` feature; the system's SDL; the source that sdl2-sys ships, built with
+//! `configure` and `make`. With none of those, the window is left out.
+
+use std::env;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// Parts of SDL that tsdev does not use, or that need libraries a fresh machine may lack.
+const CONFIGURE_OPTIONS: [&str; 14] = [
+    "--disable-shared",
+    "--enable-static",
+    "--with-pic",
+    "--disable-dependency-tracking",
+    "--disable-video-wayland",
+    "--disable-video-kmsdrm",
+    "--disable-video-vulkan",
+    "--disable-video-opengles",
+    "--disable-hidapi",
+    "--disable-power",
+    "--disable-dbus",
+    "--disable-ime",
+    "--disable-ibus",
+    "--disable-fcitx",
+];
+
+fn main() {
+    println!("cargo::rustc-check-cfg=cfg(window)");
+    println!("cargo::rerun-if-changed=cli/build.rs");
+    println!("cargo::rerun-if-env-changed=TSDEV_NO_WINDOW");
+    if env::var_os("TSDEV_NO_WINDOW").is_some() {
+        return;
+    }
+    let is_provided =
+        env::var_os("CARGO_FEATURE_BUNDLED").is_some() || pkg_config::probe_library("sdl2").is_ok();
+    match if is_provided { Ok(()) } else { build_from_source() } {
+        Ok(()) => println!("cargo::rustc-cfg=window"),
+        Err(cause) => println!(
+            "cargo::warning=tsdev will have no window: {cause}. Install SDL2's development files, or use `--features bundled`."
+        ),
+    }
+}
+
+fn build_from_source() -> Result<(), String> {
+    if env::var("CARGO_CFG_TARGET_OS").as_deref() != Ok("linux")
+        || env::var("HOST") != env::var("TARGET")
+    {
+        return Err("SDL2 was not found".to_owned());
+    }
+    let headers = PathBuf::from(env::var_os("DEP_SDL2_INCLUDE").ok_or("sdl2-sys has no source")?);
+    let source = headers.parent().ok_or("sdl2-sys has no source")?;
+    let folder = PathBuf::from(env::var_os("OUT_DIR").ok_or("OUT_DIR is not set")?).join("sdl");
+    let libraries = folder.join("build/.libs");
+    if !libraries.join("libSDL2.a").exists() {
+        fs::create_dir_all(&folder).map_err(|error| error.to_string())?;
+        run(
+            Command::new("sh")
+                .arg(source.join("configure"))
+                .args(CONFIGURE_OPTIONS)
+                .env("CFLAGS", "-O1"),
+            &folder,
+        )?;
+        let jobs = env::var("NUM_JOBS").unwrap_or_else(|_| "1".to_owned());
+        run(Command::new("make").arg(format!("-j{jobs}")).env_remove("MAKEFLAGS"), &folder)?;
+    }
+    println!("cargo::rustc-link-search=native={}", libraries.display());
+    Ok(())
+}
+
+fn run(command: &mut Command, folder: &Path) -> Result<(), String> {
+    let path = folder.join("build.log");
+    let log = File::create(&path).map_err(|error| error.to_string())?;
+    let errors = log.try_clone().map_err(|error| error.to_string())?;
+    match command.current_dir(folder).stdout(log).stderr(errors).status() {
+        Ok(status) if status.success() => Ok(()),
+        Ok(_) => Err(format!("SDL2 did not build (see {})", path.display())),
+        Err(error) => Err(format!("{} did not run ({error})", command.get_program().display())),
+    }
+}

@@ -82,6 +82,11 @@ impl Machine {
         self.board.common_mut().sounds.replace(Vec::new()).unwrap_or_default()
     }
 
+    /// Whether sounds are being noted.
+    pub fn is_heard(&self) -> bool {
+        self.board.common().sounds.is_some()
+    }
+
     /// The 64K that the CPU sees.
     pub fn memory(&self) -> &[u8; 0x10000] {
         self.board.common().memory.bytes()

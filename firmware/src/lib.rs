@@ -1,1 +1,20 @@
+//! The built-in firmware: a stand-in for the original ROMs that a program should not be able to
+//! tell from them, short of reading their bytes.
+//!
+//! It has two halves. A small Z80 [`rom`] holds the font, the interrupt handler and the loops that
+//! pass time. Every other ROM address is a trap into the [`Interpreter`], which does the work in
+//! Rust, on emulated RAM in the real layout, and then has the CPU spend as long as the original
+//! would have. Between statements the interpreter holds nothing: all of BASIC's state is in RAM.
 
+mod cost;
+mod devices;
+mod entry;
+mod interpreter;
+mod language;
+mod memory;
+mod rom;
+mod task;
+
+pub use cost::Meter;
+pub use interpreter::{Fault, Interpreter};
+pub use rom::{add_traps, glyph, rom};

@@ -1,1 +1,17 @@
+//! A program running on an emulated machine, under either firmware.
+//!
+//! Both firmwares pass the same ROM addresses with the same state in RAM, so everything here is
+//! written once: starting a program, loading tape blocks, and noticing reports.
 
+mod keyboard;
+mod roms;
+mod screen;
+mod script;
+mod session;
+mod start;
+
+pub use keyboard::Keyboard;
+pub use roms::{KNOWN_ROMS, KnownRom};
+pub use script::Script;
+pub use session::{Cause, Ending, Event, Firmware, Landmark, Session};
+pub use start::StartError;

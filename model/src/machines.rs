@@ -19,8 +19,8 @@ pub struct Model {
     pub channels: u16,
     /// The base of the machine stack, where it does not follow RAMTOP.
     pub fixed_stack: Option<u16>,
-    /// Which address column of the routine table describes this ROM.
-    pub(crate) rom_column: usize,
+    /// HL' while USR runs machine code. The ROM needs it back unchanged.
+    pub usr_alternate_hl: u16,
 }
 
 /// The circuit around the CPU.
@@ -80,6 +80,8 @@ pub struct Landmarks {
     pub stopped: u16,
     pub report_printed: u16,
     pub between_statements: u16,
+    /// About to send the printer the pixel row at HL.
+    pub printer_row: u16,
     /// Whether the next three are in the EXROM.
     pub tape_in_exrom: bool,
     pub load_block: u16,
@@ -109,6 +111,7 @@ pub static TS2068: Model = Model {
         stopped: 0x0E8D,
         report_printed: 0x0F32,
         between_statements: 0x1AB9,
+        printer_row: 0x0A4A,
         tape_in_exrom: true,
         load_block: 0x00FC,
         save_block: 0x0068,
@@ -117,7 +120,7 @@ pub static TS2068: Model = Model {
     rom_size: 0x6000,
     channels: 0x6840,
     fixed_stack: Some(0x6200),
-    rom_column: 1,
+    usr_alternate_hl: 0x2B16,
 };
 
 pub static SPECTRUM_48: Model = Model {
@@ -142,6 +145,7 @@ pub static SPECTRUM_48: Model = Model {
         stopped: 0x1303,
         report_printed: 0x1362,
         between_statements: 0x1B76,
+        printer_row: 0x0EF4,
         tape_in_exrom: false,
         load_block: 0x0556,
         save_block: 0x04C2,
@@ -150,7 +154,7 @@ pub static SPECTRUM_48: Model = Model {
     rom_size: 0x4000,
     channels: 0x5CB6,
     fixed_stack: None,
-    rom_column: 0,
+    usr_alternate_hl: 0x2758,
 };
 
 pub static MODELS: [&Model; 2] = [&TS2068, &SPECTRUM_48];
@@ -166,6 +170,11 @@ impl Model {
     pub fn named(name: &str) -> Option<&'static Model> {
         let matches = |known: &&str| known.eq_ignore_ascii_case(name);
         MODELS.into_iter().find(|model| matches(&model.name) || model.aliases.iter().any(matches))
+    }
+
+    /// Its place in [`MODELS`], for tables that have a column for each.
+    pub fn index(&self) -> usize {
+        MODELS.iter().position(|model| *model == self).unwrap_or_default()
     }
 
     /// Every model's name, for messages.

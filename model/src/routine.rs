@@ -17,7 +17,8 @@ macro_rules! routines {
             }
 
             pub fn address(self, model: &Model) -> u16 {
-                match self { $(Routine::$routine => [$spectrum, $timex][model.rom_column]),* }
+                let column = model.index();
+                match self { $(Routine::$routine => [$timex, $spectrum][column]),* }
             }
         }
     };
@@ -41,6 +42,7 @@ routines! {
     ScrollRows "CL_SCROLL" 0x0E00 0x093B,
     ClearRows "CL_LINE" 0x0E44 0x097F,
     RowAddress "CL_ADDR" 0x0E9B 0x09D6,
+    AddCharacter "ADD_CHAR" 0x0F81 0x0AE7,
     KeyInput "KEY_INPUT" 0x10A8 0x0C0E,
     New "NEW" 0x11B7 0x0D1D,
     InvalidDevice "REPORT_J" 0x15C4 0x11BF,

@@ -29,7 +29,8 @@ warnings! {
     SpectrumRomAddress "spectrum-rom-address",
     MissingBlock "missing-block",
     ComputedJump "computed-jump",
-    ReplacedLine "replaced-line",
+    LineOrder "line-order",
+    RemHidesData "rem-hides-data",
 }
 
 impl Warning {

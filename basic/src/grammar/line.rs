@@ -1,0 +1,70 @@
+//! A whole line, checked as the machine's editor checks it.
+
+use std::ops::Range;
+
+use tsdev_model::Dialect;
+use tsdev_model::charset::ENTER;
+
+use super::{Action, Hidden, Parser, Problem, Step, SyntaxError, significant};
+
+pub const LAST_LINE_NUMBER: u16 = 9999;
+const STATEMENT_LIMIT: usize = 127;
+
+#[derive(Clone, Debug, Default)]
+pub struct CheckedLine {
+    pub steps: Vec<Step>,
+    /// Numbered as the machine numbers them: THEN ends one, and empty ones count.
+    pub statements: Vec<CheckedStatement>,
+    pub hidden: Vec<Hidden>,
+    /// With an error, the rest describes the line up to there.
+    pub error: Option<SyntaxError>,
+}
+
+#[derive(Clone, Debug)]
+pub struct CheckedStatement {
+    pub text: Range<usize>,
+    /// Its part of [`CheckedLine::steps`].
+    pub steps: Range<usize>,
+}
+
+/// Reads the line number that `typed` starts with, which is 0 if it has none, and gives the offset
+/// of what follows.
+pub fn split_line_number(typed: &[u8], dialect: Dialect) -> Result<(u16, usize), SyntaxError> {
+    let start = significant(typed, 0, dialect).min(typed.len());
+    let digits = typed[start..].iter().take_while(|byte| byte.is_ascii_digit());
+    let at = start + digits.clone().count();
+    match digits
+        .fold(0u16, |sum, digit| sum.saturating_mul(10).saturating_add((digit - b'0').into()))
+    {
+        number @ ..=LAST_LINE_NUMBER => Ok((number, at)),
+        _ => Err(SyntaxError { at, problem: Problem::LineNumberTooBig }),
+    }
+}
+
+/// Checks the statements of a line as typed, without its number.
+pub fn check_line(typed: &[u8], dialect: Dialect) -> CheckedLine {
+    let (mut parser, mut statements) = (Parser::typed(typed, 0, dialect), Vec::new());
+    let error = loop {
+        if statements.len() == STATEMENT_LIMIT {
+            break parser.fail::<()>(Problem::TooManyStatements).err();
+        }
+        let is_empty = parser.at_statement_end();
+        let (start, first_step) = (parser.at, parser.steps.len());
+        let outcome = if is_empty { Ok(()) } else { parser.statement() };
+        let steps = first_step..parser.steps.len();
+        let at_then =
+            parser.steps[steps.clone()].last().is_some_and(|step| step.action == Action::If);
+        statements.push(CheckedStatement { text: start..parser.at, steps });
+        if outcome.is_err() || parser.peek() == ENTER {
+            break outcome.err();
+        } else if !at_then && !parser.at_statement_end() {
+            break parser.fail::<()>(Problem::Expected("`:` or the end of the line")).err();
+        }
+        parser.advance();
+    };
+    // An ENTER put in by an escape would end the line early.
+    let is_remark = parser.steps.last().is_some_and(|step| step.action == Action::SkipLine);
+    let stray = parser.fail::<()>(Problem::Expected("the end of the line")).err();
+    let error = error.or(stray.filter(|_| parser.at < typed.len() && !is_remark));
+    CheckedLine { steps: parser.steps, statements, hidden: parser.hidden, error }
+}

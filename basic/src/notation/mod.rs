@@ -1,0 +1,290 @@
+//! The ways that BASIC is written as text, and the bytes a person would have typed for it.
+
+mod escape;
+mod keywords;
+mod listing;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use tsdev_model::{Diagnostic, Dialect, FileId, Span, charset, token};
+
+use crate::Number;
+pub(crate) use keywords::Keywords;
+pub use listing::list_line;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Notation {
+    /// zmakebas 1.2 and 1.8, with the escapes of zmakebas-plus wherever they do not clash.
+    #[default]
+    Zmakebas,
+    /// As that, but `\{010}` is ten, and labels in strings are left alone.
+    ZmakebasPlus,
+    Bas2tap,
+    /// timexsinclair.com's listings: zmakebas's escapes, with no labels or joined lines.
+    Archive,
+}
+
+impl Notation {
+    pub const ALL: [Notation; 4] =
+        [Notation::Zmakebas, Notation::ZmakebasPlus, Notation::Bas2tap, Notation::Archive];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Notation::Zmakebas => "zmakebas",
+            Notation::ZmakebasPlus => "zmakebas-plus",
+            Notation::Bas2tap => "bas2tap",
+            Notation::Archive => "archive",
+        }
+    }
+
+    pub fn named(name: &str) -> Option<Notation> {
+        Notation::ALL.into_iter().find(|notation| notation.name().eq_ignore_ascii_case(name))
+    }
+
+    /// Whether it has `@labels` and lines joined by a backslash.
+    pub(crate) fn has_labels(self) -> bool {
+        matches!(self, Notation::Zmakebas | Notation::ZmakebasPlus)
+    }
+}
+
+/// What `@name` and `\{name}` stand for, besides labels.
+#[derive(Clone, Debug, Default)]
+pub struct Names {
+    /// Assembler symbols, system variables and ROM routines.
+    pub symbols: BTreeMap<String, i64>,
+    /// Symbols that several sources define differently, with the places.
+    pub ambiguous: BTreeMap<String, Vec<Span>>,
+    /// Each sprite's rows of character codes.
+    pub sprites: BTreeMap<String, Vec<Vec<u8>>>,
+    /// A sheet failed to load, so an unknown sprite is no news.
+    pub sprites_incomplete: bool,
+}
+
+/// A line as it would be typed into the machine.
+#[derive(Clone, Debug, Default)]
+pub struct Typed {
+    pub bytes: Vec<u8>,
+    /// For each byte, the source text that made it.
+    pub(crate) origins: Vec<Range<usize>>,
+    /// Hidden values that are not those of their digits, by the offset after the digits.
+    pub(crate) overrides: Vec<(usize, Number)>,
+    pub errors: Vec<Diagnostic>,
+}
+
+/// Everything that decides what a line of text means.
+pub(crate) struct Reader<'a> {
+    pub notation: Notation,
+    pub dialect: Dialect,
+    pub keywords: &'a Keywords,
+    pub names: &'a Names,
+    pub labels: &'a BTreeMap<String, u16>,
+    /// Variables such as `format2`, in lower case, that would otherwise start with a keyword.
+    /// With none given, every such word is a variable.
+    pub variables: Option<&'a BTreeSet<String>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Context {
+    Code,
+    Quoted { after_val: bool },
+    Remark,
+}
+
+struct Scan<'a> {
+    reader: &'a Reader<'a>,
+    file: FileId,
+    /// The file up to the end of this line.
+    text: &'a str,
+    at: usize,
+    context: Context,
+    typed: Typed,
+}
+
+/// Tokenises one line of zmakebas notation that uses no labels or names.
+pub fn tokenise(text: &str, dialect: Dialect) -> Typed {
+    let file = tsdev_model::Sources::default().add("", "");
+    let reader = Reader {
+        notation: Notation::Zmakebas,
+        dialect,
+        keywords: &Keywords::new(dialect, true),
+        names: &Names::default(),
+        labels: &BTreeMap::new(),
+        variables: Some(&BTreeSet::new()),
+    };
+    reader.read(text, Span::new(file, 0..text.len()))
+}
+
+impl Reader<'_> {
+    /// Tokenises the part of a file's `text` that `span` covers.
+    pub fn read(&self, text: &str, span: Span) -> Typed {
+        let (text, room) = (&text[..span.end], span.end - span.start);
+        let typed = Typed {
+            bytes: Vec::with_capacity(room),
+            origins: Vec::with_capacity(room),
+            ..Typed::default()
+        };
+        let mut scan = Scan {
+            reader: self,
+            file: span.file,
+            text,
+            at: span.start,
+            context: Context::Code,
+            typed,
+        };
+        while let Some(character) = scan.rest().chars().next() {
+            scan.next(character);
+        }
+        scan.typed
+    }
+}
+
+impl<'a> Scan<'a> {
+    fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    /// Moves over `length` bytes of source, which stand for `bytes`.
+    fn put(&mut self, length: usize, bytes: &[u8]) {
+        let origin = self.at..self.at + length;
+        self.typed.bytes.extend_from_slice(bytes);
+        self.typed.origins.resize(self.typed.bytes.len(), origin);
+        self.at += length;
+    }
+
+    /// Moves over `length` bytes of source, which are wrong.
+    fn refuse(&mut self, length: usize, error: Diagnostic) {
+        self.typed.errors.push(error.at(Span::new(self.file, self.at..self.at + length)));
+        self.put(length, b"0");
+    }
+
+    fn next(&mut self, character: char) {
+        let notation = self.reader.notation;
+        match (character, self.context) {
+            ('\\', _) if notation != Notation::Bas2tap => self.backslash_escape(),
+            ('{', _) if notation == Notation::Bas2tap && self.brace_escape() => {}
+            (' ' | '\t', Context::Code) => self.at += 1,
+            ('\t', _) => self
+                .put(1, &[if notation == Notation::Bas2tap { charset::COMMA_TAB } else { b' ' }]),
+            ('"', Context::Code) => {
+                let after_val =
+                    matches!(self.typed.bytes.last(), Some(&(token::VAL | token::VAL_STRING)));
+                self.context = Context::Quoted { after_val };
+                self.put(1, b"\"");
+            }
+            ('"', Context::Quoted { .. }) => {
+                self.context = Context::Code;
+                self.put(1, b"\"");
+            }
+            ('@', Context::Code | Context::Quoted { .. })
+                if notation.has_labels() && self.reference() => {}
+            ('|', Context::Code) if notation.has_labels() && self.shown_and_stored() => {}
+            ('a'..='z' | 'A'..='Z' | '<' | '>', Context::Code) => self.word(),
+            _ => match charset::encode(character) {
+                Some(code) => self.put(character.len_utf8(), &[code]),
+                None => self.refuse(character.len_utf8(), unknown_character(character)),
+            },
+        }
+    }
+
+    /// Reads a keyword, or else letters.
+    fn word(&mut self) {
+        let rest = self.rest().as_bytes();
+        let letters = rest.iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
+        let whole = rest.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+        let is_variable = whole > letters
+            && self
+                .reader
+                .variables
+                .is_none_or(|known| known.contains(&self.rest()[..whole].to_lowercase()));
+        let keyword = self.reader.keywords.at_start_of(rest).filter(|_| !is_variable);
+        let Some((code, length)) = keyword else {
+            let length = if is_variable { whole } else { letters.max(1) };
+            return rest[..length].iter().for_each(|byte| self.put(1, &[*byte]));
+        };
+        self.put(length, &[code]);
+        if code == token::REM {
+            self.context = Context::Remark;
+            self.at += usize::from(self.rest().starts_with([' ', '\t']));
+        } else if code == token::BIN {
+            self.hexadecimal_bits();
+        }
+    }
+
+    /// zmakebas's `BIN 0x1F`, which becomes the binary digits that the machine can read.
+    fn hexadecimal_bits(&mut self) {
+        let Some(digits) = self.rest().trim_start().strip_prefix("0x") else { return };
+        let count = digits.bytes().take_while(u8::is_ascii_hexdigit).count();
+        if let Ok(value) = u32::from_str_radix(&digits[..count], 16) {
+            self.put(self.rest().len() - digits.len() + count, format!("{value:b}").as_bytes());
+        }
+    }
+
+    /// zmakebas 1.8's `1|2`, which lists as 1 and is 2.
+    fn shown_and_stored(&mut self) -> bool {
+        let value = &self.rest()[1..];
+        let length =
+            value.bytes().take_while(|byte| byte.is_ascii_digit() || *byte == b'.').count();
+        self.typed.bytes.last().is_some_and(u8::is_ascii_digit)
+            && self.hide(length + 1, &value[..length])
+    }
+
+    /// Reads `@name`. Gives false where the at sign is only a character.
+    fn reference(&mut self) -> bool {
+        let Reader { labels, names, notation, .. } = self.reader;
+        let is_text = self.context == Context::Quoted { after_val: false };
+        if is_text && *notation == Notation::ZmakebasPlus {
+            return false;
+        }
+        let rest = &self.rest()[1..];
+        let is_name_byte = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
+        // Labels may hold punctuation, so the longest name that is defined wins.
+        let widest = rest
+            .bytes()
+            .take(100)
+            .take_while(|byte| byte.is_ascii_graphic() && *byte != b':')
+            .count();
+        let ends = (1..=widest)
+            .rev()
+            .filter(|end| !rest.as_bytes().get(*end).copied().is_some_and(is_name_byte));
+        for name in ends.map(|end| &rest[..end]) {
+            let symbol = names.symbols.get(name).copied().filter(|_| !is_text);
+            let text = match (labels.get(name), symbol, names.ambiguous.get(name)) {
+                (Some(number), ..) => number.to_string(),
+                (_, Some(_), Some(places)) => {
+                    let error =
+                        Diagnostic::error(format!("`{name}` is defined in more than one source"));
+                    let error =
+                        places.iter().fold(error, |error, at| error.related(*at, "defined here"));
+                    self.refuse(name.len() + 1, error.hint("rename one of them"));
+                    return true;
+                }
+                (_, Some(value @ ..0), _) => format!("({value})"),
+                (_, Some(value), _) => value.to_string(),
+                _ => continue,
+            };
+            self.put(name.len() + 1, text.as_bytes());
+            return true;
+        }
+        let name = &rest[..rest.bytes().take_while(|byte| is_name_byte(*byte)).count()];
+        if is_text || name.is_empty() {
+            return false;
+        }
+        let error = Diagnostic::error(format!("there is no label or symbol `{name}`"))
+            .suggest(name, labels.keys().chain(names.symbols.keys()).map(String::as_str))
+            .or_hint(format!("label a line by starting it with `@{name}:`"));
+        self.refuse(name.len() + 1, error);
+        true
+    }
+}
+
+fn unknown_character(character: char) -> Diagnostic {
+    let error =
+        Diagnostic::error(format!("the machine has no character `{}`", character.escape_debug()));
+    error.hint(match character {
+        '“' | '”' | '„' => "this is a curly quote; write a straight one, \"",
+        '‘' | '’' => "this is a curly apostrophe; write a straight one, '",
+        '–' | '—' | '−' => "this is a dash; write a minus sign, -",
+        _ => r"draw it as a UDG, or give a character code as `\{65}`",
+    })
+}

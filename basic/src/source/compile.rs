@@ -1,0 +1,237 @@
+//! Tokenising and checking every line.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use tsdev_model::{Diagnostic, Diagnostics, Loader, Sources, Span, Warning, token};
+
+use super::outline::SourceLine;
+use super::{Line, Options, Outline, Program, Surroundings, explain, lint};
+use crate::grammar::{Action, CheckedLine, Payload, Step, check_line, with_hidden};
+use crate::notation::{Keywords, Reader, Typed};
+use crate::{Names, Notation};
+
+/// A line with all that has been learnt about it.
+pub(super) struct Analysed {
+    pub number: u16,
+    pub body: Span,
+    pub typed: Typed,
+    pub checked: CheckedLine,
+}
+
+/// A statement that names a line.
+pub(super) struct LineReference {
+    /// GO TO, GO SUB, RUN, RESTORE, LIST, ON ERR or SAVE.
+    pub keyword: u8,
+    /// The line and its digits, unless it is computed or left out.
+    pub literal: Option<(u16, Range<usize>)>,
+    pub is_computed: bool,
+    pub statement: Range<usize>,
+}
+
+impl Analysed {
+    pub fn is_sound(&self) -> bool {
+        self.typed.errors.is_empty() && self.checked.error.is_none()
+    }
+
+    /// The source of some typed bytes; of the end of the line, for bytes past it.
+    pub fn span(&self, bytes: &Range<usize>) -> Span {
+        let origins = &self.typed.origins;
+        let line_end = origins.last().map_or(self.body.end, |origin| origin.end);
+        let start = origins.get(bytes.start).map_or(line_end, |origin| origin.start);
+        let end = origins
+            .get(bytes.end.saturating_sub(1).max(bytes.start))
+            .map_or(line_end, |origin| origin.end);
+        Span::new(self.body.file, start..end)
+    }
+
+    /// A variable's name, in lower case and without spaces.
+    pub fn name(&self, step: &Step) -> String {
+        let letters =
+            self.typed.bytes[step.text.clone()].iter().filter(|byte| byte.is_ascii_graphic());
+        letters.map(|byte| char::from(byte.to_ascii_lowercase())).collect()
+    }
+
+    /// The whole number that `steps` end with, as `100` or `VAL "100"`, and its digits.
+    pub fn last_literal(&self, steps: &[Step]) -> Option<(u16, Range<usize>)> {
+        match steps {
+            [.., Step { action: Action::Number(number), text }] if number.is_short() => {
+                Some((number.to_f64() as u16, text.clone()))
+            }
+            [
+                ..,
+                Step { action: Action::Text, text },
+                Step { action: Action::Function(token::VAL), .. },
+            ] => {
+                let digits = text.start + 1..text.end - 1;
+                Some((
+                    str::from_utf8(&self.typed.bytes[digits.clone()]).ok()?.parse().ok()?,
+                    digits,
+                ))
+            }
+            _ => None,
+        }
+    }
+
+    pub fn line_references(&self) -> impl Iterator<Item = LineReference> {
+        self.checked.statements.iter().filter_map(|statement| {
+            let (last, operands) = self.checked.steps[statement.steps.clone()].split_last()?;
+            let keyword = match last.action {
+                Action::Command(
+                    keyword @ (token::GO_TO
+                    | token::GO_SUB
+                    | token::RUN
+                    | token::RESTORE
+                    | token::LIST),
+                ) => keyword,
+                Action::OnError(token::GO_TO) => token::ON_ERR,
+                Action::Tape(_, Payload::Program { has_line: true }) => token::SAVE,
+                _ => return None,
+            };
+            let literal = self.last_literal(operands);
+            let is_computed =
+                literal.is_none() && !matches!(operands.last()?.action, Action::Default(_));
+            Some(LineReference { keyword, literal, is_computed, statement: statement.text.clone() })
+        })
+    }
+
+    fn line(&self) -> Line {
+        let mut hidden = self.checked.hidden.clone();
+        for (at, number) in &self.typed.overrides {
+            if let Some((_, bytes)) = hidden.iter_mut().find(|(position, _)| position == at) {
+                bytes[1..].copy_from_slice(&number.0);
+            }
+        }
+        let statements = self.checked.statements.iter().map(|statement| self.span(&statement.text));
+        Line {
+            number: self.number,
+            body: with_hidden(&self.typed.bytes, &hidden),
+            statements: statements.collect(),
+        }
+    }
+}
+
+impl Outline {
+    /// Makes the program, and reports every error and warning. With errors, the program has the
+    /// right lines but is not fit to run.
+    pub fn compile(
+        &self,
+        loader: &mut Loader,
+        names: &Names,
+        surroundings: &Surroundings,
+    ) -> (Program, Diagnostics) {
+        let mut diagnostics = self.diagnostics.clone();
+        let mut lines = self.analyse(&loader.sources, names);
+        if self.options.renumber {
+            lines.iter_mut().for_each(|line| self.retarget(line, &mut diagnostics));
+        }
+        let mut errors: Vec<Diagnostic> = Vec::new();
+        for line in lines.iter().filter(|line| !line.is_sound()).take(Diagnostics::LIMIT) {
+            match line.checked.error.filter(|_| line.typed.errors.is_empty()) {
+                Some(error) => errors.push(explain::syntax_error(
+                    line,
+                    error,
+                    self.options.model,
+                    &loader.sources,
+                )),
+                None => errors.extend(line.typed.errors.iter().cloned()),
+            }
+        }
+        if let Some(first) = errors.first_mut()
+            && let Some(other) = self.better_notation(loader, names)
+        {
+            first.hints.push(format!(
+                "the file has no errors in {0} notation: use `--notation {0}`, or `notation = \"{0}\"` under [basic]",
+                other.name()
+            ));
+        }
+        diagnostics.extend(errors);
+        lint::run(&lines, self.options.model, surroundings, &loader.sources, &mut diagnostics);
+        (Program { lines: lines.iter().map(Analysed::line).collect() }, diagnostics)
+    }
+
+    fn analyse(&self, sources: &Sources, names: &Names) -> Vec<Analysed> {
+        let Options { notation, model, .. } = self.options;
+        let text = |line: &SourceLine| &*sources.file(line.body.file).text;
+        // bas2tap wants capitals unless told otherwise, and a lower-case statement shows it was.
+        let any_case = notation != Notation::Bas2tap
+            || self
+                .lines
+                .iter()
+                .any(|line| text(line)[line.body.range()].starts_with(char::is_lowercase));
+        let keywords = Keywords::new(model.dialect, any_case);
+        let analyse = |line: &SourceLine, variables: Option<&BTreeSet<String>>| {
+            let (dialect, labels) = (model.dialect, &self.labels);
+            let reader =
+                Reader { notation, dialect, keywords: &keywords, names, labels, variables };
+            let typed = reader.read(text(line), line.body);
+            Analysed {
+                number: line.number,
+                body: line.body,
+                checked: check_line(&typed.bytes, dialect),
+                typed,
+            }
+        };
+        let mut variables = BTreeSet::new();
+        let lines: Vec<Analysed> =
+            self.lines.iter().map(|line| analyse(line, Some(&variables))).collect();
+
+        // `to1` is TO 1, but `format2` is a variable. A line that makes sense only with such words
+        // as variables makes them variables everywhere.
+        let failed = self.lines.iter().zip(&lines).filter(|(_, analysed)| !analysed.is_sound());
+        for retried in failed.map(|(line, _)| analyse(line, None)).filter(Analysed::is_sound) {
+            let is_variable =
+                |step: &&Step| matches!(step.action, Action::Find(_) | Action::FindTarget(_));
+            variables.extend(
+                retried.checked.steps.iter().filter(is_variable).map(|step| retried.name(step)),
+            );
+        }
+        if variables.is_empty() {
+            return lines;
+        }
+        self.lines.iter().map(|line| analyse(line, Some(&variables))).collect()
+    }
+
+    fn better_notation(&self, loader: &mut Loader, names: &Names) -> Option<Notation> {
+        Notation::ALL.into_iter().filter(|other| *other != self.options.notation).find(
+            |&notation| {
+                let other = Outline::read(loader, self.main, Options { notation, ..self.options });
+                !other.diagnostics.has_errors()
+                    && other.analyse(&loader.sources, names).iter().all(Analysed::is_sound)
+            },
+        )
+    }
+
+    /// After renumbering, points each jump at the line that it used to reach.
+    fn retarget(&self, line: &mut Analysed, diagnostics: &mut Diagnostics) {
+        let references: Vec<LineReference> = line.line_references().collect();
+        for reference in references.iter().filter(|reference| reference.is_computed) {
+            let warning = Diagnostic::warning(
+                Warning::ComputedJump,
+                "renumbering cannot follow a computed line number",
+            );
+            diagnostics.push(
+                warning.at(line.span(&reference.statement)).hint("compute it from `@labels`"),
+            );
+        }
+        for (old, digits) in references.into_iter().rev().filter_map(|reference| reference.literal)
+        {
+            let origin = line.typed.origins[digits.start].clone();
+            // A label has its new number already. Its digits all come from one piece of text.
+            if origin.len() > 1 || old == 0 {
+                continue;
+            }
+            let landing =
+                self.lines.iter().find(|line| line.given.is_some_and(|(given, _)| given >= old));
+            let new = landing
+                .map_or(self.lines.last().map_or(0, |last| last.number + 1), |line| line.number);
+            let new = new.to_string().into_bytes();
+            for (at, _) in line.typed.overrides.iter_mut().filter(|(at, _)| *at >= digits.end) {
+                *at = *at + new.len() - digits.len();
+            }
+            line.typed.origins.splice(digits.clone(), vec![origin; new.len()]);
+            line.typed.bytes.splice(digits, new);
+        }
+        line.checked = check_line(&line.typed.bytes, self.options.model.dialect);
+    }
+}

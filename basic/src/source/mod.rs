@@ -1,0 +1,88 @@
+//! From source files to a stored program, in two stages.
+//!
+//! [`Outline::read`] finds the lines and labels and numbers them. That is all the linker needs to
+//! place machine code. [`Outline::compile`] then makes the bytes, once every symbol is known.
+
+mod compile;
+mod explain;
+mod lint;
+mod numbering;
+mod outline;
+mod reachability;
+
+use tsdev_model::charset::ENTER;
+use tsdev_model::{Model, Span};
+
+use crate::Notation;
+pub use lint::{Surroundings, TapeFile, spectrum_address_warning};
+pub use outline::Outline;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    pub model: &'static Model,
+    pub notation: Notation,
+    /// The number of the first line, if it has none.
+    pub first_line: Option<u16>,
+    /// The gap between automatic numbers. By default 10, or less where that does not fit.
+    pub step: Option<u16>,
+    /// Numbers every line afresh, and changes the jumps to match.
+    pub renumber: bool,
+}
+
+impl Options {
+    pub fn new(model: &'static Model) -> Options {
+        Options {
+            model,
+            notation: Notation::default(),
+            first_line: None,
+            step: None,
+            renumber: false,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Line {
+    pub number: u16,
+    /// As stored after the number and length, without the closing ENTER.
+    pub body: Vec<u8>,
+    /// Where each statement was written. The machine counts them from 1.
+    pub statements: Vec<Span>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Program {
+    pub lines: Vec<Line>,
+}
+
+impl Line {
+    /// The number and length before a line's body.
+    pub const HEADER_SIZE: usize = 4;
+
+    pub fn stored_size(&self) -> usize {
+        Line::HEADER_SIZE + self.body.len() + 1
+    }
+
+    /// The line as it is in memory.
+    pub fn bytes(&self) -> Vec<u8> {
+        let length = self.body.len() as u16 + 1;
+        [&self.number.to_be_bytes()[..], &length.to_le_bytes(), &self.body, &[ENTER]].concat()
+    }
+}
+
+impl Program {
+    /// The program as it is in memory, from PROG up to VARS.
+    pub fn bytes(&self) -> Vec<u8> {
+        self.lines.iter().flat_map(Line::bytes).collect()
+    }
+
+    pub fn stored_size(&self) -> usize {
+        self.lines.iter().map(Line::stored_size).sum()
+    }
+
+    /// Where the statement that a report names was written.
+    pub fn locate(&self, line: u16, statement: u8) -> Option<Span> {
+        let statements = &self.lines.iter().rfind(|found| found.number == line)?.statements;
+        statements.get(usize::from(statement.saturating_sub(1))).or(statements.last()).copied()
+    }
+}

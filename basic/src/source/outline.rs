@@ -1,0 +1,169 @@
+//! The lines and labels of a program, before any line is tokenised.
+
+use std::collections::BTreeMap;
+
+use tsdev_model::{Diagnostic, Diagnostics, FileId, Loader, Span};
+
+use super::{Options, numbering};
+use crate::grammar::LAST_LINE_NUMBER;
+
+/// Files that one program may include, which also bounds how deep they nest.
+const INCLUDE_LIMIT: usize = 200;
+
+/// One BASIC line, which may be joined from several lines of text.
+#[derive(Clone, Debug)]
+pub(super) struct SourceLine {
+    /// Its number as written, and where.
+    pub given: Option<(u16, Span)>,
+    /// The step for the lines after it, from `500+5`.
+    pub step: Option<u16>,
+    pub number: u16,
+    /// What follows the label and the number.
+    pub body: Span,
+    pub labels: Vec<(String, Span)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Outline {
+    pub(super) options: Options,
+    pub(super) main: FileId,
+    /// In order of number.
+    pub(super) lines: Vec<SourceLine>,
+    pub labels: BTreeMap<String, u16>,
+    pub(super) diagnostics: Diagnostics,
+}
+
+struct Splitter<'a, 'files> {
+    loader: &'a mut Loader<'files>,
+    options: Options,
+    lines: Vec<SourceLine>,
+    /// Labels that wait for a line.
+    labels: Vec<(String, Span)>,
+    open_files: Vec<FileId>,
+    includes: usize,
+    diagnostics: Diagnostics,
+}
+
+impl Outline {
+    /// Reads `main` and the files it includes. What is wrong is reported by [`Outline::compile`].
+    pub fn read(loader: &mut Loader, main: FileId, options: Options) -> Outline {
+        let (lines, labels, open_files) = (Vec::new(), Vec::new(), Vec::new());
+        let diagnostics = Diagnostics::default();
+        let mut splitter =
+            Splitter { loader, options, lines, labels, open_files, includes: 0, diagnostics };
+        splitter.file(main);
+        let Splitter { mut lines, labels: last_labels, mut diagnostics, .. } = splitter;
+        numbering::assign(&mut lines, options, &mut diagnostics);
+
+        // A label after the last line stands for the end of the program.
+        let end = lines.iter().map(|line| line.number + 1).max().unwrap_or(1);
+        let labelled =
+            lines.iter().map(|line| (&line.labels, line.number)).chain([(&last_labels, end)]);
+        let mut labels: BTreeMap<String, (u16, Span)> = BTreeMap::new();
+        for ((name, span), number) in
+            labelled.flat_map(|(names, number)| names.iter().map(move |name| (name, number)))
+        {
+            if let Some((_, first)) = labels.insert(name.clone(), (number, *span)) {
+                let error = Diagnostic::error(format!("the label `{name}` is defined twice"));
+                diagnostics.push(error.at(*span).related(first, "first defined here"));
+            }
+        }
+        lines.retain(|line| !line.body.range().is_empty());
+        let labels = labels.into_iter().map(|(name, (number, _))| (name, number)).collect();
+        Outline { options, main, lines, labels, diagnostics }
+    }
+}
+
+/// Whether a line of text ends in a backslash that joins the next to it.
+fn is_joined(line: &str) -> bool {
+    let trimmed = line.trim_end();
+    let backslashes = trimmed.bytes().rev().take_while(|byte| *byte == b'\\').count();
+    // A REM can end in the block graphic that is a backslash and two spaces.
+    backslashes % 2 == 1 && !(line.ends_with("\\  ") && line.to_lowercase().contains("rem"))
+}
+
+impl Splitter<'_, '_> {
+    fn file(&mut self, file: FileId) {
+        self.open_files.push(file);
+        let text = self.loader.sources.file(file).text.clone();
+        let (mut start, mut next) = (0, 0);
+        for line in text.split('\n') {
+            let end = next + line.len();
+            let is_comment = start == next && line.trim_start().starts_with('#');
+            next = end + 1;
+            if is_comment {
+                self.comment(line, Span::new(file, start..end));
+            } else if self.options.notation.has_labels() && is_joined(line) && next < text.len() {
+                continue;
+            } else {
+                self.line(&text[..end], Span::new(file, start..end));
+            }
+            start = next;
+        }
+        self.open_files.pop();
+    }
+
+    /// `#include "file.bas"` is a comment to other tools.
+    fn comment(&mut self, text: &str, span: Span) {
+        let (word, rest) = text.trim().split_at_checked("#include".len()).unwrap_or_default();
+        let quoted = rest.trim_start().strip_prefix('"').and_then(|rest| rest.split_once('"'));
+        let Some((name, _)) = quoted.filter(|_| word.eq_ignore_ascii_case("#include")) else {
+            return;
+        };
+        self.includes += 1;
+        let refuse = |message: String| Diagnostic::error(message).at(span);
+        let error = match self.loader.text(&self.loader.beside(span.file, name), Some(span)) {
+            Ok(file) if self.open_files.contains(&file) => {
+                refuse("this file includes itself".into())
+            }
+            Ok(_) if self.includes > INCLUDE_LIMIT => {
+                refuse(format!("more than {INCLUDE_LIMIT} files are included"))
+            }
+            Ok(file) => return self.file(file),
+            Err(error) => error,
+        };
+        self.diagnostics.push(error);
+    }
+
+    /// Reads `@label: 500+5 statements`, in which everything is optional.
+    fn line(&mut self, text: &str, span: Span) {
+        let from = |rest: &str, length: usize| {
+            let start = text.len() - rest.len();
+            Span::new(span.file, start..start + length)
+        };
+        let mut rest = text[span.start..].trim_start();
+        let (mut given, mut step) = (None, None);
+        loop {
+            let label = rest.strip_prefix('@').and_then(|rest| rest.split_once(':'));
+            let label =
+                label.filter(|(name, _)| !name.is_empty() && !name.contains(char::is_whitespace));
+            if let Some((name, after)) = label.filter(|_| self.options.notation.has_labels()) {
+                self.labels.push((name.to_owned(), from(rest, name.len() + 1)));
+                rest = after.trim_start();
+            } else if let Some((number, after)) = leading_number(rest).filter(|_| given.is_none()) {
+                let place = from(rest, rest.len() - after.len());
+                if number > LAST_LINE_NUMBER {
+                    let error =
+                        Diagnostic::error(format!("line numbers go up to {LAST_LINE_NUMBER}"));
+                    self.diagnostics.push(error.at(place));
+                }
+                given = Some((number.min(LAST_LINE_NUMBER), place));
+                let stepped =
+                    after.strip_prefix('+').and_then(leading_number).filter(|(step, _)| *step > 0);
+                step = stepped.map(|(step, _)| step);
+                rest = stepped.map_or(after, |(_, after)| after).trim_start();
+            } else {
+                break;
+            }
+        }
+        if given.is_some() || !rest.is_empty() {
+            let (body, labels) = (from(rest, rest.len()), std::mem::take(&mut self.labels));
+            self.lines.push(SourceLine { given, step, number: 0, body, labels });
+        }
+    }
+}
+
+fn leading_number(text: &str) -> Option<(u16, &str)> {
+    let (digits, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
+    (!digits.is_empty()).then(|| (digits.parse().unwrap_or(u16::MAX), rest))
+}

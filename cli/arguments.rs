@@ -1,0 +1,217 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use tsdev_basic::Notation;
+use tsdev_basic::grammar::LAST_LINE_NUMBER;
+use tsdev_emulator::Joystick;
+use tsdev_live::Script;
+use tsdev_model::Model;
+use tsdev_project::Autostart;
+use tsdev_tape::Format;
+
+/// Build, run and live-reload programs for the Timex/Sinclair 2068 and the ZX Spectrum.
+#[derive(Parser)]
+#[command(name = "tsdev", version)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// How diagnostics and events are printed
+    #[arg(
+        long,
+        global = true,
+        value_enum,
+        ignore_case = true,
+        value_name = "FORMAT",
+        default_value = "human"
+    )]
+    pub message_format: MessageFormat,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum MessageFormat {
+    Human,
+    Short,
+    Json,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Make a project that runs at once
+    New(NewOptions),
+    /// Report errors and warnings, and write nothing
+    Check(SourceOptions),
+    /// Build into build/, and show the memory used and left
+    Build(BuildOptions),
+    /// Run a project, a source file or a tape
+    Run(RunOptions),
+    /// Run, and run again on every save
+    Watch(RunOptions),
+    /// Write a tape for the real machine
+    Tape(TapeOptions),
+    /// Assemble one file to a plain binary
+    Asm(AsmOptions),
+    /// Manage original ROMs, which are optional
+    #[command(subcommand)]
+    Rom(RomCommand),
+}
+
+#[derive(Args)]
+pub struct NewOptions {
+    /// The folder to make, which also names the project
+    pub name: PathBuf,
+    /// The machine: 2068 or 48
+    #[arg(long, value_parser = model, default_value = "2068")]
+    pub model: &'static Model,
+    /// What to start from
+    #[arg(long, value_enum, ignore_case = true, default_value = "game")]
+    pub template: Template,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Template {
+    /// A small game in BASIC, with a machine code routine and sprites
+    Game,
+    /// Two lines of BASIC
+    Blank,
+}
+
+#[derive(Args)]
+pub struct SourceOptions {
+    /// A project folder, or a .bas or .asm file [default: the nearest tsdev.toml]
+    pub path: Option<PathBuf>,
+    /// The machine: 2068 or 48 [default: the project's, or 2068]
+    #[arg(long, value_parser = model)]
+    pub model: Option<&'static Model>,
+    /// How the BASIC is written: zmakebas, zmakebas-plus, bas2tap or archive
+    #[arg(long, value_parser = notation)]
+    pub notation: Option<Notation>,
+}
+
+#[derive(Args)]
+pub struct BuildOptions {
+    #[command(flatten)]
+    pub source: SourceOptions,
+    /// List every region, symbol and label
+    #[arg(long)]
+    pub map: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum FirmwareChoice {
+    Builtin,
+    Original,
+}
+
+#[derive(Args)]
+pub struct RunOptions {
+    #[command(flatten)]
+    pub source: SourceOptions,
+    /// Open no window. `run` then goes as fast as it can
+    #[arg(long)]
+    pub headless: bool,
+    /// Which BASIC to run [default: the original ROM if there is one]
+    #[arg(long, value_enum, ignore_case = true)]
+    pub firmware: Option<FirmwareChoice>,
+    /// Run this ROM image
+    #[arg(long, value_name = "FILE")]
+    pub rom: Option<PathBuf>,
+    /// Stop after this many frames [default for a headless run: 100000]
+    #[arg(long, value_name = "N")]
+    pub frames: Option<u64>,
+    /// Keys to type, such as 'yes\n{WAIT 50}{BREAK}'
+    #[arg(long, value_name = "TEXT", value_parser = Script::typing, allow_hyphen_values = true)]
+    pub keys: Option<Script>,
+    /// Switches to hold throughout, such as 1:up+fire
+    #[arg(long, value_name = "PLAYER:SWITCHES", value_parser = joystick)]
+    pub joystick: Vec<(usize, Joystick)>,
+    /// Never make the CPU wait for the display
+    #[arg(long)]
+    pub no_contention: bool,
+    /// Write the last picture as a PNG
+    #[arg(long, value_name = "FILE")]
+    pub screenshot: Option<PathBuf>,
+    /// Write the 65,536 bytes that the CPU sees at the end
+    #[arg(long, value_name = "FILE")]
+    pub dump: Option<PathBuf>,
+    /// Where LPRINT, LLIST and COPY go, as text [default: build/printer.txt]
+    #[arg(long, value_name = "FILE")]
+    pub printer: Option<PathBuf>,
+    /// Print the screen, report and timing at the end as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct TapeOptions {
+    #[command(flatten)]
+    pub source: SourceOptions,
+    /// The file to write [default: build/NAME.tap]
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// tap or tzx [default: the output's extension]
+    #[arg(long, value_parser = format)]
+    pub format: Option<Format>,
+    /// The line to start at once loaded, or `none` [default: the first]
+    #[arg(long, value_name = "LINE", value_parser = autostart)]
+    pub autostart: Option<Autostart>,
+}
+
+#[derive(Args)]
+pub struct AsmOptions {
+    /// The source
+    pub file: PathBuf,
+    /// The binary to write, from the lowest address to the highest
+    #[arg(short, long, value_name = "FILE")]
+    pub output: PathBuf,
+    /// The machine whose system variables and ROM routines have names
+    #[arg(long, value_parser = model, default_value = "2068")]
+    pub model: &'static Model,
+}
+
+#[derive(Subcommand)]
+pub enum RomCommand {
+    /// Show the ROMs that are installed, and any that other emulators have
+    List,
+    /// Install the ROMs found in files, folders or ZIP archives
+    Add {
+        #[arg(required = true, value_name = "FILE|DIR|ZIP")]
+        paths: Vec<PathBuf>,
+    },
+}
+
+fn model(name: &str) -> Result<&'static Model, String> {
+    Model::named(name).ok_or_else(|| format!("the models are {}", Model::names()))
+}
+
+fn notation(name: &str) -> Result<Notation, String> {
+    Notation::named(name).ok_or_else(|| {
+        format!("the notations are {}", Notation::ALL.map(Notation::name).join(", "))
+    })
+}
+
+pub fn format(name: &str) -> Result<Format, String> {
+    Format::named(name)
+        .ok_or_else(|| format!("the formats are {}", Format::ALL.map(Format::extension).join(", ")))
+}
+
+fn autostart(text: &str) -> Result<Autostart, String> {
+    match text.parse() {
+        Ok(line @ ..=LAST_LINE_NUMBER) => Ok(Autostart::Line(line)),
+        _ if text.eq_ignore_ascii_case("none") => Ok(Autostart::None),
+        _ => Err(format!("give a line number up to {LAST_LINE_NUMBER}, or `none`")),
+    }
+}
+
+fn joystick(text: &str) -> Result<(usize, Joystick), String> {
+    let Some((player @ ("1" | "2"), switches)) = text.split_once(':') else {
+        return Err("start with the player, as in 1:up+fire".to_owned());
+    };
+    let mut joystick = Joystick::default();
+    for name in switches.split('+') {
+        *joystick.switch(name.trim()).ok_or("the switches are up, down, left, right and fire")? =
+            true;
+    }
+    Ok((usize::from(player == "2"), joystick))
+}

@@ -1,0 +1,9 @@
+//! One module for each command.
+
+pub mod asm;
+pub mod build;
+pub mod new;
+pub mod rom;
+pub mod run;
+pub mod tape;
+pub mod watch;

@@ -1,0 +1,80 @@
+//! `tsdev rom`.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+use tsdev_live::KNOWN_ROMS;
+use tsdev_model::{Diagnostic, MODELS};
+
+use crate::arguments::RomCommand;
+use crate::console::{Console, Outcome};
+use crate::{disk, rom_store};
+
+pub fn run(command: &RomCommand, console: Console) -> Outcome {
+    match command {
+        RomCommand::List => list(console),
+        RomCommand::Add { paths } => add(paths, console)?,
+    }
+    Ok(())
+}
+
+fn list(console: Console) {
+    let available = rom_store::available();
+    for model in MODELS {
+        let path = rom_store::assemble(model, &available).map(|(_, path)| path.to_string_lossy());
+        let state = match &path {
+            Ok(path) => format!("original ROM, {path}"),
+            Err(missing) => format!("built-in firmware; the {} is not installed", missing.title),
+        };
+        console.result(
+            format!("{:5} {:16} {state}", model.name, model.title),
+            json!({"model": model.name, "rom": path.ok()}),
+        );
+    }
+    for (emulator, found) in rom_store::of_other_emulators() {
+        if !available.iter().any(|have| have.rom == found.rom) {
+            let (title, path) = (found.rom.title, found.path.to_string_lossy());
+            let text = format!("{emulator} has the {title}: tsdev rom add \"{path}\"");
+            console.result(text, json!({"model": found.rom.model.name, "emulator": emulator, "title": title, "file": path}));
+        }
+    }
+}
+
+fn add(paths: &[PathBuf], console: Console) -> Outcome {
+    let folder = rom_store::installed_folder()
+        .ok_or_else(|| Diagnostic::error("there is no home folder to keep ROMs in"))?;
+    let mut found = Vec::new();
+    for path in paths {
+        path.metadata().map_err(|error| disk::cannot("read", path, &error))?;
+        let here = rom_store::search(path);
+        if here.is_empty() {
+            console.note(format!("{} holds no ROM that tsdev knows", path.display()));
+        }
+        found.extend(here);
+    }
+    if found.is_empty() {
+        let titles: Vec<&str> = KNOWN_ROMS.iter().map(|rom| rom.title).collect();
+        return Err(Diagnostic::error("no ROM was added")
+            .hint(format!("these are known by their checksums: {}", titles.join(", ")))
+            .hint("to run any other image, use `tsdev run --rom FILE`")
+            .into());
+    }
+    for chip in KNOWN_ROMS.iter().filter_map(|rom| found.iter().find(|found| found.rom == rom)) {
+        let path = folder.join(chip.rom.file_name);
+        disk::write(&path, &chip.bytes, &Default::default())?;
+        let (title, file) = (chip.rom.title, path.to_string_lossy());
+        console.result(
+            format!("Added the {title} as {file}"),
+            json!({"model": chip.rom.model.name, "title": title, "file": file}),
+        );
+    }
+    let installed = rom_store::search(&folder);
+    for model in
+        MODELS.into_iter().filter(|model| found.iter().any(|found| found.rom.model == *model))
+    {
+        if let Err(missing) = rom_store::assemble(model, &installed) {
+            console.note(format!("the {} is needed too", missing.title));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,103 @@
+//! `tsdev run`.
+
+use std::path::{Path, PathBuf};
+
+use tsdev_model::{Diagnostic, Model, TS2068};
+use tsdev_tape::Tape;
+
+use crate::arguments::{MessageFormat, RunOptions};
+use crate::console::{Console, Failure, Outcome};
+use crate::disk;
+use crate::player::{Booted, Game, Program, Stage};
+use crate::project::{self, Project};
+
+const HEADLESS_FRAMES: u64 = 100_000;
+/// How much of a program is shown as text when no window can open.
+const GLIMPSE_FRAMES: u64 = 200;
+
+pub fn run(options: &RunOptions, console: Console) -> Outcome {
+    let (program, model, build_folder) = prepare(options, console)?;
+    let name = match &program {
+        Program::Built(built) => built.build.name.clone(),
+        Program::Tape(_, path) => {
+            path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+        }
+    };
+    let mut game = Booted::new(model, options, console)?.start(program, options)?;
+
+    let unseen_frames = match (!options.headless).then(|| Stage::window(&name, console)) {
+        None => Some(options.frames.unwrap_or(HEADLESS_FRAMES)),
+        Some(Err(reason)) => {
+            let frames = options.frames.unwrap_or(GLIMPSE_FRAMES);
+            console.note(format!("no window, because {reason}; here is the screen as text, after up to {frames} frames"));
+            Some(frames)
+        }
+        Some(Ok(stage)) => {
+            play(&mut game, stage, options.frames, console);
+            None
+        }
+    };
+    if let Some(frames) = unseen_frames {
+        game.ending = game.session.run(frames);
+    }
+
+    if options.json || console.format == MessageFormat::Json {
+        console.print(game.to_json());
+    } else if unseen_frames.is_some() {
+        console.print(game.session.screen().join("\n"));
+    }
+    game.write_outputs(options, &build_folder, console)?;
+    match game.ending.as_ref().filter(|ending| unseen_frames.is_some() && ending.is_error()) {
+        Some(ending) => {
+            game.announce(ending, console);
+            Err(Failure::Reported)
+        }
+        None => Ok(()),
+    }
+}
+
+/// What to run, on which model, and where its outputs go.
+fn prepare(options: &RunOptions, console: Console) -> Outcome<(Program, &'static Model, PathBuf)> {
+    if let Some(path) = options
+        .source
+        .path
+        .as_ref()
+        .filter(|path| path.exists() && project::root_of(path).is_none())
+    {
+        let program = Program::Tape(read_tape(path, console)?, path.clone());
+        return Ok((program, options.source.model.unwrap_or(&TS2068), project::build_folder(path)));
+    }
+    let project = Project::find(&options.source)?;
+    let built = project.build(console)?;
+    let model = built.build.model;
+    Ok((Program::Built(Box::new(built)), model, project.build_folder))
+}
+
+/// A tape that is damaged after its first file is still worth running.
+fn read_tape(path: &Path, console: Console) -> Outcome<Tape> {
+    let (tape, damage) =
+        Tape::read(&disk::read(path).map_err(|error| disk::cannot("read", path, &error))?);
+    match damage {
+        Some(damage) if tape.headers().next().is_none() || tape.blocks.len() < 2 => {
+            let error =
+                Diagnostic::error(format!("{} is not a whole tape: {damage}", path.display()));
+            return Err(error
+                .hint("tsdev runs TAP and TZX files, and sources named .bas or .asm")
+                .into());
+        }
+        Some(damage) => console.note(format!("{} ends early: {damage}", path.display())),
+        None => {}
+    }
+    Ok(tape)
+}
+
+fn play(game: &mut Game, mut stage: Stage, frames: Option<u64>, console: Console) {
+    while frames.is_none_or(|limit| game.session.frames() < limit)
+        && let Some(input) = stage.input()
+    {
+        if let Some(ending) = game.play_frame(input) {
+            stage.set_banner(game.announce(&ending, console));
+        }
+        stage.present(Some(&mut game.session.machine));
+    }
+}

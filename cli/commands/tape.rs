@@ -1,0 +1,69 @@
+//! `tsdev tape`.
+
+use serde_json::{Value, json};
+use tsdev_model::{Diagnostic, charset};
+use tsdev_project::Autostart;
+use tsdev_tape::{FileKind, Format, Header};
+
+use crate::arguments::{self, TapeOptions};
+use crate::console::{Console, Outcome};
+use crate::disk;
+use crate::project::{Built, Project};
+
+pub fn run(options: &TapeOptions, console: Console) -> Outcome {
+    let project = Project::find(&options.source)?;
+    let Built { build, inputs, .. } = project.build(console)?;
+    options.output.iter().try_for_each(|output| disk::protect_sources(output, &inputs))?;
+    let extension = options
+        .output
+        .as_ref()
+        .and_then(|path| path.extension())
+        .map(|found| found.to_string_lossy());
+    let format = match (options.format, extension) {
+        (Some(format), _) => format,
+        (None, None) => Format::Tap,
+        (None, Some(extension)) => arguments::format(&extension).map_err(|formats| {
+            Diagnostic::error(format!("tsdev does not write .{extension} files")).hint(formats)
+        })?,
+    };
+    let autostart = options.autostart.unwrap_or_default();
+    if let Autostart::Line(line) = autostart
+        && build.program.lines.last().is_none_or(|last| last.number < line)
+    {
+        let error = Diagnostic::error(format!(
+            "the program ends before line {line}, so it would not start"
+        ));
+        return Err(error.hint("`tsdev build --map` shows the line of each label").into());
+    }
+
+    let (tape, path) = (
+        build.tape(autostart),
+        options.output.clone().unwrap_or_else(|| project.output(&build, format.extension())),
+    );
+    disk::write(&path, &tape.write(format), &inputs)?;
+    let mut lines = vec![path.display().to_string()];
+    lines.extend(tape.headers().map(|header| describe(&header)));
+    lines.push(format!("On the {}, type LOAD \"\" and play the tape.", build.model.title));
+    let file = |header: Header| json!({"kind": header.kind.title(), "name": name(&header).trim_end(), "size": header.length, "start": header.start});
+    let files: Vec<Value> = tape.headers().map(file).collect();
+    console.result(lines.join("\n"), json!({"file": path.to_string_lossy(), "files": files}));
+    Ok(())
+}
+
+fn name(header: &Header) -> String {
+    header.name.iter().map(|code| charset::decode(*code).unwrap_or('?')).collect()
+}
+
+fn describe(header: &Header) -> String {
+    let start = match header.kind {
+        FileKind::PROGRAM if header.start >= Header::UNUSED => String::new(),
+        FileKind::PROGRAM => format!(", starts at line {}", header.start),
+        _ => format!(" at {}", header.start),
+    };
+    format!(
+        "  {:7}  {}  {:5} bytes{start}",
+        header.kind.title().unwrap_or_default(),
+        name(header),
+        header.length
+    )
+}

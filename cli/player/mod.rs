@@ -1,0 +1,147 @@
+//! What `run` and `watch` share: starting a program, playing it at real speed, and what is left
+//! when it is over.
+
+mod outputs;
+mod stage;
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use tsdev_emulator::Input;
+use tsdev_live::{Cause, Ending, Session, StartError};
+use tsdev_model::{Diagnostic, Model, Sources, Span};
+use tsdev_tape::Tape;
+
+use crate::arguments::RunOptions;
+use crate::console::{Console, Outcome};
+use crate::project::Built;
+use crate::rom_store;
+#[cfg(window)]
+pub use stage::View;
+pub use stage::{Banner, Stage};
+
+/// A machine at its prompt, ready to be copied for each start.
+pub struct Booted {
+    session: Session,
+    pub firmware: &'static str,
+}
+
+/// What is running.
+pub enum Program {
+    Built(Box<Built>),
+    Tape(Tape, PathBuf),
+}
+
+pub struct Game {
+    pub session: Session,
+    pub program: Program,
+    pub firmware: &'static str,
+    /// How it last ended, if it has.
+    pub ending: Option<Ending>,
+}
+
+impl Booted {
+    /// Boots, and says with which firmware.
+    pub fn new(model: &'static Model, options: &RunOptions, console: Console) -> Outcome<Booted> {
+        let (firmware, description) = rom_store::choose(model, options)?;
+        console.note(format!("{} with {description}", model.title));
+        let mut session = Session::boot(model, &firmware)
+            .map_err(|error| Diagnostic::error(error.to_string()))?;
+        session.machine.set_contention(!options.no_contention);
+        Ok(Booted { session, firmware: firmware.name() })
+    }
+
+    pub fn model(&self) -> &'static Model {
+        self.session.machine.model()
+    }
+
+    pub fn start(&self, program: Program, options: &RunOptions) -> Outcome<Game> {
+        let mut session = self.session.clone();
+        match &program {
+            Program::Built(built) => session.start(&built.build).map_err(|error| error.to_string()),
+            Program::Tape(tape, path) => session
+                .load(tape)
+                .map_err(|error: StartError| format!("cannot run {}: {error}", path.display())),
+        }
+        .map_err(Diagnostic::error)?;
+        session.script = options.keys.clone().unwrap_or_default();
+        options
+            .joystick
+            .iter()
+            .for_each(|(player, held)| session.script.joysticks[*player] = *held);
+        if options.screenshot.is_some() {
+            session.machine.enable_picture();
+        }
+        Ok(Game { session, program, firmware: self.firmware, ending: None })
+    }
+}
+
+impl Program {
+    pub fn inputs(&self) -> BTreeSet<PathBuf> {
+        match self {
+            Program::Built(built) => built.inputs.clone(),
+            Program::Tape(_, path) => [path.clone()].into(),
+        }
+    }
+}
+
+impl Game {
+    /// Runs a whole frame, and gives any ending that came in it.
+    pub fn play_frame(&mut self, input: Input) -> Option<Ending> {
+        let ending = self.session.run_frame(input)?;
+        self.session.run_frame(input);
+        self.ending = Some(ending.clone());
+        Some(ending)
+    }
+
+    pub fn sources(&self) -> &Sources {
+        static NONE: std::sync::LazyLock<Sources> = std::sync::LazyLock::new(Sources::default);
+        if let Program::Built(built) = &self.program { &built.sources } else { &NONE }
+    }
+
+    /// Where the statement at which the run ended was written.
+    pub fn locate(&self, ending: &Ending) -> Option<Span> {
+        let Program::Built(built) = &self.program else { return None };
+        built.build.locate(&self.session.line_bytes(ending.line), ending.line, ending.statement)
+    }
+
+    /// An ending as an error at its source.
+    pub fn explain(&self, ending: &Ending) -> Diagnostic {
+        let place = self.locate(ending);
+        let Cause::Fault { fault, stack } = ending.cause else {
+            return Diagnostic::error(format!(
+                "the program stopped: {}",
+                ending.report().unwrap_or_default()
+            ))
+            .at(place);
+        };
+        let caller = match &self.program {
+            Program::Built(built) => built.build.locate_code(stack.wrapping_sub(1)),
+            Program::Tape(..) => None,
+        };
+        let error =
+            Diagnostic::error(format!("{fault}, in line {}:{}", ending.line, ending.statement))
+                .at(caller.or(place));
+        error.related(caller.and(place), "reached from here").hint(match fault.needs_original() {
+            true => "the original ROM has it: install one with `tsdev rom add FILE`",
+            false => "a real machine would crash here: save the register and restore it",
+        })
+    }
+
+    /// Says how the run ended, and gives the same for showing over the picture if it went wrong.
+    pub fn announce(&self, ending: &Ending, console: Console) -> Option<Banner> {
+        if !ending.is_error() {
+            let place =
+                self.locate(ending).map(|span| format!(" ({})", self.sources().place(span)));
+            console.note(format!(
+                "{}{}",
+                ending.report().unwrap_or_default(),
+                place.unwrap_or_default()
+            ));
+            return None;
+        }
+        let error = self.explain(ending);
+        console.diagnostic(&error, self.sources());
+        Some(Banner::of(&error, self.sources(), 0))
+    }
+}

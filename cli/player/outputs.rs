@@ -1,0 +1,78 @@
+//! What a run leaves behind: its JSON, picture, memory and printing.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+use tsdev_emulator::{Image, Input};
+use tsdev_live::Ending;
+use tsdev_model::Diagnostic;
+
+use super::Game;
+use crate::arguments::RunOptions;
+use crate::console::{Console, Outcome};
+use crate::disk;
+
+fn encode_png(image: &Image) -> Result<Vec<u8>, png::EncodingError> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, image.width as u32, image.height as u32);
+    encoder.set_color(png::ColorType::Rgb);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(&image.rgb)?;
+    writer.finish()?;
+    Ok(bytes)
+}
+
+impl Game {
+    pub fn to_json(&self) -> Value {
+        json!({
+            "screen": self.session.screen(),
+            "report": self.ending.as_ref().and_then(Ending::report),
+            "frames": self.session.frames(),
+            "t_states": self.ending.as_ref().map_or(self.session.t_states(), |ending| ending.t_states),
+            "firmware": self.firmware,
+        })
+    }
+
+    /// A run that ended did so in mid-frame, so a copy goes on until a whole picture is drawn.
+    fn last_picture(&self) -> Image {
+        let mut session = self.session.clone();
+        if self.ending.is_some() || session.frames() == 0 {
+            (0..2).for_each(|_| drop(session.run_frame(Input::default())));
+        }
+        session.machine.picture().cloned().unwrap_or_default().image()
+    }
+
+    /// Writes the files that were asked for.
+    pub fn write_outputs(
+        &self,
+        options: &RunOptions,
+        build_folder: &Path,
+        console: Console,
+    ) -> Outcome {
+        let inputs = self.program.inputs();
+        if let Some(path) = &options.screenshot {
+            let png = encode_png(&self.last_picture())
+                .map_err(|error| Diagnostic::error(error.to_string()))?;
+            disk::write(path, &png, &inputs)?;
+        }
+        if let Some(path) = &options.dump {
+            disk::write(path, self.session.machine.memory(), &inputs)?;
+        }
+        self.write_printed(options, build_folder, console)
+    }
+
+    pub fn write_printed(
+        &self,
+        options: &RunOptions,
+        build_folder: &Path,
+        console: Console,
+    ) -> Outcome {
+        if self.session.printed().is_empty() {
+            return Ok(());
+        }
+        let path = options.printer.clone().unwrap_or_else(|| build_folder.join("printer.txt"));
+        disk::write(&path, self.session.printed().as_bytes(), &self.program.inputs())?;
+        console.note(format!("the printer's output is in {}", path.display()));
+        Ok(())
+    }
+}

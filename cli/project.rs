@@ -1,0 +1,110 @@
+//! Finding what a command is to build, and building it.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use tsdev_model::{Diagnostic, Sources};
+use tsdev_project::{Build, MANIFEST_NAME, Overrides, Root};
+
+use crate::arguments::SourceOptions;
+use crate::console::{Console, Failure, Outcome};
+use crate::disk::{self, Disk};
+
+pub struct Project {
+    root: Root,
+    overrides: Overrides,
+    /// Where its outputs go.
+    pub build_folder: PathBuf,
+}
+
+/// A build that had no errors.
+pub struct Built {
+    pub build: Build,
+    pub sources: Sources,
+    pub inputs: BTreeSet<PathBuf>,
+}
+
+/// The `build` folder beside a file.
+pub fn build_folder(file: &Path) -> PathBuf {
+    file.with_file_name("build")
+}
+
+/// What `path` is the root of, going by its name.
+pub fn root_of(path: &Path) -> Option<Root> {
+    match path {
+        _ if path.is_dir() => Some(Root::Manifest(path.join(MANIFEST_NAME))),
+        _ if disk::has_extension(path, &["toml"]) => Some(Root::Manifest(path.to_owned())),
+        _ if disk::has_extension(path, &["bas", "b82", "txt"]) => {
+            Some(Root::Basic(path.to_owned()))
+        }
+        _ if disk::has_extension(path, &["asm", "a80", "s"]) => {
+            Some(Root::Assembler(path.to_owned()))
+        }
+        _ => None,
+    }
+}
+
+/// The manifest in the current folder or the nearest above it, by a relative path.
+fn nearest_manifest() -> Option<PathBuf> {
+    let here = std::env::current_dir().ok()?;
+    let levels = here.ancestors().position(|folder| folder.join(MANIFEST_NAME).is_file())?;
+    Some(std::iter::repeat_n("..", levels).chain([MANIFEST_NAME]).collect())
+}
+
+impl Project {
+    pub fn find(options: &SourceOptions) -> Outcome<Project> {
+        let advice =
+            "give a project folder or a .bas or .asm file, or make a project with `tsdev new NAME`";
+        let refuse = |message: String| Diagnostic::error(message).hint(advice);
+        let root = match &options.path {
+            None => Root::Manifest(nearest_manifest().ok_or_else(|| {
+                refuse(format!("there is no {MANIFEST_NAME} here or in any folder above"))
+            })?),
+            Some(path) if !path.exists() => {
+                return Err(refuse(format!("there is no file or folder {}", path.display())).into());
+            }
+            Some(path) => root_of(path).ok_or_else(|| {
+                refuse(format!("{} is not a project or a source file", path.display()))
+            })?,
+        };
+        let (Root::Manifest(file) | Root::Basic(file) | Root::Assembler(file)) = &root;
+        if !file.exists() {
+            return Err(refuse(format!("there is no {}", file.display())).into());
+        }
+        let overrides = Overrides { model: options.model, notation: options.notation };
+        Ok(Project { build_folder: build_folder(file), root, overrides })
+    }
+
+    /// What to call it before it has been built.
+    pub fn title(&self) -> String {
+        let path = match &self.root {
+            Root::Manifest(file) => {
+                file.canonicalize().ok().and_then(|file| Some(file.parent()?.to_owned()))
+            }
+            Root::Basic(file) | Root::Assembler(file) => Some(file.clone()),
+        };
+        path.unwrap_or_default().file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    pub fn build_from(&self, disk: &Disk) -> tsdev_project::Outcome {
+        tsdev_project::build(disk, &self.root, self.overrides)
+    }
+
+    /// Builds, and prints the diagnostics.
+    pub fn build(&self, console: Console) -> Outcome<Built> {
+        let tsdev_project::Outcome { build, diagnostics, sources, inputs } =
+            self.build_from(&Disk::default());
+        console.diagnostics(&diagnostics, &sources);
+        Ok(Built { build: build.ok_or(Failure::Reported)?, sources, inputs })
+    }
+
+    /// `build/NAME.extension`, whatever the project's name holds.
+    pub fn output(&self, build: &Build, extension: &str) -> PathBuf {
+        let is_safe = |character: char| character.is_alphanumeric() || "-_ .+".contains(character);
+        let name = build.name.replace(|character| !is_safe(character), "_");
+        let name = Some(name.trim_matches(['.', ' ']))
+            .filter(|name| !name.is_empty())
+            .unwrap_or("program");
+        self.build_folder.join(format!("{name}.{extension}"))
+    }
+}

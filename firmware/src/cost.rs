@@ -1,0 +1,132 @@
+//! What each piece of work costs on the original ROM, in T-states.
+//!
+//! The interpreter counts pieces of work as it goes. `costs.tsv` prices them for each model, and
+//! `tools/calibrate.rs` makes that file by fitting the counts to the original ROMs' timings.
+
+use std::sync::LazyLock;
+
+use tsdev_basic::number::Effort;
+use tsdev_model::{MODELS, Model, TS2068, token};
+
+macro_rules! costs {
+    ($($cost:ident)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum Cost { $($cost),* }
+        const COSTS: &[Cost] = &[$(Cost::$cost),*];
+    };
+}
+
+costs! {
+    Statement EmptyStatement StatementEnd NextLine Jump LinePassed
+    SearchLine SearchStatement SearchByte SearchNumber
+    Expression Literal LiteralByte DefaultOperand Text TextByte QuotedText CheckedStep
+    Negate Arithmetic Logic Comparison Join CompareStrings ComparedByte UsrOfString
+    Find FindTarget NameLetter VariablePassed LongNamePassed LongNameLetter ParameterPassed
+    FetchNumber FetchText Subscript Slice SliceBound
+    AssignNumber AssignText AssignSlice NewVariable CopiedByte
+    Workspace MakeRoom Reclaim MovedByte
+    FindFunction Argument CallFunction ReadItem Dimension DimByte ForNew
+    OpenStream PrintValue PrintPosition ColourItem PermanentColour BeginGraphics
+    Put Cell BlockShape Token TokenPassed NewLine Control Fill StrCharacter ScreenGlyph
+    ClearRow Scroll ScrollRow ListLine ListByte
+    Pixel LinePixel Line ArcSetup ArcSegment KeyScan KeyDecode CalculatorCode
+}
+
+impl Cost {
+    /// Block copies, which meet the display far more often than other work does.
+    fn is_bulk(self) -> bool {
+        matches!(self, Cost::ClearRow | Cost::ScrollRow)
+    }
+}
+
+const EFFORTS_START: usize = COSTS.len();
+const KEYWORDS_START: usize = EFFORTS_START + Effort::ALL.len();
+const ITEMS: usize = KEYWORDS_START + 256;
+
+/// Of ordinary work, the sixty-fourths that are spent in a loop that waits for the display. The
+/// TS2068's share is larger because its machine stack is in contended memory.
+const CONTENDED_SHARE: [u32; 2] = [12, 4];
+
+/// Adds up work, and the time that is owed for it.
+#[derive(Clone, Debug)]
+pub struct Meter {
+    prices: &'static [u32],
+    contended_share: u32,
+    owed: u32,
+    /// The part of `owed` to be spent in contended memory, in sixty-fourths of a T-state.
+    contended: u64,
+    counts: Option<Vec<u32>>,
+}
+
+impl Meter {
+    pub(crate) fn new(model: &Model) -> Meter {
+        static PRICES: LazyLock<Vec<Vec<u32>>> = LazyLock::new(|| {
+            let rows: Vec<Vec<&str>> =
+                include_str!("costs.tsv").lines().map(|row| row.split('\t').collect()).collect();
+            let price = |name: &String, column: usize| {
+                rows.iter().find(|row| row[0] == name)?.get(column)?.parse().ok()
+            };
+            let names = Meter::names();
+            (1..=MODELS.len())
+                .map(|column| names.iter().map(|name| price(name, column).unwrap_or(0)).collect())
+                .collect()
+        });
+        let (prices, contended_share) = (&PRICES[model.index()], CONTENDED_SHARE[model.index()]);
+        Meter { prices, contended_share, owed: 0, contended: 0, counts: None }
+    }
+
+    /// The name of each kind of work, in the order of [`Meter::take_counts`]. Some are empty.
+    pub fn names() -> Vec<String> {
+        let keywords = (0..=255)
+            .map(|code| token::spelling(code, TS2068.dialect).unwrap_or_default().to_owned());
+        let efforts = Effort::ALL.iter().map(|effort| format!("Number{effort:?}"));
+        COSTS.iter().map(|cost| format!("{cost:?}")).chain(efforts).chain(keywords).collect()
+    }
+
+    /// How much of each kind of work was done since the last call, which starts the counting.
+    pub fn take_counts(&mut self) -> Vec<u32> {
+        self.counts.replace(vec![0; ITEMS]).unwrap_or_default()
+    }
+
+    fn add(&mut self, item: usize, times: u32, share: u32) {
+        let t_states = self.prices[item].saturating_mul(times);
+        self.owed = self.owed.saturating_add(t_states);
+        self.contended += u64::from(t_states) * u64::from(share);
+        if let Some(counts) = &mut self.counts {
+            counts[item] += times;
+        }
+    }
+
+    pub(crate) fn work(&mut self, cost: Cost, times: u32) {
+        self.add(cost as usize, times, if cost.is_bulk() { 64 } else { self.contended_share });
+    }
+
+    /// Arithmetic, given as a count for each [`Effort`].
+    pub(crate) fn efforts(&mut self, efforts: &[u32]) {
+        for (index, times) in efforts.iter().enumerate().filter(|(_, times)| **times > 0) {
+            self.add(EFFORTS_START + index, *times, self.contended_share);
+        }
+    }
+
+    /// The part of a statement or function that is its own.
+    pub(crate) fn keyword(&mut self, keyword: u8) {
+        self.add(KEYWORDS_START + usize::from(keyword), 1, self.contended_share);
+    }
+
+    /// Time that is exact and uncontended, such as half a cycle of a note.
+    pub(crate) fn exactly(&mut self, t_states: u32) {
+        self.owed = self.owed.saturating_add(t_states);
+    }
+
+    pub(crate) fn owed(&self) -> u32 {
+        self.owed
+    }
+
+    /// Takes up to `most` T-states off the debt, and gives them with their contended part.
+    pub(crate) fn settle(&mut self, most: u32) -> (u32, u32) {
+        let paid = self.owed.min(most);
+        let contended = self.contended * u64::from(paid) / u64::from(self.owed.max(1));
+        (self.owed, self.contended) = (self.owed - paid, self.contended - contended);
+        (paid, (contended / 64) as u32)
+    }
+}

@@ -1,0 +1,208 @@
+//! Streams and channels. A channel is the addresses of an output and an input routine, and a
+//! letter. Programs make their own, so every character goes by way of those addresses.
+
+use tsdev_emulator::z80::flag;
+use tsdev_model::sysvar::*;
+use tsdev_model::{Report, Routine};
+
+use crate::cost::Cost;
+use crate::interpreter::{Basic, Exit, Outcome};
+use crate::memory::END_MARKER;
+use crate::task::Task;
+
+/// The system's own streams, which are -3 and -2.
+pub const KEYBOARD_STREAM: u8 = 0xFD;
+pub const SCREEN_STREAM: u8 = 0xFE;
+/// For streams -3 to 3, one more than the offset of their channel in the table.
+const STANDARD_STREAMS: [u16; 7] = [1, 6, 11, 1, 1, 6, 16];
+
+fn stream_entry(stream: u8) -> u16 {
+    STRMS + u16::from(stream.wrapping_add(3)) * 2
+}
+
+impl Basic<'_> {
+    pub fn set_up_channels(&mut self) {
+        use Routine::{AddCharacter, InvalidDevice, KeyInput, PrintOut};
+        let channels = [
+            (PrintOut, KeyInput, b'K'),
+            (PrintOut, InvalidDevice, b'S'),
+            (AddCharacter, InvalidDevice, b'R'),
+            (PrintOut, InvalidDevice, b'P'),
+        ];
+        self.set_word(CHANS, self.model.channels);
+        for (address, (output, input, letter)) in (self.model.channels..).step_by(5).zip(channels) {
+            self.set_word(address, output.address(self.model));
+            self.set_word(address + 2, input.address(self.model));
+            self.machine.poke_bytes(address + 4, &[letter, END_MARKER]);
+        }
+        (STRMS..)
+            .step_by(2)
+            .zip(STANDARD_STREAMS)
+            .for_each(|(entry, offset)| self.set_word(entry, offset));
+    }
+
+    pub fn reset_keyboard_stream(&mut self) {
+        self.set_word(stream_entry(0), 1);
+    }
+
+    /// Opens one of the system's streams, undoing any change to its routines.
+    pub fn reset_channel(&mut self, stream: u8) -> Outcome {
+        self.open_stream(stream)?;
+        self.set_word(self.word(CURCHL), Routine::PrintOut.address(self.model));
+        if stream == KEYBOARD_STREAM {
+            self.set_word(self.word(CURCHL).wrapping_add(2), Routine::KeyInput.address(self.model));
+        }
+        Ok(())
+    }
+
+    fn channel_of(&self, stream: u8) -> Option<u16> {
+        self.word(stream_entry(stream))
+            .checked_sub(1)
+            .map(|offset| self.word(CHANS).wrapping_add(offset))
+    }
+
+    pub fn open_stream(&mut self, stream: u8) -> Outcome {
+        self.charge(Cost::OpenStream);
+        self.use_channel(self.channel_of(stream).ok_or(Report::INVALID_STREAM)?);
+        Ok(())
+    }
+
+    pub fn use_channel(&mut self, channel: u16) {
+        let letter = self.byte(channel.wrapping_add(4));
+        self.set_word(CURCHL, channel);
+        self.set_flag(KEYBOARD_CHANNEL, letter == b'K');
+        if matches!(letter, b'K' | b'S' | b'P') {
+            self.set_flag(PRINTER_IN_USE, letter == b'P');
+        }
+        if letter == b'K' {
+            self.set_flag(KEY_WAITING, false);
+        }
+        if matches!(letter, b'K' | b'S') {
+            self.set_flag(LOWER_SCREEN, letter == b'K');
+            self.reset_temporary_colours();
+        }
+    }
+
+    pub fn pop_stream(&mut self) -> Outcome<u8> {
+        Some(self.pop_byte()?).filter(|stream| *stream < 16).ok_or(Report::INVALID_STREAM)
+    }
+
+    pub fn open_command(&mut self) -> Outcome {
+        let (name, stream) = (self.pop_text(), self.pop_stream()?);
+        let letter_of = |channel: u16| self.byte(channel.wrapping_add(4));
+        if self.channel_of(stream).is_some_and(|old| !matches!(letter_of(old), b'K' | b'S' | b'P'))
+        {
+            return Err(Report::INVALID_STREAM);
+        }
+        let offset = match self.bytes(name).to_ascii_uppercase()[..] {
+            [b'K'] => 1,
+            [b'S'] => 6,
+            [b'P'] => 16,
+            _ if self.dialect.timex_keywords => return Err(Report::INVALID_DEVICE),
+            _ => return Err(Report::INVALID_FILE_NAME),
+        };
+        self.set_word(stream_entry(stream), offset);
+        Ok(())
+    }
+
+    pub fn close_command(&mut self) -> Outcome {
+        let stream = self.pop_stream()?;
+        self.set_word(
+            stream_entry(stream),
+            STANDARD_STREAMS.get(usize::from(stream) + 3).copied().unwrap_or(0),
+        );
+        Ok(())
+    }
+
+    pub fn reset_stream(&mut self) -> Outcome {
+        let stream = self.pop_stream()?;
+        self.channel_of(stream).map(|_| ()).ok_or(Report::INVALID_STREAM)
+    }
+
+    pub fn print(&mut self, codes: &[u8]) {
+        self.then(codes.iter().map(|code| Task::Put(*code)));
+    }
+
+    pub fn print_memory(&mut self, address: u16, length: u16) {
+        if length > 0 {
+            let rest = Task::PrintMemory { address: address.wrapping_add(1), length: length - 1 };
+            self.then([Task::Put(self.byte(address)), rest]);
+        }
+    }
+
+    pub fn put(&mut self, code: u8) -> Outcome {
+        self.charge(Cost::Put);
+        let address = self.word(self.word(CURCHL));
+        self.output_by(address, code).unwrap_or_else(|| {
+            self.machine.cpu.a = code;
+            self.exit(Exit::Call { address, via: None });
+            Ok(())
+        })
+    }
+
+    /// Carries out the output routine at `address`, if it is one of ours.
+    pub fn output_by(&mut self, address: u16, code: u8) -> Option<Outcome> {
+        match address.wrapping_sub(Routine::PrintOut.address(self.model)) {
+            0 => Some(self.print_out(code)),
+            awaited @ (1 | 2) => Some(self.take_operand(code, awaited)),
+            _ => None,
+        }
+    }
+
+    /// Points the channel at an output routine that takes `awaited` operands, as the original does
+    /// after a control code. Ours are the addresses just after PRINT_OUT.
+    pub fn await_operands(&mut self, awaited: u16) {
+        self.set_word(self.word(CURCHL), Routine::PrintOut.address(self.model) + awaited);
+    }
+
+    /// Waits for a character, showing the line being edited unless a message is in its place.
+    pub fn wait_for_key(&mut self) {
+        if !self.flag(CLEAR_LOWER_ON_KEY) {
+            self.set_flag(REDRAW_INPUT, true);
+        }
+        self.then([Task::Get { once: false }]);
+    }
+
+    pub fn get(&mut self, once: bool) -> Outcome {
+        let address = self.word(self.word(CURCHL).wrapping_add(2));
+        if address != Routine::KeyInput.address(self.model) {
+            self.then([Task::Got { once }]);
+            self.exit(Exit::Call { address, via: None });
+        } else if self.flag(REDRAW_INPUT) {
+            self.then([Task::Redraw, Task::Get { once }]);
+        } else {
+            self.state.key = self.take_key()?;
+            if self.state.key.is_none() && !once {
+                self.then([Task::Sleep, Task::Get { once }]);
+            }
+        }
+        Ok(())
+    }
+
+    /// An input routine sets carry for a character, zero for none yet, and neither at the end.
+    pub fn got(&mut self, once: bool) -> Outcome {
+        let cpu = &self.machine.cpu;
+        self.state.key = (cpu.f & flag::CARRY != 0).then_some(cpu.a);
+        match self.state.key {
+            None if !once && cpu.f & flag::ZERO == 0 => return Err(Report::END_OF_FILE),
+            None if !once => self.then([Task::Get { once }]),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub fn inkey_from_stream(&mut self) -> Outcome {
+        let (stream, channel) = (self.pop_byte()?, self.word(CURCHL));
+        if stream >= 16 {
+            return Err(Report::INTEGER_OUT_OF_RANGE);
+        }
+        self.open_stream(stream)?;
+        self.then([Task::Get { once: true }, Task::AfterInkey { channel }]);
+        Ok(())
+    }
+
+    pub fn after_inkey(&mut self, channel: u16) -> Outcome {
+        self.use_channel(channel);
+        self.push_key(self.state.key)
+    }
+}

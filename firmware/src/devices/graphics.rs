@@ -1,0 +1,114 @@
+//! Points and straight lines, and reading the screen back.
+
+use tsdev_emulator::z80::pair;
+use tsdev_model::sysvar::{CHARS, COORDS};
+use tsdev_model::{Report, display};
+
+use super::colour::{INVERSE, OVER};
+use crate::cost::Cost;
+use crate::interpreter::{Basic, Outcome};
+use crate::memory::Text;
+
+const TOP_Y: u8 = 175;
+
+/// A distance along one axis: its size, and whether it is backwards.
+pub type Offset = (u8, bool);
+
+/// The byte that holds a point, and the point's bit in it.
+pub fn pixel(x: u8, y: u8) -> Outcome<(u16, u8)> {
+    let row = TOP_Y.checked_sub(y).ok_or(Report::INTEGER_OUT_OF_RANGE)?;
+    Ok((display::pixel_address(row, x / 8), 0x80 >> (x % 8)))
+}
+
+/// The low byte of a cell's addresses. Nothing checks ATTR and SCREEN$, so their bits overlap.
+fn cell_offset(row: u8, column: u8) -> u8 {
+    row << 5 ^ column
+}
+
+impl Basic<'_> {
+    pub fn plot(&mut self, x: u8, y: u8) -> Outcome {
+        self.charge(Cost::Pixel);
+        self.set_word(COORDS, pair(y, x));
+        let ((address, bit), colours) = (pixel(x, y)?, self.temporary_colours());
+        let under = if colours[2] & OVER == 0 { 0 } else { self.byte(address) };
+        self.set_bits(address, bit, if colours[2] & INVERSE == 0 { !under } else { under });
+        self.colour_cell(address, colours);
+        Ok(())
+    }
+
+    pub fn plot_command(&mut self) -> Outcome {
+        let (x, y) = self.pop_coordinates()?;
+        self.plot(x, y)?;
+        self.reset_temporary_colours();
+        Ok(())
+    }
+
+    pub fn draw_command(&mut self) -> Outcome {
+        self.draw_stacked_line()?;
+        self.reset_temporary_colours();
+        Ok(())
+    }
+
+    pub fn draw_stacked_line(&mut self) -> Outcome {
+        let (up, across) = (self.pop_signed_byte()?, self.pop_signed_byte()?);
+        self.draw_line(across, up)
+    }
+
+    /// Bresenham's line from the last point, which is not drawn again.
+    pub fn draw_line(
+        &mut self,
+        (width, leftwards): Offset,
+        (height, downwards): Offset,
+    ) -> Outcome {
+        self.charge(Cost::Line);
+        let step = |backwards: bool| if backwards { -1 } else { 1 };
+        let diagonal = (step(leftwards), step(downwards));
+        let straight = if width >= height { (diagonal.0, 0) } else { (0, diagonal.1) };
+        let (long, short) = (u16::from(width.max(height)), u16::from(width.min(height)));
+        let mut error = long / 2;
+        for _ in 0..long {
+            self.charge(Cost::LinePixel);
+            error += short;
+            let (across, up) = if error >= long { diagonal } else { straight };
+            error %= long;
+            let x =
+                self.byte(COORDS).checked_add_signed(across).ok_or(Report::INTEGER_OUT_OF_RANGE)?;
+            self.plot(x, self.byte(COORDS + 1).wrapping_add_signed(up))?;
+        }
+        Ok(())
+    }
+
+    pub fn point(&mut self) -> Outcome<bool> {
+        let (x, y) = self.pop_coordinates()?;
+        pixel(x, y).map(|(address, bit)| self.byte(address) & bit != 0)
+    }
+
+    pub fn attribute(&mut self) -> Outcome<u8> {
+        let (row, column) = self.pop_coordinates()?;
+        Ok(self.byte(display::ATTRIBUTES | pair(row >> 3 & 3, cell_offset(row, column))))
+    }
+
+    /// SCREEN$: the character of the current font that a cell shows, plain or inverted.
+    pub fn read_screen_character(&mut self) -> Outcome<Text> {
+        let (row, column) = self.pop_coordinates()?;
+        let address = display::PIXELS | pair(row & 0x18, cell_offset(row, column));
+        let cell: Vec<u8> = (0..8).map(|y| self.byte(address + y * 256)).collect();
+        for code in 32..128u8 {
+            self.charge(Cost::ScreenGlyph);
+            let shape =
+                self.machine.peek_bytes(self.word(CHARS).wrapping_add(u16::from(code) * 8), 8);
+            if shape == cell || shape.iter().zip(&cell).all(|(a, b)| *a == !b) {
+                return self.new_text(&[code]);
+            }
+        }
+        Ok(Text::default())
+    }
+
+    pub fn screen_string(&mut self) -> Outcome {
+        let text = self.read_screen_character()?;
+        if self.dialect.screen_stacks_twice {
+            self.push_text(text)?;
+        }
+        self.push_text(text)
+    }
+}

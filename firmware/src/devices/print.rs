@@ -1,0 +1,186 @@
+//! Printing one code on the screen or the printer: a character, a keyword or a control.
+
+use tsdev_model::charset::{self, FIRST_BLOCK, FIRST_UDG, LAST_UDG};
+use tsdev_model::display::COLUMNS;
+use tsdev_model::sysvar::*;
+use tsdev_model::{Report, token};
+
+use super::colour::{INVERSE, OVER};
+use super::{Area, Position};
+use crate::cost::Cost;
+use crate::interpreter::{Basic, Outcome};
+use crate::task::Task;
+
+const FLASHING: u8 = 0x80;
+/// The last row that AT accepts, though the upper screen never reaches it.
+const LAST_AT_ROW: u8 = 22;
+
+impl Basic<'_> {
+    pub fn print_out(&mut self, code: u8) -> Outcome {
+        let (area, retry) = (self.area(), Task::PrintOut(code));
+        let position = self.position(area);
+        match code {
+            _ if let Some(spelling) = self.keyword_for(code) => self.print_keyword(code, spelling),
+            b' '.. => self.draw_character(code, self.temporary_colours(), retry)?,
+            charset::ENTER => self.new_line(area, position.line)?,
+            charset::COMMA_TAB => self.fill_to(position.column.wrapping_sub(2) & 16),
+            charset::LEFT => self.back_space(area, position),
+            charset::RIGHT => {
+                // A space in OVER 1 colours the cell. The Spectrum then forgets to move on.
+                let ([attribute, kept, _], address) =
+                    (self.temporary_colours(), self.print_address(area));
+                self.draw_character(b' ', [attribute, kept, OVER], retry)?;
+                if !self.dialect.cursor_codes_mended && position.column > 1 {
+                    self.store_position(area, position, address);
+                }
+            }
+            charset::INK..=charset::TAB => {
+                self.charge(Cost::Control);
+                self.set_byte(TVDATA, code);
+                self.await_operands(if code < charset::AT { 1 } else { 2 });
+            }
+            _ => self.draw_character(b'?', self.temporary_colours(), retry)?,
+        }
+        Ok(())
+    }
+
+    /// The keyword that `code` prints as. Four of the TS2068's depend on a flag.
+    fn keyword_for(&self, code: u8) -> Option<&'static str> {
+        let is_shared = matches!(code, token::DELETE | token::ON_ERR | token::SOUND | token::RESET);
+        token::spelling(code, self.dialect)
+            .filter(|_| !(is_shared && self.flag(SHARED_CODES_ARE_TEXT)))
+    }
+
+    /// Functions get a space after them; statements and worded operators get one on each side.
+    fn print_keyword(&mut self, code: u8, spelling: &str) {
+        self.charge(Cost::Token);
+        self.charge_each(Cost::TokenPassed, code.checked_sub(token::RND).unwrap_or(91));
+        let is_word = spelling.starts_with(char::is_alphabetic);
+        let space_before =
+            is_word && !(token::RND..token::OR).contains(&code) && !self.flag(AFTER_SPACE);
+        let space_after =
+            is_word && !spelling.ends_with('#') && !(token::RND..=token::PI).contains(&code);
+        let space = |wanted: bool| if wanted { " " } else { "" };
+        self.print([space(space_before), spelling, space(space_after)].concat().as_bytes());
+    }
+
+    /// Takes an operand of the control code in TVDATA.
+    pub fn take_operand(&mut self, operand: u8, awaited: u16) -> Outcome {
+        self.await_operands(awaited - 1);
+        match (self.byte(TVDATA), self.byte(TVDATA + 1)) {
+            _ if awaited == 2 => self.set_byte(TVDATA + 1, operand),
+            (charset::AT, row) => self.move_to(row, operand)?,
+            (charset::TAB, column) => self.fill_to(column),
+            (control, _) => self.set_colour(control, operand)?,
+        }
+        Ok(())
+    }
+
+    fn move_to(&mut self, row: u8, column: u8) -> Outcome {
+        let area = self.area();
+        if column >= COLUMNS || (row > LAST_AT_ROW && area != Area::Printer) {
+            return Err(Report::INTEGER_OUT_OF_RANGE);
+        }
+        let line = Position::TOP.wrapping_sub(row);
+        match area {
+            Area::Upper if line <= self.byte(DF_SZ) => return Err(Report::OUT_OF_SCREEN),
+            Area::Lower => drop(self.make_line_available(area, line, Task::Sleep)?),
+            _ => {}
+        }
+        self.set_position(area, Position { column: Position::LEFT - column, line });
+        Ok(())
+    }
+
+    /// Prints spaces up to `column`, on this row or the next.
+    fn fill_to(&mut self, column: u8) {
+        self.charge(Cost::Fill);
+        let spaces =
+            column.wrapping_add(self.position(self.area()).column).wrapping_sub(1) % COLUMNS;
+        self.print(&vec![b' '; spaces.into()]);
+    }
+
+    fn new_line(&mut self, area: Area, line: u8) -> Outcome {
+        self.charge(Cost::NewLine);
+        if area == Area::Printer {
+            self.flush_printer();
+        } else if let Some(line) =
+            self.make_line_available(area, line, Task::PrintOut(charset::ENTER))?
+        {
+            self.set_position(area, Position::start_of(line.wrapping_sub(1)));
+        }
+        Ok(())
+    }
+
+    fn back_space(&mut self, area: Area, Position { column, line }: Position) {
+        // The Spectrum tests for the wrong line, so it stops a row early and not at the top.
+        let highest = Position::TOP - u8::from(!self.dialect.cursor_codes_mended);
+        let position = match column {
+            Position::LEFT if area == Area::Printer || line == highest => Position { column, line },
+            Position::LEFT => Position { column: 2, line: line.wrapping_add(1) },
+            _ => Position { column: column.wrapping_add(1), line },
+        };
+        self.set_position(area, position);
+    }
+
+    /// The editor's cursor and error marker.
+    pub fn print_flashing(&mut self, code: u8) -> Outcome {
+        let [attribute, kept, _] = self.temporary_colours();
+        self.draw_character(
+            code,
+            [attribute | FLASHING, kept & !FLASHING, 0],
+            Task::PrintFlashing(code),
+        )
+    }
+
+    fn shape(&mut self, code: u8) -> Vec<u8> {
+        let address = match code {
+            FIRST_BLOCK..FIRST_UDG => {
+                self.charge(Cost::BlockShape);
+                self.machine.poke_bytes(MEMBOT, &charset::block_shape(code));
+                return charset::block_shape(code).to_vec();
+            }
+            FIRST_UDG..=LAST_UDG => self.word(UDG).wrapping_add(u16::from(code - FIRST_UDG) * 8),
+            _ => self.word(CHARS).wrapping_add(u16::from(code) * 8),
+        };
+        self.set_flag(AFTER_SPACE, code == b' ');
+        self.machine.peek_bytes(address, 8)
+    }
+
+    fn draw_character(&mut self, code: u8, colours: [u8; 3], retry: Task) -> Outcome {
+        let area = self.area();
+        let mut position = self.position(area);
+        if position.column == 1 && area == Area::Printer {
+            self.then([retry]);
+            self.flush_printer();
+            return Ok(());
+        } else if position.column == 1 {
+            position = Position::start_of(position.line.wrapping_sub(1));
+        }
+        if position.column == Position::LEFT && area != Area::Printer {
+            let Some(line) = self.make_line_available(area, position.line, retry)? else {
+                return Ok(());
+            };
+            position.line = line;
+            self.set_position(area, position);
+        }
+
+        self.charge(Cost::Cell);
+        let (address, flags) = (self.print_address(area), colours[2]);
+        let stride = if area == Area::Printer { COLUMNS.into() } else { 256 };
+        for (y, row) in (0..).zip(self.shape(code)) {
+            let at = address.wrapping_add(y * stride);
+            let under = if flags & OVER == 0 { 0 } else { self.byte(at) };
+            self.set_byte(at, under ^ if flags & INVERSE == 0 { row } else { !row });
+        }
+        match area {
+            Area::Printer => self.set_flag(PRINTER_BUFFER_USED, true),
+            _ => self.colour_cell(address, colours),
+        }
+        self.store_position(
+            area,
+            Position { column: position.column.wrapping_sub(1), ..position },
+            address.wrapping_add(1),
+        );
+        Ok(())
+    }
+}

@@ -1,0 +1,35 @@
+//! The printer. Each pixel row goes past a ROM address where the host can collect it, and then,
+//! as on a machine with no printer fitted, takes no time.
+
+use tsdev_model::display;
+use tsdev_model::sysvar::PRINTER_BUFFER_USED;
+
+use super::{Area, Position};
+use crate::interpreter::{Basic, Exit};
+use crate::task::Task;
+
+pub const PRINTER_BUFFER: u16 = 0x5B00;
+
+impl Basic<'_> {
+    pub fn print_row(&mut self, address: u16) {
+        self.machine.cpu.hl = address;
+        self.exit(Exit::Call { address: self.model.landmarks.printer_row, via: None });
+    }
+
+    pub fn flush_printer(&mut self) {
+        self.then([Task::EmptyPrinterBuffer]);
+        self.then((0..8).map(|y| Task::PrintRow(PRINTER_BUFFER + y * 32)));
+    }
+
+    pub fn empty_printer_buffer(&mut self) {
+        self.fill(PRINTER_BUFFER, 256, 0);
+        self.set_flag(PRINTER_BUFFER_USED, false);
+        self.set_position(Area::Printer, Position::start_of(0));
+    }
+
+    /// COPY prints the top 22 rows.
+    pub fn copy_screen(&mut self) {
+        self.then([Task::EmptyPrinterBuffer]);
+        self.then((0..176).map(|y| Task::PrintRow(display::pixel_address(y, 0))));
+    }
+}

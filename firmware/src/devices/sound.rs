@@ -1,0 +1,128 @@
+//! The beeper, and the TS2068's sound chip with the joysticks that hang on it.
+
+use tsdev_basic::Number;
+use tsdev_emulator::z80::pair;
+use tsdev_model::Report;
+
+use crate::interpreter::{Basic, Outcome};
+use crate::task::Task;
+
+/// The twelve semitones from middle C, in hertz.
+#[rustfmt::skip]
+const SEMITONES: [u64; 12] = [
+    0x89_02D0_1286, 0x89_0A97_6075, 0x89_12D5_171F, 0x89_1B90_4102, 0x89_24D0_53CA, 0x89_2E9D_36B1,
+    0x89_38FF_493E, 0x89_43FF_6A73, 0x89_4FA7_0054, 0x89_5C00_0000, 0x89_6914_F624, 0x89_76F1_1005,
+];
+/// Between semitones the pitch rises in a straight line of this slope.
+const SEMITONE_SLOPE: Number = Number::long(0x7C_6C98_1FF5);
+/// A period is 437500 / frequency - 30.125, in units of eight T-states.
+const PERIOD_CLOCK: Number = Number::long(0x93_559F_8000);
+const PERIOD_OVERHEAD: Number = Number::long(0x85_7100_0000);
+const HALF_CYCLE_OVERHEAD: u32 = 118;
+const LONGEST_SECONDS: u8 = 10;
+
+const MIC_OFF: u8 = 0x08;
+const SPEAKER: u8 = 0x10;
+const AY_SELECT: u16 = 0xF5;
+const AY_DATA: u8 = 0xF6;
+const AY_MIXER: u8 = 7;
+const AY_PORT: u8 = 14;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Note {
+    half_cycles_left: u32,
+    half_period: u32,
+}
+
+impl Basic<'_> {
+    pub fn beep(&mut self) -> Outcome {
+        let (pitch, seconds) = (self.pop(), self.pop());
+        let calculator = &mut self.calculator;
+        let whole = calculator.floor(pitch)?;
+        let fraction = calculator.subtract(pitch, whole)?;
+        let rise = calculator.multiply(fraction, SEMITONE_SLOPE)?;
+        let factor = calculator.add(rise, Number::ONE)?;
+        let semitone = Some(whole.to_f64() as i32).filter(|semitone| (-60..128).contains(semitone));
+        let semitone = semitone.ok_or(Report::INTEGER_OUT_OF_RANGE)?;
+        let hertz = calculator
+            .multiply(factor, Number::long(SEMITONES[semitone.rem_euclid(12) as usize]))?;
+        let hertz = hertz
+            .with_exponent(hertz.exponent().wrapping_add_signed(semitone.div_euclid(12) as i8));
+
+        self.push(seconds)?;
+        if self.pop_byte()? > LONGEST_SECONDS {
+            return Err(Report::INTEGER_OUT_OF_RANGE);
+        }
+        let cycles = self.calculator.multiply(seconds, hertz)?;
+        let period = self.calculator.divide(PERIOD_CLOCK, hertz)?;
+        let period = self.calculator.subtract(period, PERIOD_OVERHEAD)?;
+        self.push(cycles).and_then(|()| self.push(period))?;
+        let (period, cycles) = (self.pop_word()?, self.pop_word()?);
+        if cycles > 0 {
+            self.play(cycles - 1, period);
+        }
+        Ok(())
+    }
+
+    /// Plays one more cycle than `cycles`, with interrupts off so that the pitch is pure.
+    pub fn play(&mut self, cycles: u16, period: u16) {
+        let half_period = u32::from(period) * 4 + HALF_CYCLE_OVERHEAD;
+        self.then([Task::Note(Note {
+            half_cycles_left: (u32::from(cycles) + 1) * 2,
+            half_period,
+        })]);
+    }
+
+    pub fn play_half_cycle(&mut self, note: Note) {
+        let is_over = note.half_cycles_left == 0;
+        // Time that is owed must pass first, or the edge would come early.
+        if self.state.meter.owed() > 0 {
+            return self.wait_then(Task::Note(note));
+        }
+        (self.machine.cpu.iff1, self.machine.cpu.iff2) = (is_over, is_over);
+        if !is_over {
+            let level = if note.half_cycles_left & 1 == 0 { SPEAKER } else { 0 };
+            self.machine.write_port(0xFE, self.border_colour() | MIC_OFF | level);
+            self.state.meter.exactly(note.half_period);
+            self.wait_then(Task::Note(Note {
+                half_cycles_left: note.half_cycles_left - 1,
+                ..note
+            }));
+        }
+    }
+
+    fn write_sound_register(&mut self, register: u8, value: u8) {
+        self.machine.write_port(AY_SELECT, register);
+        self.machine.write_port(AY_DATA.into(), value);
+    }
+
+    pub fn set_up_sound_chip(&mut self) {
+        self.write_sound_register(AY_PORT, 0xFF);
+    }
+
+    /// Every report turns all the channels off.
+    pub fn silence(&mut self) {
+        if self.dialect.timex_keywords {
+            self.write_sound_register(AY_MIXER, 0xFF);
+        }
+    }
+
+    pub fn sound(&mut self) -> Outcome {
+        let ((value, _), (register, _)) = (self.pop_signed()?, self.pop_signed()?);
+        if register as u8 > 16 {
+            return Err(Report::NONSENSE);
+        }
+        self.write_sound_register(register as u8, value as u8);
+        Ok(())
+    }
+
+    pub fn stick(&mut self) -> Outcome<u8> {
+        let (part @ (1 | 2), player @ (1 | 2)) = self.pop_coordinates()? else {
+            return Err(Report::INVALID_ARGUMENT);
+        };
+        self.machine.write_port(AY_SELECT, AY_PORT);
+        let closed = !self.machine.read_port(pair(player, AY_DATA));
+        // All four directions at once count as none.
+        Ok(if part == 1 { (closed & 15) % 15 } else { closed >> 7 })
+    }
+}

@@ -1,0 +1,105 @@
+//! What a tape command asks for, and SAVE. Blocks pass in no time, as they do for the original ROM
+//! in this emulator.
+
+use tsdev_basic::grammar::{Kind, Payload};
+use tsdev_emulator::Transfer;
+use tsdev_emulator::z80::pair;
+use tsdev_model::sysvar::{PROG, VARS};
+use tsdev_model::{Report, display, token};
+use tsdev_tape::{DATA_FLAG, FileKind, HEADER_FLAG, Header};
+
+use crate::interpreter::{Basic, Outcome};
+use crate::language::array_tag;
+use crate::memory::Text;
+use crate::task::Task;
+
+const FRAMES_BEFORE_DATA: usize = 50;
+
+#[derive(Clone, Copy, Debug)]
+pub struct TapeRequest {
+    pub keyword: u8,
+    /// The header to save, or what is known of the one to find. A length of 0 is any length.
+    pub header: Header,
+    pub has_name: bool,
+    /// Where the data is or goes; 0 if that is not known yet.
+    pub address: u16,
+    /// Room in the workspace for a header.
+    pub buffer: u16,
+}
+
+impl Basic<'_> {
+    pub fn check_file_name(&mut self, keyword: u8) -> Outcome {
+        let name = self.pop_text();
+        if keyword == token::SAVE && !(1..=10).contains(&name.length) {
+            return Err(Report::INVALID_FILE_NAME);
+        }
+        self.push_text(name)
+    }
+
+    /// `array_name` is the text of the name after DATA.
+    pub fn tape_command(&mut self, keyword: u8, payload: Payload, array_name: Text) -> Outcome {
+        let (mut header, mut address) = (Header::code(&[], 0, 0), 0);
+        match payload {
+            Payload::Program { has_line } => {
+                address = self.word(PROG);
+                let line = if has_line { Some(self.pop_word()?) } else { None };
+                header = Header::program(&[], self.variables_end().wrapping_sub(address), line);
+                header.program_length = self.word(VARS).wrapping_sub(address);
+            }
+            Payload::Screen => (header.length, address) = (display::SIZE, display::PIXELS),
+            Payload::Code(numbers) => {
+                header.length = if numbers == 2 { self.pop_word()? } else { 0 };
+                address = if numbers > 0 { self.pop_word()? } else { 0 };
+            }
+            Payload::Array(name) => {
+                header.kind = if name.kind == Kind::String {
+                    FileKind::CHARACTERS
+                } else {
+                    FileKind::NUMBERS
+                };
+                header.start = pair(array_tag(name), 0);
+                match self.look_up(name, array_name) {
+                    Some(array) => {
+                        (header.length, address) =
+                            (self.word(array.wrapping_add(1)), array.wrapping_add(3))
+                    }
+                    None if keyword != token::LOAD => return Err(Report::VARIABLE_NOT_FOUND),
+                    None => {}
+                }
+            }
+        }
+        if header.kind == FileKind::BYTES {
+            header.start = address;
+        }
+        let name = self.pop_text();
+        header.name = Header::padded_name(&self.bytes(name));
+        let buffer =
+            self.reserve(Header::SIZE as u16 * if keyword == token::SAVE { 1 } else { 2 })?;
+        let request = TapeRequest { keyword, header, has_name: name.length > 0, address, buffer };
+        if keyword != token::SAVE {
+            self.then([Task::FindHeader(request)]);
+            return Ok(());
+        }
+        self.then([Task::Save(request)]);
+        self.prompt_for_key(b"Start tape, then press any key.")
+    }
+
+    pub fn save_header(&mut self, request: TapeRequest) {
+        self.machine.poke_bytes(request.buffer, &request.header.bytes());
+        self.machine.save_block(Transfer {
+            flag: HEADER_FLAG,
+            address: request.buffer,
+            length: Header::SIZE as u16,
+        });
+        self.then([Task::SaveData(request)]);
+        self.then(vec![Task::Sleep; FRAMES_BEFORE_DATA]);
+    }
+
+    pub fn save_data(&mut self, request: TapeRequest) {
+        self.machine.save_block(Transfer {
+            flag: DATA_FLAG,
+            address: request.address,
+            length: request.header.length,
+        });
+    }
+}

@@ -1,0 +1,151 @@
+//! RST 28: the calculator's byte code, which follows the call.
+
+use tsdev_basic::Number;
+use tsdev_basic::grammar::Operator;
+use tsdev_basic::number::Comparison;
+use tsdev_emulator::z80::high;
+use tsdev_model::sysvar::{BREG, MEM};
+use tsdev_model::token::*;
+
+use super::Answer;
+use crate::cost::Cost;
+use crate::interpreter::{Basic, Exit, Fault, Outcome};
+use crate::task::Task;
+
+const CONSTANTS: [Number; 5] =
+    [Number::ZERO, Number::ONE, Number::HALF, Number::HALF_PI, Number::TEN];
+const COMPARISONS: [Comparison; 6] = {
+    use Comparison::*;
+    [AtMost, AtLeast, Unequal, Greater, Less, Equal]
+};
+/// Codes 1C to 30 are these functions, whose tokens run in the same order.
+const FIRST_FUNCTION: u8 = 0x1C;
+
+impl Basic<'_> {
+    pub fn begin_calculation(&mut self) -> Answer {
+        self.set_byte(BREG, high(self.machine.cpu.bc));
+        let code = self.machine.pop();
+        self.then([Task::Calculate(code)]);
+        Answer::Stack
+    }
+
+    /// Reads a packed number: a byte with the count of mantissa bytes and most exponents, perhaps
+    /// another with the exponent, and the mantissa without its trailing zeros.
+    fn packed_number(&self, address: &mut u16) -> Number {
+        let mut next = || {
+            *address = address.wrapping_add(1);
+            self.byte(address.wrapping_sub(1))
+        };
+        let first = next();
+        let exponent = if first & 0x3F == 0 { next() } else { first & 0x3F };
+        let mut number = Number([exponent.wrapping_add(0x50), 0, 0, 0, 0]);
+        number.0[1..=usize::from(first >> 6) + 1].fill_with(next);
+        number
+    }
+
+    pub fn calculate(&mut self, address: u16) -> Outcome {
+        self.charge(Cost::CalculatorCode);
+        let (code, mut next) = (self.byte(address), address.wrapping_add(1));
+        let jump_if = |basic: &Self, taken: bool| {
+            next.wrapping_add_signed(if taken { (basic.byte(next) as i8).into() } else { 1 })
+        };
+        match code {
+            0x38 => {
+                self.machine.push(next);
+                return Ok(());
+            }
+            0x33 => next = jump_if(self, true),
+            // Only the low byte of a short number is tested.
+            0x00 => {
+                let is_true = self.pop().0[2] != 0;
+                next = jump_if(self, is_true);
+            }
+            0x35 => {
+                self.set_byte(BREG, self.byte(BREG).wrapping_sub(1));
+                next = jump_if(self, self.byte(BREG) != 0);
+            }
+            0x34 => self.push(self.packed_number(&mut next))?,
+            0x80..=0x9F => {
+                let coefficients: Vec<Number> =
+                    (0..code & 0x1F).map(|_| self.packed_number(&mut next)).collect();
+                let z = self.pop();
+                let sum = self.calculator.series(z, coefficients)?;
+                self.push(sum)?;
+            }
+            _ => {
+                self.then([Task::Calculate(next)]);
+                return self.operation(if code == 0x3B { self.byte(BREG) } else { code });
+            }
+        }
+        self.then([Task::Calculate(next)]);
+        Ok(())
+    }
+
+    /// A code that has no operands in the byte stream.
+    fn operation(&mut self, code: u8) -> Outcome {
+        let memory = self.word(MEM).wrapping_add(u16::from(code & 0x1F) * 5);
+        let binary = [
+            Operator::Subtract,
+            Operator::Multiply,
+            Operator::Divide,
+            Operator::Power,
+            Operator::Or,
+            Operator::And,
+        ];
+        match code {
+            0x03..=0x08 => self.operate(binary[usize::from(code - 3)]),
+            // The original takes the kind of comparison from B, not from the code.
+            0x09..=0x0E | 0x11..=0x16 => {
+                let kind = self.byte(BREG).wrapping_sub(9);
+                let comparison = COMPARISONS[usize::from(kind & 7).min(5)];
+                self.operate(if kind & 8 == 0 {
+                    Operator::Compare(comparison)
+                } else {
+                    Operator::CompareStrings(comparison)
+                })
+            }
+            0x0F => self.operate(Operator::Add),
+            0x10 => self.operate(Operator::StringAnd),
+            0x17 => self.operate(Operator::Join),
+            0x18 | 0x1D => self.function(if self.byte(BREG) == 0x1D { VAL } else { VAL_STRING }),
+            0x19 => self.udg_address(),
+            0x1A => self.inkey_from_stream(),
+            FIRST_FUNCTION..=0x30 => self.function(CODE + (code - FIRST_FUNCTION)),
+            0xA0..=0xA4 => self.push(CONSTANTS[usize::from(code - 0xA0)]),
+            0xE0.. => self.push(self.number(memory)),
+            _ => {
+                let top = self.pop();
+                self.rearrange(code, top, memory)?
+                    .into_iter()
+                    .try_for_each(|number| self.push(number))
+            }
+        }
+    }
+
+    /// What replaces the top value, for the codes that BASIC has no word for.
+    fn rearrange(&mut self, code: u8, top: Number, memory: u16) -> Outcome<Vec<Number>> {
+        Ok(match code {
+            0x01 => vec![top, self.pop()],
+            0x02 => vec![],
+            0x1B => vec![top.negated()],
+            0x31 => vec![top, top],
+            0x32 => {
+                let dividend = self.pop();
+                <[Number; 2]>::from(self.calculator.divide_with_remainder(dividend, top)?).to_vec()
+            }
+            0x36 => vec![top.is_negative().into()],
+            0x37 => vec![top.is_positive().into()],
+            0x39 => vec![self.calculator.reduce_angle(top)?.0],
+            0x3A => vec![self.calculator.truncate(top)],
+            0x3D => vec![self.calculator.lengthen(top)],
+            0xC0..=0xDF => {
+                self.set_number(memory, top);
+                vec![top]
+            }
+            _ => {
+                self.exit(Exit::Fault(Fault::NoCalculatorCode(code)));
+                vec![]
+            }
+        })
+    }
+}

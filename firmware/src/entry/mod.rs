@@ -1,0 +1,150 @@
+//! The addresses at which the CPU enters the firmware.
+
+mod calculator;
+mod routines;
+
+use tsdev_emulator::Bank;
+use tsdev_emulator::z80::{Z80, flag};
+use tsdev_model::sysvar::{CH_ADD, FRAMES, STKEND};
+use tsdev_model::{Key, Report, Routine};
+
+use crate::interpreter::{Basic, Exit, Fault, Outcome};
+use crate::rom::{BLANK, TIMEX_RAM_CODE};
+use crate::task::Task;
+
+/// In the TS2068's EXROM.
+const CHANGE_VIDEO_MODE: u16 = 0x0E8E;
+const INTERRUPT: u16 = 0x38;
+
+/// What a routine gives back that is only known once its tasks are done.
+#[derive(Clone, Copy, Debug)]
+pub enum Answer {
+    None,
+    /// Carry and A, if there was a key.
+    Key,
+    /// A and HL, the character at CH_ADD and its address.
+    Character,
+    /// HL and DE, the top value of the calculator stack and its end.
+    Stack,
+}
+
+impl Basic<'_> {
+    /// A program may use the place of the TS2068's RAM routines for its own code.
+    pub fn is_ordinary_ram(&self) -> bool {
+        let address = self.machine.cpu.pc;
+        let is_blank =
+            self.machine.peek_bytes(address, 2) == [BLANK; 2] && TIMEX_RAM_CODE.contains(&address);
+        self.machine.bank(address) == Bank::Ram && !is_blank
+    }
+
+    pub fn enter(&mut self) -> Outcome {
+        let (address, landmarks) = (self.machine.cpu.pc, self.model.landmarks);
+        let bank = self.machine.bank(address);
+        let has_tape = (bank == Bank::Exrom) == landmarks.tape_in_exrom;
+        match bank {
+            Bank::Rom if address == self.rom.resume => self.resume(),
+            Bank::Rom if address == landmarks.between_statements => self.between_statements()?,
+            Bank::Ram | Bank::Dock => self.exit(Exit::Fault(Fault::NoRamRoutine(address))),
+            // The host loads blocks itself, and comes here only when the tape has none left.
+            _ if has_tape && address == landmarks.load_block => {
+                self.is_tape_silent()?;
+                self.exit(Exit::Jump(address));
+            }
+            _ if has_tape && address == landmarks.tape_exit => self.leave_tape_routine()?,
+            Bank::Exrom => self.enter_exrom(address),
+            Bank::Rom if address == landmarks.editor => self.begin_editing(),
+            Bank::Rom if address == landmarks.command_starts => self.run_command()?,
+            Bank::Rom if address == landmarks.stopped => {
+                self.abandon();
+                self.then([Task::Sleep, Task::Stopped]);
+            }
+            Bank::Rom if address == landmarks.report_printed => self.open_prompt()?,
+            Bank::Rom if address == landmarks.printer_row => self.exit_by_return(),
+            Bank::Rom => self.enter_routine(address)?,
+        }
+        Ok(())
+    }
+
+    fn enter_exrom(&mut self, address: u16) {
+        match address {
+            INTERRUPT => {
+                self.set_word(FRAMES, self.word(FRAMES).wrapping_add(1));
+                self.keyboard();
+                (self.machine.cpu.iff1, self.machine.cpu.iff2) = (true, true);
+            }
+            CHANGE_VIDEO_MODE => {
+                let has_room = self.change_video_mode(self.machine.cpu.a);
+                self.machine.cpu.f = if has_room { 0 } else { flag::CARRY };
+            }
+            _ => return self.exit(Exit::Fault(Fault::NoRoutine { address, in_exrom: true })),
+        }
+        self.exit_by_return();
+    }
+
+    fn leave_tape_routine(&mut self) -> Outcome {
+        self.machine.write_port(0xFE, self.border_colour());
+        (self.machine.cpu.iff1, self.machine.cpu.iff2) = (true, true);
+        if self.is_down(Key::SPACE) {
+            return Err(Report::BREAK_CONT_REPEATS);
+        }
+        self.exit_by_return();
+        Ok(())
+    }
+
+    fn enter_routine(&mut self, address: u16) -> Outcome {
+        let (routine, mark) = (Routine::at(address, self.model), self.state.agenda.len());
+        let answer = match (address, routine) {
+            (0x00, _) => return self.power_on(),
+            (0x08, _) => {
+                let code = self.machine.pop();
+                return Err(Report::from_err_nr(self.byte(code)));
+            }
+            (_, Some(Routine::New)) => return self.new_program(),
+            (0x10, _) => {
+                self.require_iy();
+                self.print(&[self.machine.cpu.a]);
+                Answer::None
+            }
+            (0x18 | 0x20, _) => {
+                self.read_character((address == 0x20).into());
+                Answer::Character
+            }
+            (0x28, _) | (_, Some(Routine::Calculate)) => self.begin_calculation(),
+            (0x30, _) => {
+                let size = self.machine.cpu.bc;
+                self.machine.cpu.de = self.reserve(size)?;
+                self.machine.cpu.hl = self.machine.cpu.de.wrapping_add(size).wrapping_sub(1);
+                Answer::None
+            }
+            _ if let Some(outcome) = self.output_by(address, self.machine.cpu.a) => {
+                outcome.map(|()| Answer::None)?
+            }
+            (_, Some(routine)) => self.routine(routine)?,
+            (_, None) => {
+                self.exit(Exit::Fault(Fault::NoRoutine { address, in_exrom: false }));
+                Answer::None
+            }
+        };
+        // Under whatever the routine has yet to do.
+        self.state.agenda.insert(mark, Task::Return(Box::new(self.machine.cpu.clone()), answer));
+        Ok(())
+    }
+
+    pub fn return_to_caller(&mut self, saved: &Z80, answer: Answer) {
+        let (character, stack_end) = (self.significant(self.word(CH_ADD)), self.word(STKEND));
+        let (key, code) = (self.state.key, self.byte(character));
+        let cpu = &mut self.machine.cpu;
+        (cpu.a, cpu.f, cpu.bc, cpu.de, cpu.hl, cpu.hl_alt) =
+            (saved.a, saved.f, saved.bc, saved.de, saved.hl, saved.hl_alt);
+        match answer {
+            Answer::None => {}
+            Answer::Key => (cpu.a, cpu.f) = key.map_or((0, flag::ZERO), |key| (key, flag::CARRY)),
+            Answer::Character => {
+                (cpu.a, cpu.f, cpu.hl) =
+                    (code, if code == b'\r' { flag::ZERO } else { 0 }, character)
+            }
+            Answer::Stack => (cpu.hl, cpu.de) = (stack_end.wrapping_sub(5), stack_end),
+        }
+        self.exit_by_return();
+    }
+}

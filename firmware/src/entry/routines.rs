@@ -1,0 +1,222 @@
+//! The ROM routines that machine code calls, with their registers in and out.
+
+use tsdev_basic::Number;
+use tsdev_basic::grammar::{Kind, Parser, Type};
+use tsdev_emulator::z80::{flag, high, low, pair};
+use tsdev_model::sysvar::{CH_ADD, ERR_NR, NUMERIC_RESULT};
+use tsdev_model::{Report, Routine};
+
+use super::Answer;
+use crate::devices::{NO_KEY, Scan, line_number_digits, pixel, row_address};
+use crate::interpreter::{Basic, Exit, Fault, Outcome};
+use crate::memory::Text;
+use crate::task::Task;
+
+/// Left in registers that the original does not preserve, so that nothing comes to rely on them.
+const SPOILT: u16 = 0x5C91;
+
+fn flags(carry: bool, zero: bool) -> u8 {
+    u8::from(carry) * flag::CARRY + u8::from(zero) * flag::ZERO
+}
+
+/// A sign as DRAW_LINE takes it: 1 or -1.
+fn sign(negative: bool) -> u8 {
+    if negative { 0xFF } else { 1 }
+}
+
+impl Basic<'_> {
+    /// Most of the original reaches its system variables through IY.
+    pub fn require_iy(&mut self) {
+        if self.machine.cpu.iy != ERR_NR {
+            self.exit(Exit::Fault(Fault::Clobbered("IY")));
+        }
+    }
+
+    pub fn routine(&mut self, routine: Routine) -> Outcome<Answer> {
+        if let Some(answer) = self.routine_with_results(routine)? {
+            return Ok(answer);
+        }
+        self.routine_with_effects(routine)?;
+        let cpu = &mut self.machine.cpu;
+        (cpu.a, cpu.bc, cpu.de, cpu.hl) = (0, SPOILT, SPOILT, SPOILT);
+        Ok(Answer::None)
+    }
+
+    /// The routines after which no main register means anything.
+    fn routine_with_effects(&mut self, routine: Routine) -> Outcome {
+        use Routine::*;
+        let cpu = self.machine.cpu.clone();
+        let (b, c) = (high(cpu.bc), low(cpu.bc));
+        match routine {
+            Keyboard => return Ok(self.keyboard()),
+            Beeper => return Ok(self.play(cpu.de, cpu.hl)),
+            Beep => self.beep()?,
+            Cls => self.cls()?,
+            ClsLower => self.clear_lower()?,
+            ClearAll => self.clear_all()?,
+            ScrollAll => self.scroll_rows(23),
+            ScrollRows => self.scroll_rows(b),
+            InvalidDevice => return Err(Report::INVALID_DEVICE),
+            Pause => self.pause(cpu.bc),
+            Plot => self.plot_command()?,
+            PlotAt => self.plot(c, b)?,
+            Point => self.point().and_then(|is_set| self.push(is_set))?,
+            Circle => self.circle()?,
+            DrawLine => self.draw_stacked_line()?,
+            DrawLineBy => self.draw_line((c, low(cpu.de) > 127), (b, high(cpu.de) > 127))?,
+            PrintNumber => self.print_value(Type::Number)?,
+            AddCharacter => self.add_character(cpu.a)?,
+            ScreenCharacter => {
+                self.read_screen_character().and_then(|text| self.push_text(text))?
+            }
+            Attribute => self.attribute().and_then(|attribute| self.push(u16::from(attribute)))?,
+            PrintMessage => self.print_message(cpu.de, cpu.a),
+            _ => self.exit(Exit::Fault(Fault::NoRoutine { address: cpu.pc, in_exrom: false })),
+        }
+        self.require_iy();
+        Ok(())
+    }
+
+    /// Gives none for a routine that is not one of these.
+    fn routine_with_results(&mut self, routine: Routine) -> Outcome<Option<Answer>> {
+        use Routine::*;
+        let (mut cpu, mut answer) = (self.machine.cpu.clone(), Answer::None);
+        let (b, c, d, e) = (high(cpu.bc), low(cpu.bc), high(cpu.de), low(cpu.de));
+        match routine {
+            KeyScan => {
+                let scan = self.scan_keys();
+                (cpu.de, cpu.f) = (pair(scan.shift, scan.key), flags(false, scan.is_valid));
+                (cpu.bc, cpu.hl) = (0xFEFE, pair(high(cpu.hl), 0x27));
+            }
+            KeyTest => {
+                let main = Scan { shift: d, key: e, is_valid: true }.main_code();
+                (cpu.a, cpu.f, cpu.bc, cpu.de) =
+                    (main.unwrap_or(e), flags(main.is_some(), false), pair(d, c), e.into());
+            }
+            KeyDecode => {
+                cpu.a = self.decode_key(e, if b & 0x80 == 0 { b } else { NO_KEY }, c, d & 8 == 0)
+            }
+            KeyInput | WaitKey => {
+                if routine == WaitKey {
+                    self.wait_for_key()
+                } else {
+                    self.then([Task::Get { once: true }])
+                }
+                answer = Answer::Key;
+            }
+            BreakKey => cpu.f = flags(!self.is_break_pressed(), false),
+            OpenChannel => {
+                self.require_iy();
+                self.open_stream(cpu.a)?;
+                (cpu.a, cpu.bc, cpu.de, cpu.hl) = (0, pair(b, b'S'), SPOILT, SPOILT);
+            }
+            TemporaryColours => {
+                self.reset_temporary_colours();
+                cpu.hl = SPOILT;
+            }
+            Border => self.border(cpu.a)?,
+            SetPosition => {
+                self.set_position(self.area(), cpu.bc.into());
+                (cpu.hl, cpu.de) = (self.print_address(self.area()), 33u8.wrapping_sub(c).into());
+            }
+            ClearRows => {
+                self.clear_rows(b);
+                (cpu.bc, cpu.de, cpu.hl) = (pair(b, 33), SPOILT, SPOILT);
+            }
+            RowAddress => (cpu.hl, cpu.de) = (row_address(b), pair(24u8.wrapping_sub(b), e)),
+            PixelAddress => (cpu.hl, cpu.a, cpu.bc) = (pixel(c, b)?.0, c % 8, pair(175 - b, c)),
+            PrintString => {
+                self.require_iy();
+                self.print_memory(cpu.de, cpu.bc);
+                (cpu.a, cpu.de, cpu.bc) = (0, cpu.de.wrapping_add(cpu.bc), 0xFFFF);
+            }
+            PrintLineNumber => {
+                self.print(&line_number_digits(if b < 0x80 { cpu.bc } else { 0 }, false));
+                cpu.bc = 0xFFF6;
+            }
+            MakeRoom => {
+                self.make_room(cpu.hl, cpu.bc)?;
+                (cpu.hl, cpu.de, cpu.bc) =
+                    (cpu.hl.wrapping_sub(1), cpu.hl.wrapping_add(cpu.bc).wrapping_sub(1), 0);
+            }
+            ReclaimBetween => {
+                self.reclaim(cpu.de, cpu.hl.wrapping_sub(cpu.de));
+                (cpu.hl, cpu.bc) = (cpu.de, 0);
+            }
+            Reclaim => self.reclaim(cpu.hl, std::mem::take(&mut cpu.bc)),
+            ClearWorkspace => self.empty_workspace(),
+            LineAddress => {
+                cpu.bc = cpu.hl;
+                (cpu.hl, cpu.de) = self.find_line(cpu.bc);
+                cpu.f = flags(false, self.line_number(cpu.hl) == cpu.bc);
+            }
+            Scanning => {
+                self.evaluate(|of_type| Task::SetFlag(NUMERIC_RESULT, of_type == Type::Number));
+                answer = Answer::Character;
+            }
+            LookVars => (cpu.hl, cpu.f) = self.look_up_name_in_line()?,
+            StackStore => self.push(Number([cpu.a, e, d, c, b]))?,
+            StackFetch => {
+                let Number([a, e, d, c, b]) = self.pop();
+                (cpu.a, cpu.de, cpu.bc) = (a, pair(d, e), pair(b, c));
+            }
+            StackA | StackBc => {
+                self.push(if routine == StackA { cpu.a.into() } else { cpu.bc })?;
+                (cpu.iy, cpu.f, answer) = (ERR_NR, 0, Answer::Stack);
+            }
+            FloatToBc | FloatToA => {
+                let number = self.pop();
+                let rounded = self.calculator.round(number)?;
+                let (size, negative) = rounded.unwrap_or((0, number.is_negative()));
+                let is_too_big = rounded.is_none() || (routine == FloatToA && size > 255);
+                (cpu.a, cpu.bc, cpu.f, answer) =
+                    (low(size), size, flags(is_too_big, !negative), Answer::Stack);
+            }
+            FindByte | FindWord => {
+                cpu.bc =
+                    if routine == FindByte { self.pop_byte()?.into() } else { self.pop_word()? };
+                (cpu.a, cpu.f, answer) = (low(cpu.bc), flag::ZERO, Answer::Stack);
+            }
+            StackToBc => {
+                let ((b, up), (c, across)) = (self.pop_signed_byte()?, self.pop_signed_byte()?);
+                (cpu.a, cpu.bc, cpu.de) = (c, pair(b, c), pair(sign(up), sign(across)));
+            }
+            MultiplyHlDe => {
+                let (product, overflows) = cpu.hl.overflowing_mul(cpu.de);
+                (cpu.hl, cpu.f) = (product, flags(overflows, false));
+            }
+            _ => return Ok(None),
+        }
+        self.machine.cpu = cpu;
+        Ok(Some(answer))
+    }
+
+    /// Prints message `index` from a table in which each ends with its top bit set, as does the
+    /// byte before the first.
+    fn print_message(&mut self, table: u16, index: u8) {
+        let rest = self.machine.memory()[table.into()..].split_inclusive(|byte| *byte >= 0x80);
+        let message: Vec<u8> = rest
+            .into_iter()
+            .nth(usize::from(index) + 1)
+            .unwrap_or_default()
+            .iter()
+            .map(|byte| byte & 0x7F)
+            .collect();
+        self.print(&message);
+    }
+
+    /// Finds the variable named at CH_ADD. Carry means that there is none, and zero that
+    /// subscripts or a slice may follow.
+    fn look_up_name_in_line(&mut self) -> Outcome<(u16, u8)> {
+        let mut parser =
+            Parser::stored(self.machine.memory(), self.word(CH_ADD).into(), self.dialect);
+        let (name, text) = parser.name().map_err(|error| error.report())?;
+        let text = Text { address: text.start as u16, length: text.len() as u16 };
+        self.set_word(CH_ADD, text.address.wrapping_add(text.length));
+        self.set_flag(NUMERIC_RESULT, name.kind != Kind::String);
+        Ok(match self.look_up(name, text) {
+            Some(address) => (address, flags(false, name.kind != Kind::Number)),
+            None => (text.address, flags(true, self.byte(self.word(CH_ADD)) == b'(')),
+        })
+    }
+}

@@ -1,0 +1,269 @@
+//! The agenda of tasks, and the hand-over between Rust and the emulated CPU.
+
+use std::fmt;
+
+use tsdev_basic::number::Calculator;
+use tsdev_emulator::Machine;
+use tsdev_model::sysvar::{CH_ADD, ERR_NR, ERR_SP, MEM, X_PTR};
+use tsdev_model::{Dialect, Model, Report, display};
+
+use crate::cost::{Cost, Meter};
+use crate::language::{Call, Place};
+use crate::rom::Rom;
+use crate::task::Task;
+
+pub(crate) type Outcome<T = ()> = Result<T, Report>;
+
+/// The CPU is made to catch up once this many T-states are owed. The less, the sooner a result
+/// appears on time; the more, the faster the emulation.
+const DEBT_LIMIT: u32 = 1500;
+/// Tasks done in one trap, so that even work priced at nothing lets time pass.
+const TASK_LIMIT: usize = 1000;
+/// More waiting tasks than any real program has, unless machine code abandons calls without end.
+const AGENDA_LIMIT: usize = 1 << 20;
+
+// The timings of `spend` in rom.asm.
+const SPEND_OVERHEAD: u32 = 55;
+const SPEND_LOOP: u32 = 26;
+const SPEND_CONTENDED_LOOP: u32 = 21;
+/// Keeps the contended copy within the display file.
+const SPEND_MOST: u32 = display::SIZE as u32 * SPEND_CONTENDED_LOOP;
+
+/// Something that the built-in firmware cannot carry on from. It never guesses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// A jump to ROM code that it does not provide.
+    NoRoutine {
+        address: u16,
+        in_exrom: bool,
+    },
+    /// A jump into the TS2068's bank-switching code in RAM.
+    NoRamRoutine(u16),
+    NoCalculatorCode(u8),
+    /// Machine code changed a register that the original ROM depends on.
+    Clobbered(&'static str),
+    /// Machine code returned with the stack in disorder.
+    StackLost,
+}
+
+impl Fault {
+    /// Whether the program may be sound, and only need the original ROM.
+    pub fn needs_original(self) -> bool {
+        !matches!(self, Fault::Clobbered(_) | Fault::StackLost)
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let (place, address) = match *self {
+            Fault::NoRoutine { address, in_exrom } => {
+                (if in_exrom { "EXROM" } else { "ROM" }, address)
+            }
+            Fault::NoRamRoutine(address) => ("system RAM", address),
+            Fault::NoCalculatorCode(code) => {
+                return write!(out, "the built-in firmware has no calculator code ${code:02X}");
+            }
+            Fault::Clobbered(register) => {
+                return write!(out, "machine code changed {register}, which the ROM depends on");
+            }
+            Fault::StackLost => {
+                return write!(out, "machine code returned to the ROM with the stack in disorder");
+            }
+        };
+        write!(
+            out,
+            "the built-in firmware has no routine at {place} address {address} (${address:04X})"
+        )
+    }
+}
+
+/// The Rust half of the firmware. It belongs to one machine, and is cloned with it.
+#[derive(Clone, Debug)]
+pub struct Interpreter {
+    pub meter: Meter,
+    /// The last is next.
+    pub(crate) agenda: Vec<Task>,
+    /// Variables whose subscripts are being worked out.
+    pub(crate) places: Vec<Place>,
+    /// Functions whose arguments are being worked out.
+    pub(crate) calls: Vec<Call>,
+    /// The sizes so far of the array being dimensioned.
+    pub(crate) dimensions: Vec<u16>,
+    /// What the last [`Task::Get`] got.
+    pub(crate) key: Option<u8>,
+}
+
+/// How the CPU is to go on.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Exit {
+    Jump(u16),
+    /// Calls machine code, which returns through `via` if given, and then resumes.
+    Call {
+        address: u16,
+        via: Option<u16>,
+    },
+    Sleep,
+    Resume,
+    Fault(Fault),
+}
+
+/// The interpreter at work on its machine, for the length of one trap.
+pub(crate) struct Basic<'a> {
+    pub machine: &'a mut Machine,
+    pub state: &'a mut Interpreter,
+    pub model: &'static Model,
+    pub dialect: Dialect,
+    pub rom: &'static Rom,
+    pub calculator: Calculator,
+    exit: Option<Exit>,
+}
+
+impl Interpreter {
+    pub fn new(model: &Model) -> Interpreter {
+        let (agenda, places, calls, dimensions) = Default::default();
+        Interpreter { meter: Meter::new(model), agenda, places, calls, dimensions, key: None }
+    }
+
+    /// Does what the ROM would do at PC, which is one of the addresses from
+    /// [`add_traps`](crate::add_traps). Gives false if the CPU is to run the instruction there.
+    pub fn trap(&mut self, machine: &mut Machine) -> Result<bool, Fault> {
+        let model = machine.model();
+        let (dialect, rom) = (model.dialect, Rom::of(model));
+        let mut basic = Basic {
+            machine,
+            state: self,
+            model,
+            dialect,
+            rom,
+            calculator: Calculator::new(dialect),
+            exit: None,
+        };
+        if basic.is_ordinary_ram() {
+            return Ok(false);
+        }
+        let mut outcome = basic.enter();
+        for _ in 0..TASK_LIMIT {
+            basic.account_for_arithmetic();
+            if let Err(report) = outcome {
+                basic.raise(report);
+            }
+            if basic.exit.is_some() || basic.state.meter.owed() >= DEBT_LIMIT {
+                return basic.leave().map(|()| true);
+            }
+            let task = basic.state.agenda.pop().filter(|_| basic.state.agenda.len() < AGENDA_LIMIT);
+            outcome = basic.perform(task.ok_or(Fault::StackLost)?);
+        }
+        outcome.unwrap_or_else(|report| basic.raise(report));
+        basic.state.meter.exactly(DEBT_LIMIT);
+        basic.leave().map(|()| true)
+    }
+}
+
+impl Basic<'_> {
+    /// Puts `tasks` first on the agenda, to be done in this order.
+    pub fn then<I: IntoIterator<Item = Task, IntoIter: DoubleEndedIterator>>(&mut self, tasks: I) {
+        self.state.agenda.extend(tasks.into_iter().rev());
+    }
+
+    pub fn exit(&mut self, exit: Exit) {
+        self.exit = Some(exit);
+    }
+
+    /// Does `task` once the time that is owed has passed.
+    pub fn wait_then(&mut self, task: Task) {
+        self.then([task]);
+        self.exit(Exit::Resume);
+    }
+
+    pub fn charge(&mut self, cost: Cost) {
+        self.state.meter.work(cost, 1);
+    }
+
+    pub fn charge_each(&mut self, cost: Cost, times: impl Into<u32>) {
+        self.state.meter.work(cost, times.into());
+    }
+
+    /// Forgets all work in hand.
+    pub fn abandon(&mut self) {
+        self.state.agenda.clear();
+        self.state.places.clear();
+        self.state.calls.clear();
+    }
+
+    /// Stops with a report by returning through ERR_SP, which a program may have redirected.
+    fn raise(&mut self, report: Report) {
+        self.abandon();
+        self.set_byte(ERR_NR, report.err_nr());
+        self.set_word(X_PTR, self.word(CH_ADD));
+        self.empty_stack();
+        self.machine.cpu.sp = self.word(ERR_SP);
+        self.exit_by_return();
+    }
+
+    pub fn exit_by_return(&mut self) {
+        let address = self.machine.pop();
+        self.exit(Exit::Jump(address));
+    }
+
+    /// Charges for the calculator's work, and leaves its scratch values where the ROM would.
+    pub fn account_for_arithmetic(&mut self) {
+        let used = std::mem::replace(&mut self.calculator, Calculator::new(self.dialect));
+        self.state.meter.efforts(&used.efforts);
+        for (index, number) in
+            (0..).zip(used.scratch).filter_map(|(index, number)| Some((index, number?)))
+        {
+            self.set_number(self.word(MEM).wrapping_add(index * 5), number);
+        }
+    }
+
+    /// The CPU has come back to `resume`. Calls that never returned left tasks above the mark.
+    pub fn resume(&mut self) {
+        let mark = usize::from(self.machine.pop());
+        let length = self.state.agenda.len();
+        match length.checked_sub(length.wrapping_sub(mark) & 0xFFFF) {
+            Some(kept) => self.state.agenda.truncate(kept),
+            None => self.exit(Exit::Fault(Fault::StackLost)),
+        }
+    }
+
+    fn leave(&mut self) -> Result<(), Fault> {
+        let (address, via) = match self.exit.unwrap_or(Exit::Resume) {
+            Exit::Fault(fault) => return Err(fault),
+            Exit::Jump(address) => (address, None),
+            Exit::Resume => (self.rom.resume, Some(vec![])),
+            Exit::Sleep => (self.rom.sleep, Some(vec![self.rom.resume])),
+            Exit::Call { address, via } => {
+                (address, Some([self.rom.resume].into_iter().chain(via).collect()))
+            }
+        };
+        if let Some(returns) = via {
+            self.machine.push(self.state.agenda.len() as u16);
+            returns.into_iter().for_each(|address| self.machine.push(address));
+        }
+        self.machine.cpu.pc = address;
+        self.spend();
+        Ok(())
+    }
+
+    /// Has the CPU pass the time that is owed before it reaches PC, taking interrupts meanwhile.
+    /// A debt too long for one go is paid off by the traps that follow.
+    fn spend(&mut self) {
+        let (t_states, contended) = self.state.meter.settle(SPEND_MOST);
+        let is_paged_in = self.machine.bank(self.rom.spend) == tsdev_emulator::Bank::Rom;
+        let Some(looping) =
+            t_states.checked_sub(SPEND_OVERHEAD + SPEND_LOOP).filter(|_| is_paged_in)
+        else {
+            return self.machine.stall(t_states.min(255) as u8);
+        };
+        let copies = contended.min(looping) / SPEND_CONTENDED_LOOP;
+        let rest = looping - (copies * SPEND_CONTENDED_LOOP).saturating_sub(5);
+        self.machine.stall((rest % SPEND_LOOP) as u8);
+        let cpu = &self.machine.cpu;
+        for word in [cpu.pc, cpu.af(), cpu.bc, cpu.de, cpu.hl, (rest / SPEND_LOOP + 1) as u16] {
+            self.machine.push(word);
+        }
+        let cpu = &mut self.machine.cpu;
+        (cpu.hl, cpu.de, cpu.bc) = (display::PIXELS, display::PIXELS, copies as u16);
+        cpu.pc = if copies > 0 { self.rom.spend_contended } else { self.rom.spend };
+    }
+}

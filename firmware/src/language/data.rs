@@ -1,0 +1,44 @@
+//! READ and RESTORE.
+
+use tsdev_basic::grammar::{Search, Type};
+use tsdev_model::sysvar::{CH_ADD, DATADD, X_PTR};
+use tsdev_model::{Report, token};
+
+use crate::cost::Cost;
+use crate::interpreter::{Basic, Outcome};
+use crate::task::Task;
+
+impl Basic<'_> {
+    pub fn restore(&mut self, line: u16) {
+        let (address, _) = self.find_line(line);
+        self.set_word(DATADD, address.wrapping_sub(1));
+    }
+
+    pub fn read(&mut self, wanted: Type) -> Outcome {
+        self.charge(Cost::ReadItem);
+        let mut search = Search::new(self.word(DATADD).into(), 0);
+        if self.byte(self.word(DATADD)) != b',' && !self.search_for(&mut search, token::DATA) {
+            return Err(Report::OUT_OF_DATA);
+        }
+        self.set_word(X_PTR, self.word(CH_ADD));
+        self.set_word(CH_ADD, (search.at + 1) as u16);
+        self.evaluate(|found| Task::AfterRead { wanted, found });
+        Ok(())
+    }
+
+    pub fn after_read(&mut self, wanted: Type, found: Type) -> Outcome {
+        if wanted != found {
+            return Err(Report::NONSENSE);
+        }
+        self.assign(wanted)?;
+        self.set_word(DATADD, self.significant(self.word(CH_ADD)));
+        self.return_to_statement();
+        Ok(())
+    }
+
+    /// Takes CH_ADD back from X_PTR, where it was kept so that it would move with its text.
+    pub fn return_to_statement(&mut self) {
+        self.set_word(CH_ADD, self.word(X_PTR));
+        self.set_byte(X_PTR + 1, 0);
+    }
+}

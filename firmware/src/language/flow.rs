@@ -1,0 +1,257 @@
+//! From one statement to the next: lines, jumps, GO SUB and ON ERR.
+
+use tsdev_basic::grammar::Search;
+use tsdev_emulator::z80::{high, low};
+use tsdev_model::charset::ENTER;
+use tsdev_model::sysvar::*;
+use tsdev_model::{Report, token};
+
+use crate::cost::Cost;
+use crate::interpreter::{Basic, Exit, Outcome};
+use crate::task::Task;
+
+/// PPC while a typed command runs.
+pub const DIRECT_COMMAND: u16 = 0xFFFE;
+/// NSPPC when no jump is pending.
+pub const NO_JUMP: u8 = 0xFF;
+/// The high byte of the word at the base of the GO SUB stack.
+pub const STACK_MARKER: u8 = 0x3E;
+/// On the TS2068, GO SUB stops this far below the base of the machine stack.
+const TIMEX_GO_SUB_ROOM: u16 = 237;
+const ERRLN_LINE_BITS: u16 = 0x3FFF;
+
+impl Basic<'_> {
+    /// The moment at which the machine stack holds only GO SUBs, and we hold nothing.
+    pub fn between_statements(&mut self) -> Outcome {
+        self.abandon();
+        self.charge(Cost::StatementEnd);
+        if self.is_break_pressed() {
+            return Err(Report::BREAK);
+        } else if self.byte(NSPPC) & 0x80 == 0 {
+            return self.jump();
+        }
+        match self.read_character(0) {
+            ENTER => self.next_line(),
+            b':' => self.then([Task::Statement]),
+            _ => return Err(Report::NONSENSE),
+        }
+        Ok(())
+    }
+
+    pub fn begin_statement(&mut self) -> Outcome {
+        let first = self.read_character(1);
+        self.empty_workspace();
+        let statement = self.byte(SUBPPC).wrapping_add(1);
+        self.set_byte(SUBPPC, statement);
+        match first {
+            _ if statement >= 0x80 => return Err(Report::NONSENSE),
+            ENTER => self.next_line(),
+            b':' => self.then([Task::Statement]),
+            // ON ERR can leave the machine checking syntax. It then passes over the line and ends.
+            _ if !self.flag(RUNNING) => self.check_rest_of_line(),
+            _ => {
+                self.charge(Cost::Statement);
+                self.state.meter.keyword(first);
+                self.run_statement();
+                return Ok(());
+            }
+        }
+        self.charge(Cost::EmptyStatement);
+        Ok(())
+    }
+
+    fn check_rest_of_line(&mut self) {
+        let mut search = Search::new(self.word(CH_ADD).into(), 0);
+        let goes_on = search.pass_statement(self.machine.memory());
+        self.set_word(CH_ADD, search.at as u16);
+        if goes_on { self.then([Task::Statement]) } else { self.exit_by_return() }
+    }
+
+    /// After IF's condition.
+    pub fn decide(&mut self) {
+        if self.pop().is_zero() { self.next_line() } else { self.then([Task::Statement]) }
+    }
+
+    pub fn next_line(&mut self) {
+        let line = self.word(NXTLIN);
+        if self.is_line(line) {
+            self.enter_line(line);
+            self.then([Task::Statement]);
+        } else {
+            self.exit_by_return();
+        }
+    }
+
+    /// Whether a line starts at `address`, rather than the variables.
+    pub fn is_line(&self, address: u16) -> bool {
+        self.byte(address) < 0x40
+    }
+
+    pub fn line_number(&self, address: u16) -> u16 {
+        self.word(address).swap_bytes()
+    }
+
+    fn enter_line(&mut self, address: u16) {
+        self.charge(Cost::NextLine);
+        let next = address.wrapping_add(self.item_size(address));
+        self.start_at(self.line_number(address), address.wrapping_add(3), next);
+    }
+
+    fn start_at(&mut self, line: u16, before_text: u16, next_line: u16) {
+        self.set_word(PPC, line);
+        self.set_byte(SUBPPC, 0);
+        self.set_word(CH_ADD, before_text);
+        self.set_word(NXTLIN, next_line);
+        self.set_byte(NSPPC, NO_JUMP);
+    }
+
+    /// The first line numbered `number` or more, or else the end of the program; and the line
+    /// before it.
+    pub fn find_line(&mut self, number: u16) -> (u16, u16) {
+        let (mut address, mut before) = (self.word(PROG), self.word(PROG));
+        // A program that has been POKEd into a circle would keep the original looking for ever.
+        for _ in 0..0x4000 {
+            if self.line_number(address) >= number {
+                break;
+            }
+            self.charge(Cost::LinePassed);
+            (before, address) = (address, address.wrapping_add(self.item_size(address)));
+        }
+        (address, before)
+    }
+
+    /// Takes the jump that is pending in NEWPPC and NSPPC.
+    pub fn jump(&mut self) -> Outcome {
+        let (number, statement) = (self.word(NEWPPC), self.byte(NSPPC));
+        self.charge(Cost::Jump);
+        if number >= 0x8000 {
+            self.start_at(DIRECT_COMMAND, self.variables_end(), self.word(WORKSP).wrapping_sub(1));
+        } else {
+            let (address, _) = self.find_line(number);
+            if self.line_number(address) != number {
+                if statement != 0 {
+                    return Err(Report::STATEMENT_LOST);
+                } else if !self.is_line(address) {
+                    return Err(Report::OK);
+                }
+            }
+            self.enter_line(address);
+        }
+        self.set_byte(SUBPPC, statement.saturating_sub(1));
+        let mut search = Search::new(self.word(CH_ADD).into(), 0);
+        let mut goes_on = true;
+        for _ in 1..statement {
+            if !goes_on {
+                return Err(Report::STATEMENT_LOST);
+            }
+            search.at += 1;
+            goes_on = search.pass_statement(self.machine.memory());
+        }
+        self.charge_search(&search);
+        self.set_word(CH_ADD, search.at as u16);
+        if goes_on {
+            self.then([Task::Statement])
+        } else {
+            self.next_line()
+        }
+        Ok(())
+    }
+
+    pub fn charge_search(&mut self, search: &Search) {
+        self.charge_each(Cost::SearchLine, search.passed.lines);
+        self.charge_each(Cost::SearchStatement, search.passed.statements);
+        self.charge_each(Cost::SearchByte, search.passed.bytes);
+        self.charge_each(Cost::SearchNumber, search.passed.numbers);
+    }
+
+    /// Carries on a search to the next statement that starts with `keyword`.
+    pub fn search_for(&mut self, search: &mut Search, keyword: u8) -> bool {
+        let found = search.find(self.machine.memory(), keyword, self.dialect);
+        self.charge_search(search);
+        search.passed = Default::default();
+        if let Some(line) = search.line {
+            self.set_word(NEWPPC, line);
+        }
+        found
+    }
+
+    pub fn jump_to(&mut self, line: u16, statement: u8) {
+        self.set_word(NEWPPC, line);
+        self.set_byte(NSPPC, statement);
+    }
+
+    pub fn go_to(&mut self) -> Outcome {
+        match self.pop_word()? {
+            0xF000.. => return Err(Report::INTEGER_OUT_OF_RANGE),
+            line => self.jump_to(line, 0),
+        }
+        Ok(())
+    }
+
+    /// Slips three bytes in under the address that errors return to.
+    pub fn go_sub(&mut self) -> Outcome {
+        let (line, statement) = (self.word(PPC), self.byte(SUBPPC).wrapping_add(1));
+        let on_error = self.machine.pop();
+        self.machine.cpu.sp = self.machine.cpu.sp.wrapping_sub(3);
+        self.machine.poke_bytes(self.machine.cpu.sp, &[low(line), high(line), statement]);
+        self.push_error_return(on_error);
+        self.go_to()?;
+        match self.model.fixed_stack {
+            Some(_) if self.machine.cpu.sp < self.word(MSTBOT).wrapping_sub(TIMEX_GO_SUB_ROOM) => {
+                Err(Report::OUT_OF_MEMORY)
+            }
+            Some(_) => Ok(()),
+            None => self.test_room(20),
+        }
+    }
+
+    pub fn return_from_go_sub(&mut self) -> Outcome {
+        let entry = self.machine.cpu.sp.wrapping_add(2);
+        if high(self.word(entry)) == STACK_MARKER {
+            return Err(Report::RETURN_WITHOUT_GO_SUB);
+        }
+        self.jump_to(self.word(entry), self.byte(entry.wrapping_add(2)));
+        let on_error = self.machine.pop();
+        self.machine.cpu.sp = entry.wrapping_add(3);
+        self.push_error_return(on_error);
+        Ok(())
+    }
+
+    pub fn push_error_return(&mut self, address: u16) {
+        self.machine.push(address);
+        self.set_word(ERR_SP, self.machine.cpu.sp);
+    }
+
+    pub fn on_error(&mut self, keyword: u8) -> Outcome {
+        match keyword {
+            token::GO_TO => {
+                let line = self.pop_word()?;
+                self.set_word(ERRLN, line & ERRLN_LINE_BITS);
+                self.set_flag(ON_ERR_ARMED, true);
+            }
+            token::CONTINUE if self.flag(ON_ERR_ARMED) => {
+                self.jump_to(self.word(ERRC), self.byte(ERRS));
+                self.set_flag(ON_ERR_TRAPPED, false);
+            }
+            token::CONTINUE => {}
+            _ => self.set_word(ERRLN, self.word(ERRLN) & ERRLN_LINE_BITS),
+        }
+        Ok(())
+    }
+
+    /// The run has ended and an interrupt has passed. ON ERR may start it again.
+    pub fn stopped(&mut self) {
+        let report = Report::from_err_nr(self.byte(ERR_NR));
+        if report == Report::OK || !self.dialect.timex_keywords || !self.flag(ON_ERR_ARMED) {
+            return self.then([Task::ShowReport(report)]);
+        }
+        self.set_flag(ON_ERR_TRAPPED, true);
+        self.set_byte(ERRT, report.0);
+        self.set_byte(ERR_NR, Report::OK.err_nr());
+        self.set_word(ERRC, self.word(PPC));
+        self.set_byte(ERRS, self.byte(SUBPPC));
+        self.jump_to(self.word(ERRLN) & ERRLN_LINE_BITS, 1);
+        self.machine.push(self.model.landmarks.stopped);
+        self.exit(Exit::Jump(self.model.landmarks.between_statements));
+    }
+}

@@ -1,0 +1,195 @@
+//! Functions and operators.
+
+use tsdev_basic::Number;
+use tsdev_basic::grammar::{Operator, Parser, Type, with_hidden};
+use tsdev_basic::number::Calculator;
+use tsdev_model::charset::{ENTER, FIRST_UDG, LAST_UDG};
+use tsdev_model::sysvar::*;
+use tsdev_model::token::*;
+use tsdev_model::{Report, Routine};
+
+use crate::cost::Cost;
+use crate::interpreter::{Basic, Exit, Fault, Outcome};
+use crate::task::Task;
+
+/// The calculator code that ends a calculation, which HL' must point at when USR returns.
+const END_CALCULATION: u8 = 0x38;
+
+type Unary = fn(&mut Calculator, Number) -> Outcome<Number>;
+
+fn arithmetic(keyword: u8) -> Option<Unary> {
+    Some(match keyword {
+        SIN => Calculator::sin,
+        COS => Calculator::cos,
+        TAN => Calculator::tan,
+        ASN => Calculator::asn,
+        ACS => Calculator::acs,
+        ATN => Calculator::atn,
+        LN => Calculator::ln,
+        EXP => Calculator::exp,
+        INT => Calculator::floor,
+        SQR => Calculator::sqr,
+        SGN => |_, number| Ok(number.sign()),
+        ABS => |_, number| Ok(number.abs()),
+        NOT => |_, number| Ok(number.is_zero().into()),
+        _ => return None,
+    })
+}
+
+impl Basic<'_> {
+    pub fn function(&mut self, keyword: u8) -> Outcome {
+        self.state.meter.keyword(keyword);
+        let result: Number = match keyword {
+            PI => Number::PI,
+            RND => {
+                let (seed, value) = self.calculator.random(self.word(SEED))?;
+                self.set_word(SEED, seed);
+                value
+            }
+            FREE => self.word(RAMTOP).wrapping_sub(self.word(STKEND)).into(),
+            PEEK => self.pop_word().map(|address| u16::from(self.byte(address)))?.into(),
+            IN => self.pop_word().map(|port| u16::from(self.machine.read_port(port)))?.into(),
+            LEN => self.pop_text().length.into(),
+            CODE => {
+                let text = self.pop_text();
+                u16::from(if text.length == 0 { 0 } else { self.byte(text.address) }).into()
+            }
+            POINT => self.point()?.into(),
+            ATTR => u16::from(self.attribute()?).into(),
+            STICK => u16::from(self.stick()?).into(),
+            CHR => return self.pop_byte().and_then(|code| self.push_bytes(&[code])),
+            STR => return self.number_to_string(),
+            SCREEN => return self.screen_string(),
+            INKEY => return self.inkey(),
+            VAL => return self.evaluate_string(Type::Number),
+            VAL_STRING => return self.evaluate_string(Type::String),
+            USR => return self.usr(),
+            _ => {
+                let argument = self.pop();
+                arithmetic(keyword).ok_or(Report::NONSENSE)?(&mut self.calculator, argument)?
+            }
+        };
+        self.push(result)
+    }
+
+    pub fn operate(&mut self, operator: Operator) -> Outcome {
+        let (right, left) = (self.pop(), self.pop());
+        self.charge(match operator {
+            Operator::Or | Operator::And | Operator::StringAnd => Cost::Logic,
+            Operator::Compare(_) => Cost::Comparison,
+            Operator::Join => Cost::Join,
+            Operator::CompareStrings(_) => Cost::CompareStrings,
+            _ => Cost::Arithmetic,
+        });
+        let calculator = &mut self.calculator;
+        let result = match operator {
+            Operator::Add => calculator.add(left, right)?,
+            Operator::Subtract => calculator.subtract(left, right)?,
+            Operator::Multiply => calculator.multiply(left, right)?,
+            Operator::Divide => calculator.divide(left, right)?,
+            Operator::Power => calculator.power(left, right)?,
+            Operator::Compare(comparison) => calculator.compare(left, comparison, right)?.into(),
+            Operator::Or if !right.is_zero() => Number::ONE,
+            Operator::And if right.is_zero() => Number::ZERO,
+            Operator::StringAnd if right.is_zero() => {
+                Number([left.0[0], left.0[1], left.0[2], 0, 0])
+            }
+            Operator::Or | Operator::And | Operator::StringAnd => left,
+            Operator::Join => {
+                return self
+                    .push_bytes(&[self.bytes(left.into()), self.bytes(right.into())].concat());
+            }
+            Operator::CompareStrings(comparison) => {
+                let (left, right) = (self.bytes(left.into()), self.bytes(right.into()));
+                self.charge_each(
+                    Cost::ComparedByte,
+                    left.iter().zip(&right).take_while(|(a, b)| a == b).count() as u32,
+                );
+                comparison.holds(left.cmp(&right)).into()
+            }
+        };
+        self.push(result)
+    }
+
+    /// Pops a number and gives its digits.
+    pub fn pop_digits(&mut self) -> Outcome<String> {
+        let number = self.pop();
+        let is_fraction =
+            !number.is_zero() && number.exponent() <= 0x80 && number.abs().to_f64() < 1.0;
+        if is_fraction && self.dialect.fraction_leaves_zero {
+            self.push(Number::ZERO)?;
+        }
+        self.calculator.format(number)
+    }
+
+    fn number_to_string(&mut self) -> Outcome {
+        let digits = self.pop_digits()?;
+        self.charge_each(Cost::StrCharacter, digits.len() as u32);
+        self.push_bytes(digits.as_bytes())?;
+        self.reserve(1)?;
+        // The original prints into the workspace, and going back resets the temporary colours.
+        self.use_channel(self.word(CURCHL));
+        Ok(())
+    }
+
+    /// Checks `typed` as one expression of the wanted type. Gives it with its hidden numbers, or
+    /// where it went wrong.
+    pub fn check_expression(
+        &mut self,
+        typed: &[u8],
+        wanted: Type,
+    ) -> Result<Vec<u8>, (usize, Report)> {
+        let mut parser = Parser::typed(typed, 0, self.dialect);
+        let outcome = parser.expression().map_err(|error| (error.at, error.report()));
+        self.charge_each(Cost::CheckedStep, parser.steps.len() as u32);
+        self.charge_each(Cost::Expression, parser.expressions);
+        parser.calculator.iter().for_each(|used| self.state.meter.efforts(&used.efforts));
+        if outcome? != wanted || parser.peek() != ENTER {
+            return Err((parser.at, Report::NONSENSE));
+        }
+        Ok(with_hidden(typed, &parser.hidden))
+    }
+
+    /// VAL and VAL$.
+    fn evaluate_string(&mut self, wanted: Type) -> Outcome {
+        let text = self.pop_text();
+        let typed = [self.bytes(text), vec![ENTER]].concat();
+        let checked = self.check_expression(&typed, wanted);
+        self.set_flag(RUNNING, checked.is_ok());
+        let stored = self.new_text(&checked.map_err(|(_, report)| report)?)?;
+        let after = Task::AfterFunction { defadd: self.word(DEFADD), ch_add: self.word(CH_ADD) };
+        self.evaluate_nested(stored.address, after)
+    }
+
+    /// USR of a letter or a UDG.
+    pub fn udg_address(&mut self) -> Outcome {
+        self.charge(Cost::UsrOfString);
+        let text = self.pop_text();
+        let index = match self.bytes(text)[..] {
+            [code @ FIRST_UDG..=LAST_UDG] => code - FIRST_UDG,
+            [letter @ (b'a'..=b'u' | b'A'..=b'U')] => (letter & 0x1F) - 1,
+            _ => return Err(Report::INVALID_ARGUMENT),
+        };
+        self.push(self.word(UDG).wrapping_add(u16::from(index) * 8))
+    }
+
+    /// Machine code returns by way of STACK_BC, which it may skip to return a value of its own.
+    fn usr(&mut self) -> Outcome {
+        let address = self.pop_word()?;
+        let via = Routine::StackBc.address(self.model);
+        let cpu = &mut self.machine.cpu;
+        (cpu.bc, cpu.a, cpu.hl, cpu.hl_alt) =
+            (address, address as u8, via, self.model.usr_alternate_hl);
+        self.then([Task::AfterUsr { ch_add: self.word(CH_ADD), prog: self.word(PROG) }]);
+        self.exit(Exit::Call { address, via: Some(via) });
+        Ok(())
+    }
+
+    pub fn after_usr(&mut self, ch_add: u16, prog: u16) {
+        let next_code = self.machine.cpu.hl_alt;
+        if next_code != self.model.usr_alternate_hl && self.byte(next_code) != END_CALCULATION {
+            self.exit(Exit::Fault(Fault::Clobbered("HL'")));
+        }
+        self.follow_ch_add(ch_add, prog);
+    }
+}

@@ -1,0 +1,160 @@
+//! Reports, and the prompt that follows them.
+//!
+//! This is the one place where the built-in firmware is meant to differ: commands are spelt out in
+//! letters, where the original has a key for each keyword.
+
+use tsdev_basic::grammar::{SyntaxError, check_line, significant, split_line_number, with_hidden};
+use tsdev_basic::{Line, tokenise};
+use tsdev_model::Report;
+use tsdev_model::charset::ENTER;
+use tsdev_model::sysvar::*;
+
+use super::flow::{DIRECT_COMMAND, NO_JUMP};
+use crate::devices::Area;
+use crate::interpreter::{Basic, Exit, Outcome};
+use crate::memory::Text;
+use crate::task::Task;
+
+impl Basic<'_> {
+    pub fn show_report(&mut self, report: Report) -> Outcome {
+        self.silence();
+        self.set_flag(KEY_WAITING, false);
+        if self.flag(PRINTER_BUFFER_USED) {
+            self.then([Task::ShowReport(report)]);
+            self.flush_printer();
+            return Ok(());
+        }
+        self.set_byte(FLAGX, 0);
+        self.set_byte(X_PTR + 1, 0);
+        self.set_word(DEFADD, 0);
+        self.reset_keyboard_stream();
+        self.empty_edit_line();
+        self.clear_lower()?;
+        self.set_flag(CLEAR_LOWER_ON_KEY, true);
+        let line = Some(self.word(PPC)).filter(|line| *line < 0x8000).unwrap_or(0);
+        let text = format!(" {}, {line}:{}", report.message(self.dialect), self.byte(SUBPPC));
+        self.then([Task::AfterReport(report)]);
+        self.print(&[&[report.code()], text.as_bytes()].concat());
+        Ok(())
+    }
+
+    /// Notes where CONTINUE is to go: the failed statement, or after STOP and BREAK the next.
+    pub fn after_report(&mut self, report: Report) {
+        if matches!(report, Report::STOP | Report::BREAK) {
+            self.set_byte(SUBPPC, self.byte(SUBPPC).wrapping_add(1));
+        }
+        if report != Report::OK {
+            let from = if self.byte(NSPPC) & 0x80 == 0 { NEWPPC } else { PPC };
+            self.machine.poke_bytes(OLDPPC, &self.machine.peek_bytes(from, 3));
+        }
+        self.set_byte(NSPPC, NO_JUMP);
+        self.exit(Exit::Jump(self.model.landmarks.report_printed));
+    }
+
+    pub fn open_prompt(&mut self) -> Outcome {
+        self.open_stream(0)?;
+        self.set_flag(TYPING_LETTERS, true);
+        self.exit(Exit::Jump(self.model.landmarks.editor));
+        Ok(())
+    }
+
+    pub fn begin_editing(&mut self) {
+        self.abandon();
+        self.push_error_return(self.model.landmarks.stopped);
+        self.then([Task::Edit, Task::CommandEntered]);
+    }
+
+    /// The edit line with its keywords turned into tokens, unless it starts with one already.
+    fn tokenised_command(&self) -> Vec<u8> {
+        let address = self.word(E_LINE);
+        let typed = self.bytes(Text {
+            address,
+            length: self.word(WORKSP).wrapping_sub(address).saturating_sub(2),
+        });
+        let first = typed.iter().find(|byte| !byte.is_ascii_digit() && **byte != b' ');
+        if !first.is_some_and(u8::is_ascii_alphabetic) {
+            return typed;
+        }
+        let spell = |code: &u8| match code {
+            b'\\' | b'@' | b'|' | ..b' ' | 0x7F.. => format!("\\{{{code}}}"),
+            _ => char::from(*code).to_string(),
+        };
+        tokenise(&typed.iter().map(spell).collect::<String>(), self.dialect).bytes
+    }
+
+    fn replace_edit_line(&mut self, bytes: &[u8]) -> Outcome {
+        self.empty_edit_line();
+        self.insert(self.word(E_LINE), bytes)?;
+        self.set_word(K_CUR, self.word(E_LINE).wrapping_add(bytes.len() as u16));
+        Ok(())
+    }
+
+    /// The line number, and the rest with its hidden numbers.
+    fn check_command(&self, typed: &[u8]) -> Result<(u16, Vec<u8>), SyntaxError> {
+        let (number, start) = split_line_number(typed, self.dialect)?;
+        let checked = check_line(&typed[start..], self.dialect);
+        match checked.error {
+            Some(error) => Err(SyntaxError { at: start + error.at, ..error }),
+            None => Ok((number, with_hidden(&typed[start..], &checked.hidden))),
+        }
+    }
+
+    pub fn command_entered(&mut self) -> Outcome {
+        let typed = self.tokenised_command();
+        match self.check_command(&typed) {
+            Err(error) => {
+                self.replace_edit_line(&typed)?;
+                self.set_word(X_PTR, self.word(E_LINE).wrapping_add(error.at as u16));
+            }
+            Ok((number, body)) => {
+                let is_empty =
+                    body.get(significant(&body, 0, self.dialect)).is_none_or(|byte| *byte == ENTER);
+                if number == 0 && !is_empty {
+                    return self.replace_edit_line(&body).and_then(|()| self.begin_command());
+                } else if number > 0 {
+                    let line = if is_empty {
+                        Vec::new()
+                    } else {
+                        Line { number, body, statements: Vec::new() }.bytes()
+                    };
+                    self.store_line(number, &line).map_err(|_| Report::NO_ROOM_FOR_LINE)?;
+                    self.set_word(E_PPC, number);
+                }
+                self.empty_edit_line();
+                self.clear_lower()?;
+            }
+        }
+        self.machine.pop();
+        self.open_prompt()
+    }
+
+    /// Replaces line `number` with `line`, which has its header and may be nothing at all.
+    pub fn store_line(&mut self, number: u16, line: &[u8]) -> Outcome {
+        let ((address, _), program) = (self.find_line(number), self.word(PROG));
+        if self.line_number(address) == number {
+            self.reclaim(address, self.item_size(address));
+        }
+        // Opened a byte early, so that VARS moves when the line goes at the end.
+        self.make_room(address.wrapping_sub(1), line.len() as u16)?;
+        self.set_word(PROG, program);
+        self.machine.poke_bytes(address, line);
+        Ok(())
+    }
+
+    fn begin_command(&mut self) -> Outcome {
+        self.clear_lower()?;
+        self.allow_scrolling_to(self.position(Area::Upper));
+        self.set_flag(RUNNING, true);
+        self.set_byte(ERR_NR, Report::OK.err_nr());
+        self.set_byte(X_PTR + 1, 0);
+        self.machine.pop();
+        self.exit(Exit::Jump(self.model.landmarks.command_starts));
+        Ok(())
+    }
+
+    pub fn run_command(&mut self) -> Outcome {
+        self.machine.push(self.model.landmarks.stopped);
+        self.jump_to(DIRECT_COMMAND, 1);
+        self.jump()
+    }
+}

@@ -1,0 +1,81 @@
+//! Power-on and NEW.
+
+use tsdev_model::sysvar::*;
+use tsdev_model::{Model, display};
+
+use super::flow::STACK_MARKER;
+use crate::interpreter::{Basic, Outcome};
+use crate::memory::END_MARKER;
+use crate::rom::{BLANK, TIMEX_RAM_CODE, glyph};
+use crate::task::Task;
+
+const BLACK_ON_WHITE: u8 = 0x38;
+/// Where the TS2068 keeps its table of cartridges and banks, and the table when there are none.
+const TIMEX_CONFIGURATION: u16 = 0x5EEA;
+const NO_CARTRIDGES: [u8; 13] =
+    [0xFF, 0, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0, 0xFF, 0xFF, 0xFF, END_MARKER];
+
+impl Basic<'_> {
+    pub fn power_on(&mut self) -> Outcome {
+        self.fill(display::PIXELS, display::PIXELS.wrapping_neg(), 0);
+        let capitals: Vec<u8> = (b'A'..).take(Model::UDG_COUNT).flat_map(glyph).collect();
+        self.machine.poke_bytes(Model::UDG_START, &capitals);
+        self.set_word(UDG, Model::UDG_START);
+        self.set_word(RAMTOP, Model::UDG_START - 1);
+        self.set_word(P_RAMT, 0xFFFF);
+        self.set_byte(RASP, 64);
+        self.new_program()
+    }
+
+    /// Clears everything up to RAMTOP, and keeps only the settings that say what lies above it.
+    pub fn new_program(&mut self) -> Outcome {
+        self.abandon();
+        let kept = [UDG, RAMTOP, P_RAMT, RASP].map(|address| (address, self.word(address)));
+        self.fill(display::PIXELS, self.word(RAMTOP).saturating_sub(display::PIXELS - 1), 0);
+        kept.into_iter().for_each(|(address, value)| self.set_word(address, value));
+        let cpu = &mut self.machine.cpu;
+        (cpu.iy, cpu.i, cpu.interrupt_mode, cpu.iff1, cpu.iff2) = (ERR_NR, 0x3F, 1, true, true);
+        if let Some(stack) = self.model.fixed_stack {
+            self.set_up_timex(stack);
+        }
+        self.empty_go_sub_stack();
+        self.set_word(ERR_SP, self.machine.cpu.sp.wrapping_sub(2));
+
+        let program = self.model.program_start();
+        self.set_byte(program, END_MARKER);
+        let pointers =
+            [(PROG, program), (VARS, program), (DATADD, program - 1), (E_LINE, program + 1)];
+        pointers.into_iter().for_each(|(address, value)| self.set_word(address, value));
+        self.empty_edit_line();
+        self.set_word(CHARS, Model::FONT_START - 32 * 8);
+        self.machine.poke_bytes(KSTATE, &[0xFF, 0, 0, 0, 0xFF, 0, 0, 0, 0, 35, 5]);
+        self.set_byte(ATTR_P, BLACK_ON_WHITE);
+        self.set_byte(DF_SZ, 2);
+        self.set_up_channels();
+        self.empty_printer_buffer();
+        self.border(7)?;
+        self.cls()?;
+        self.then([Task::SetFlag(CLEAR_LOWER_ON_KEY, true), Task::Prompt]);
+        self.print(b"tsdev built-in firmware");
+        Ok(())
+    }
+
+    fn set_up_timex(&mut self, stack: u16) {
+        [0xF4, 0xFF].into_iter().for_each(|port| self.machine.write_port(port, 0));
+        self.set_word(MSTBOT, stack);
+        self.set_word(SYSCON, TIMEX_CONFIGURATION);
+        self.machine.poke_bytes(TIMEX_CONFIGURATION, &NO_CARTRIDGES);
+        self.fill(TIMEX_RAM_CODE.start, TIMEX_RAM_CODE.len() as u16, BLANK);
+        self.set_flag(SHARED_CODES_ARE_TEXT, true);
+        self.set_up_sound_chip();
+    }
+
+    pub fn empty_go_sub_stack(&mut self) {
+        let top = match self.model.fixed_stack {
+            Some(_) => self.word(MSTBOT).wrapping_sub(1),
+            None => self.word(RAMTOP),
+        };
+        self.set_byte(top, STACK_MARKER);
+        self.machine.cpu.sp = top.wrapping_sub(1);
+    }
+}

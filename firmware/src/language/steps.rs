@@ -1,0 +1,187 @@
+//! Running the steps of a statement or an expression.
+
+use tsdev_basic::grammar::{Action, Parser, Step, SyntaxError, Type};
+use tsdev_model::sysvar::{CH_ADD, NUMERIC_RESULT, PROG};
+use tsdev_model::{Report, token};
+
+use crate::cost::Cost;
+use crate::interpreter::{Basic, Outcome};
+use crate::memory::Text;
+use crate::task::Task;
+
+/// Steps that have yet to run. Their offsets are kept relative to CH_ADD, which moves with the
+/// text when memory is shuffled.
+#[derive(Clone, Debug)]
+pub struct Frame {
+    /// The last is next.
+    steps: Vec<Step>,
+    /// The offset that CH_ADD is at.
+    reached: usize,
+    end: usize,
+    /// What was wrong at `end`, to be reported once the steps before it have run.
+    error: Option<Report>,
+}
+
+impl Basic<'_> {
+    /// Parses the text at CH_ADD. Nothing is cached, so a POKE into the program takes effect.
+    fn parse<T>(&mut self, read: fn(&mut Parser) -> Result<T, SyntaxError>) -> (Frame, Option<T>) {
+        let reached = usize::from(self.word(CH_ADD));
+        let mut parser = Parser::stored(self.machine.memory(), reached, self.dialect);
+        let outcome = read(&mut parser);
+        let Parser { mut steps, at: end, expressions, .. } = parser;
+        steps.reverse();
+        self.charge_each(Cost::Expression, expressions);
+        (
+            Frame {
+                steps,
+                reached,
+                end,
+                error: outcome.as_ref().err().map(|error| error.report()),
+            },
+            outcome.ok(),
+        )
+    }
+
+    /// Runs the statement at CH_ADD, and then whatever follows it.
+    pub fn run_statement(&mut self) {
+        let (frame, _) = self.parse(|parser| parser.statement());
+        let after = match frame.steps.first().map(|step| step.action) {
+            Some(Action::If) => Task::Decide,
+            Some(Action::SkipLine) => Task::SkipLine,
+            _ => Task::Jump(self.model.landmarks.between_statements),
+        };
+        self.then([Task::Steps(frame), after]);
+    }
+
+    /// Works out the expression at CH_ADD onto the stack, and then does what `after` makes of
+    /// its type.
+    pub fn evaluate(&mut self, after: impl FnOnce(Type) -> Task) {
+        let (frame, of_type) = self.parse(|parser| parser.expression());
+        let of_type = of_type.unwrap_or(Type::Number);
+        self.then([
+            Task::Steps(frame),
+            Task::SetFlag(NUMERIC_RESULT, of_type == Type::Number),
+            after(of_type),
+        ]);
+    }
+
+    pub fn next_step(&mut self, mut frame: Frame) -> Outcome {
+        let step = frame.steps.pop();
+        let offset = step.as_ref().map_or(frame.end, |step| step.text.end);
+        let end = self.word(CH_ADD).wrapping_add(offset.wrapping_sub(frame.reached) as u16);
+        self.set_word(CH_ADD, end);
+        let Some(Step { action, text }) = step else { return frame.error.map_or(Ok(()), Err) };
+        frame.reached = offset;
+        self.then([Task::Steps(frame)]);
+        self.act(
+            action,
+            Text { address: end.wrapping_sub(text.len() as u16), length: text.len() as u16 },
+        )
+    }
+
+    /// Machine code may have read arguments from the line after its USR. If so, the statement ends
+    /// where it left off, once what was waiting for USR's value has had it.
+    pub fn follow_ch_add(&mut self, old_ch_add: u16, old_prog: u16) {
+        let moved = self.word(CH_ADD).wrapping_sub(old_ch_add);
+        let has_read_on = moved != 0 && moved != self.word(PROG).wrapping_sub(old_prog);
+        if let Some(Task::Steps(frame)) = self.state.agenda.last_mut().filter(|_| has_read_on) {
+            let is_separator = |step: &Step| matches!(step.action, Action::PrintCode(_));
+            frame.steps.retain(|step| step.text.end == frame.reached && !is_separator(step));
+            (frame.end, frame.error) = (frame.reached, None);
+        }
+    }
+
+    /// `text` is the step's name or literal.
+    fn act(&mut self, action: Action, text: Text) -> Outcome {
+        match action {
+            Action::Number(number) => {
+                self.charge(Cost::Literal);
+                self.charge_each(Cost::LiteralByte, text.length.saturating_sub(6));
+                self.push(number)?;
+            }
+            Action::Default(value) => {
+                self.charge(Cost::DefaultOperand);
+                self.push(value)?;
+            }
+            Action::Text => self.push_literal(text)?,
+            Action::Function(keyword) => self.function(keyword)?,
+            Action::Negate => {
+                self.charge(Cost::Negate);
+                let number = self.pop();
+                self.push(number.negated())?;
+            }
+            Action::UsrOfString => self.udg_address()?,
+            Action::InkeyFromStream => self.inkey_from_stream()?,
+            Action::Operator(operator) => self.operate(operator)?,
+
+            Action::Find(name) => self.begin_variable(name, text, false)?,
+            Action::FindTarget(name) => self.begin_variable(name, text, true)?,
+            Action::Slice => self.begin_slice(),
+            Action::Subscript(after) => self.subscript(after)?,
+            Action::SliceFromStart => self.slice_from_start()?,
+            Action::SliceTo { given } => self.end_slice(given)?,
+            Action::Fetch => self.fetch()?,
+            Action::Target => self.set_target()?,
+            Action::Assign(of_type) => self.assign(of_type)?,
+
+            Action::FindFunction(name) => self.find_function(name)?,
+            Action::Argument { of_type, is_last } => self.pass_argument(of_type, is_last)?,
+            Action::CallFunction { has_arguments } => self.call_function(has_arguments)?,
+
+            Action::Command(keyword) => self.command(keyword)?,
+            Action::For => self.begin_loop()?,
+            Action::Next(name) => self.next(name, text)?,
+            Action::Read(of_type) => self.read(of_type)?,
+            Action::SkipStatement => self.charge_each(Cost::SearchByte, text.length),
+            Action::BeginDim(name) => self.begin_dim(name, text),
+            Action::Dimension => self.add_dimension()?,
+            Action::EndDim(name) => self.end_dim(name)?,
+
+            Action::UseStream(stream) => self.open_stream(stream)?,
+            Action::SelectStream => {
+                let stream = self.pop_stream()?;
+                self.open_stream(stream)?;
+            }
+            Action::PrintValue(of_type) => self.print_value(of_type)?,
+            Action::PrintCode(code) => self.then([Task::Put(code)]),
+            Action::PrintAt => self.print_at()?,
+            Action::PrintTab => self.print_tab()?,
+            Action::Colour(keyword) => self.colour_item(keyword - token::INK)?,
+            Action::BeginPermanentColour => self.use_upper_colours(),
+            Action::EndPermanentColour => self.keep_colours(),
+            Action::BeginGraphics => self.begin_graphics(),
+            Action::Arc => self.draw_arc()?,
+            Action::BeginInput => self.begin_input()?,
+            Action::Input { of_type, whole_line } => self.input(of_type, whole_line)?,
+            Action::EndInput => self.end_input()?,
+
+            Action::CheckFileName(keyword) => self.check_file_name(keyword)?,
+            Action::Tape(keyword, payload) => self.tape_command(keyword, payload, text)?,
+            Action::NoDevice => return Err(Report::INVALID_DEVICE),
+            Action::OnError(keyword) => self.on_error(keyword)?,
+            Action::ResetStream => self.reset_stream()?,
+            // These two are acted on after the steps, and the others are never run.
+            Action::If | Action::SkipLine | Action::DefineFunction(_) | Action::Parameter(_) => {}
+        }
+        Ok(())
+    }
+
+    /// A literal is used where it lies, unless doubled quotes must be made single.
+    fn push_literal(&mut self, quoted: Text) -> Outcome {
+        let text =
+            Text { address: quoted.address.wrapping_add(1), length: quoted.length.wrapping_sub(2) };
+        self.charge(Cost::Text);
+        self.charge_each(Cost::TextByte, text.length);
+        let mut bytes = self.bytes(text);
+        if !bytes.contains(&b'"') {
+            return self.push_text(text);
+        }
+        self.charge(Cost::QuotedText);
+        let mut is_second = true;
+        bytes.retain(|byte| {
+            is_second ^= *byte == b'"';
+            *byte != b'"' || is_second
+        });
+        self.push_bytes(&bytes)
+    }
+}

@@ -1,0 +1,256 @@
+//! BASIC's memory: system variables, the areas that grow and shrink, and the calculator stack.
+
+use tsdev_basic::Number;
+use tsdev_basic::grammar::significant;
+use tsdev_model::Report;
+use tsdev_model::charset::ENTER;
+use tsdev_model::sysvar::*;
+
+use crate::cost::Cost;
+use crate::interpreter::{Basic, Outcome};
+
+/// Ends the variables, and the edit line.
+pub const END_MARKER: u8 = 0x80;
+/// What must stay free above the calculator stack.
+const MARGIN: u32 = 80;
+/// About how much of the machine stack the original is using when it checks for room.
+const STACK_IN_USE: u16 = 6;
+
+/// From the base of the TS2068's stack down to its system tables, less what an interrupt needs.
+const TIMEX_STACK_SIZE: u16 = 0x2C0;
+
+/// A string: where its characters are, and how many.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Text {
+    pub address: u16,
+    pub length: u16,
+}
+
+impl Basic<'_> {
+    pub fn byte(&self, address: u16) -> u8 {
+        self.machine.peek(address)
+    }
+
+    pub fn word(&self, address: u16) -> u16 {
+        self.machine.peek_word(address)
+    }
+
+    pub fn flag(&self, flag: Flag) -> bool {
+        self.byte(flag.address) & flag.mask != 0
+    }
+
+    pub fn number(&self, address: u16) -> Number {
+        Number(std::array::from_fn(|offset| self.byte(address.wrapping_add(offset as u16))))
+    }
+
+    pub fn bytes(&self, text: Text) -> Vec<u8> {
+        self.machine.peek_bytes(text.address, text.length)
+    }
+
+    pub fn set_byte(&mut self, address: u16, value: u8) {
+        self.machine.poke(address, value);
+    }
+
+    pub fn set_word(&mut self, address: u16, value: u16) {
+        self.machine.poke_word(address, value);
+    }
+
+    pub fn set_flag(&mut self, flag: Flag, value: bool) {
+        self.set_bits(flag.address, flag.mask, if value { 0xFF } else { 0 });
+    }
+
+    /// Sets the bits of `mask` as they are in `value`.
+    pub fn set_bits(&mut self, address: u16, mask: u8, value: u8) {
+        self.set_byte(address, self.byte(address) & !mask | value & mask);
+    }
+
+    pub fn set_number(&mut self, address: u16, number: Number) {
+        self.machine.poke_bytes(address, &number.0);
+    }
+
+    pub fn fill(&mut self, address: u16, length: u16, value: u8) {
+        (0..length).for_each(|offset| self.set_byte(address.wrapping_add(offset), value));
+    }
+
+    /// The first address from `address` that is not a space or a control code.
+    pub fn significant(&self, address: u16) -> u16 {
+        significant(self.machine.memory(), address.into(), self.dialect) as u16
+    }
+
+    /// Moves CH_ADD `ahead`, then to the next character that matters, and gives that.
+    pub fn read_character(&mut self, ahead: u16) -> u8 {
+        let address = self.significant(self.word(CH_ADD).wrapping_add(ahead));
+        self.set_word(CH_ADD, address);
+        self.byte(address)
+    }
+
+    /// Checks that BASIC can grow by `size` bytes.
+    pub fn test_room(&self, size: u16) -> Outcome {
+        let limit = match self.model.fixed_stack {
+            Some(_) => self.word(RAMTOP),
+            None => self.machine.cpu.sp.wrapping_sub(STACK_IN_USE),
+        };
+        let fits = u32::from(self.word(STKEND)) + u32::from(size) + MARGIN < limit.into();
+        if fits { Ok(()) } else { Err(Report::OUT_OF_MEMORY) }
+    }
+
+    /// Checks the machine stack. The TS2068's original never does, and crashes when it overflows.
+    pub fn test_stack(&self) -> Outcome {
+        match self.model.fixed_stack {
+            Some(_) if self.word(MSTBOT).wrapping_sub(self.machine.cpu.sp) > TIMEX_STACK_SIZE => {
+                Err(Report::OUT_OF_MEMORY)
+            }
+            _ => self.test_room(0),
+        }
+    }
+
+    /// Moves everything from `from` up to STKEND so that it starts at `to`, with the system
+    /// variables that point beyond `pivot`.
+    pub fn shift(&mut self, pivot: u16, from: u16, to: u16) {
+        let length = self.word(STKEND).wrapping_add(1).saturating_sub(from);
+        for pointer in (VARS..=STKEND).step_by(2) {
+            if self.word(pointer) > pivot {
+                self.set_word(pointer, self.word(pointer).wrapping_add(to.wrapping_sub(from)));
+            }
+        }
+        self.charge_each(Cost::MovedByte, length);
+        let moved = self.machine.peek_bytes(from, length);
+        self.machine.poke_bytes(to, &moved);
+    }
+
+    /// Opens `size` bytes at `address`. A pointer to that very address stays where it is.
+    pub fn make_room(&mut self, address: u16, size: u16) -> Outcome {
+        self.test_room(size)?;
+        self.charge(Cost::MakeRoom);
+        self.shift(address, address, address.wrapping_add(size));
+        Ok(())
+    }
+
+    pub fn insert(&mut self, address: u16, bytes: &[u8]) -> Outcome {
+        self.make_room(address, bytes.len().try_into().map_err(|_| Report::OUT_OF_MEMORY)?)?;
+        self.machine.poke_bytes(address, bytes);
+        Ok(())
+    }
+
+    pub fn reclaim(&mut self, address: u16, size: u16) {
+        self.charge(Cost::Reclaim);
+        self.shift(address, address.wrapping_add(size), address);
+    }
+
+    /// The address of the marker that ends the variables.
+    pub fn variables_end(&self) -> u16 {
+        self.word(E_LINE).wrapping_sub(1)
+    }
+
+    /// Adds `size` bytes to the workspace, which lasts until the end of the statement.
+    pub fn reserve(&mut self, size: u16) -> Outcome<u16> {
+        let (workspace, start) = (self.word(WORKSP), self.word(STKBOT));
+        self.charge(Cost::Workspace);
+        self.make_room(start.wrapping_sub(1), size)?;
+        self.set_word(WORKSP, workspace);
+        Ok(start)
+    }
+
+    /// Puts a string in the workspace.
+    pub fn new_text(&mut self, bytes: &[u8]) -> Outcome<Text> {
+        let length = bytes.len().try_into().map_err(|_| Report::OUT_OF_MEMORY)?;
+        let address = self.reserve(length)?;
+        self.charge_each(Cost::CopiedByte, length);
+        self.machine.poke_bytes(address, bytes);
+        Ok(Text { address, length })
+    }
+
+    /// Empties the edit line and all that lies above it.
+    pub fn empty_edit_line(&mut self) {
+        let line = self.word(E_LINE);
+        self.machine.poke_bytes(line, &[ENTER, END_MARKER]);
+        self.set_word(K_CUR, line);
+        self.set_word(WORKSP, line.wrapping_add(2));
+        self.empty_workspace();
+    }
+
+    pub fn empty_workspace(&mut self) {
+        self.set_word(STKBOT, self.word(WORKSP));
+        self.empty_stack();
+    }
+
+    pub fn empty_stack(&mut self) {
+        self.set_word(STKEND, self.word(STKBOT));
+        self.set_word(MEM, MEMBOT);
+    }
+
+    pub fn push(&mut self, number: impl Into<Number>) -> Outcome {
+        self.test_room(5)?;
+        let end = self.word(STKEND);
+        self.set_number(end, number.into());
+        self.set_word(STKEND, end.wrapping_add(5));
+        Ok(())
+    }
+
+    pub fn push_text(&mut self, text: Text) -> Outcome {
+        let ([a, b], [c, d]) = (text.address.to_le_bytes(), text.length.to_le_bytes());
+        self.push(Number([0, a, b, c, d]))
+    }
+
+    pub fn push_bytes(&mut self, bytes: &[u8]) -> Outcome {
+        let text = self.new_text(bytes)?;
+        self.push_text(text)
+    }
+
+    pub fn pop(&mut self) -> Number {
+        let top = self.word(STKEND).wrapping_sub(5);
+        self.set_word(STKEND, top);
+        self.number(top)
+    }
+
+    pub fn pop_text(&mut self) -> Text {
+        self.pop().into()
+    }
+
+    /// Pops a number rounded to 16 bits, as its size and whether it is negative.
+    pub fn pop_signed(&mut self) -> Outcome<(u16, bool)> {
+        let number = self.pop();
+        self.calculator.round(number)?.ok_or(Report::INTEGER_OUT_OF_RANGE)
+    }
+
+    pub fn pop_signed_byte(&mut self) -> Outcome<(u8, bool)> {
+        let (size, negative) = self.pop_signed()?;
+        Ok((size.try_into().map_err(|_| Report::INTEGER_OUT_OF_RANGE)?, negative))
+    }
+
+    pub fn pop_word(&mut self) -> Outcome<u16> {
+        let (size, negative) = self.pop_signed()?;
+        if negative { Err(Report::INTEGER_OUT_OF_RANGE) } else { Ok(size) }
+    }
+
+    pub fn pop_byte(&mut self) -> Outcome<u8> {
+        self.pop_word()?.try_into().map_err(|_| Report::INTEGER_OUT_OF_RANGE)
+    }
+
+    /// Pops two coordinates, in the order they were written. Their signs are ignored.
+    pub fn pop_coordinates(&mut self) -> Outcome<(u8, u8)> {
+        let (second, _) = self.pop_signed_byte()?;
+        Ok((self.pop_signed_byte()?.0, second))
+    }
+
+    /// The size of the program line or the variable at `address`.
+    pub fn item_size(&self, address: u16) -> u16 {
+        match self.byte(address) >> 5 {
+            0 | 1 => self.word(address.wrapping_add(2)).wrapping_add(4),
+            0b011 => 6,
+            0b111 => 19,
+            0b101 => {
+                let last = (1..=u16::MAX)
+                    .find(|offset| self.byte(address.wrapping_add(*offset)) & 0x80 != 0);
+                last.unwrap_or(0).wrapping_add(6)
+            }
+            _ => self.word(address.wrapping_add(1)).wrapping_add(3),
+        }
+    }
+}
+
+impl From<Number> for Text {
+    fn from(Number([_, a, b, c, d]): Number) -> Text {
+        Text { address: u16::from_le_bytes([a, b]), length: u16::from_le_bytes([c, d]) }
+    }
+}

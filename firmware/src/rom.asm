@@ -1,0 +1,55 @@
+; The Z80 half of the built-in firmware. Every ROM address that this file leaves empty is a trap
+; into the interpreter.
+
+        org $0038
+        jp frame
+
+; Programs call a RET to learn their own address, and these are the ones they know.
+        org $0052
+        ret
+        org $006F
+        jp (hl)
+
+; The Spectrum's ROM is blank from $386E up to the font, and programs use that as an IM 2 vector
+; table. No vector can be read from here.
+        org $3C10
+
+frame:  push hl
+        push af
+        ld hl,FRAMES
+        inc (hl)
+        jr nz,.keys
+        inc hl
+        inc (hl)
+        jr nz,.keys
+        inc (iy+FRAMES+2-ERR_NR) ; through IY, so that code which borrows IY fails as it really would
+.keys:  push de
+        push bc
+        call KEYBOARD
+        pop bc
+        pop de
+        pop af
+        pop hl
+        ei
+        ret
+
+; The interpreter passes time by stacking the registers and a count, and jumping to one of these.
+; Copying the display onto itself changes nothing, but waits for the beam as real work would.
+spend_contended:
+        ldir
+spend:  pop bc
+.count: dec bc
+        ld a,b
+        or c
+        jr nz,.count
+        pop hl
+        pop de
+        pop bc
+        pop af
+        ret
+
+sleep:  halt
+        ret
+
+; Returning here carries on with whatever the interpreter was doing.
+resume  equ $

@@ -1,0 +1,87 @@
+//! The ROM image, assembled from `rom.asm` and `font.txt` when it is first needed.
+
+use std::sync::LazyLock;
+
+use tsdev_assembler::{Options, assemble};
+use tsdev_emulator::{Bank, Breakpoints};
+use tsdev_model::{Loader, MODELS, MemoryFiles, Model};
+
+pub(crate) struct Rom {
+    image: Vec<u8>,
+    /// Which addresses of the main ROM hold real instructions.
+    is_code: Vec<bool>,
+    pub spend_contended: u16,
+    pub spend: u16,
+    pub sleep: u16,
+    pub resume: u16,
+}
+
+/// The TS2068 keeps bank-switching code here. We have none, so it is a trap while left blank.
+pub(crate) const TIMEX_RAM_CODE: std::ops::Range<u16> = 0x6200..0x6840;
+pub(crate) const BLANK: u8 = 0xFF;
+
+impl Rom {
+    pub fn of(model: &Model) -> &'static Rom {
+        static ROMS: LazyLock<Vec<Rom>> =
+            LazyLock::new(|| MODELS.into_iter().map(Rom::build).collect());
+        &ROMS[model.index()]
+    }
+
+    fn build(model: &Model) -> Rom {
+        let files = MemoryFiles::default().with("rom.asm", include_str!("rom.asm"));
+        let mut loader = Loader::new(&files);
+        let file = loader.text("rom.asm".as_ref(), None).expect("the file was just added");
+        let external =
+            model.symbols().map(|(name, address)| (name.to_owned(), address.into())).collect();
+        let assembly = assemble(&mut loader, file, &Options { origin: 0, external });
+        assert!(!assembly.diagnostics.has_errors(), "rom.asm: {:?}", assembly.diagnostics);
+
+        let (mut image, mut is_code) = (vec![BLANK; model.rom_size], vec![false; 0x4000]);
+        for address in
+            assembly.placements.iter().flat_map(|at| (usize::from(at.address)..).take(at.length))
+        {
+            (image[address], is_code[address]) =
+                (assembly.bytes[address - usize::from(assembly.start)], true);
+        }
+        let font: Vec<u8> = (32..128).flat_map(glyph).collect();
+        image[Model::FONT_START.into()..][..font.len()].copy_from_slice(&font);
+        let [spend_contended, spend, sleep, resume] =
+            ["spend_contended", "spend", "sleep", "resume"]
+                .map(|name| assembly.symbols[name].value as u16);
+        Rom { image, is_code, spend_contended, spend, sleep, resume }
+    }
+}
+
+/// The image to put in a machine in place of the original.
+pub fn rom(model: &Model) -> &'static [u8] {
+    &Rom::of(model).image
+}
+
+/// Adds every address at which [`Interpreter::trap`](crate::Interpreter::trap) must be called.
+pub fn add_traps(model: &Model, breakpoints: &mut Breakpoints) {
+    for (address, _) in (0..).zip(&Rom::of(model).is_code).filter(|(_, is_code)| !**is_code) {
+        breakpoints.add(Bank::Rom, address);
+    }
+    if model.dialect.timex_keywords {
+        (0..=0xFFFF).for_each(|address| breakpoints.add(Bank::Exrom, address));
+        TIMEX_RAM_CODE.for_each(|address| breakpoints.add(Bank::Ram, address));
+    }
+}
+
+/// The shape of a character from 32 to 127. Any other is blank.
+pub fn glyph(code: u8) -> [u8; 8] {
+    // The file has bands of eight glyphs: a line of names, eight of pixels and an empty one.
+    static FONT: LazyLock<Vec<[u8; 8]>> = LazyLock::new(|| {
+        let lines: Vec<&str> = include_str!("font.txt").lines().collect();
+        let row = |line: &str, place: usize| {
+            line.bytes()
+                .skip(place * 9)
+                .take(8)
+                .fold(0, |bits, pixel| bits << 1 | u8::from(pixel == b'#'))
+        };
+        (0..96)
+            .map(|index| std::array::from_fn(|y| row(lines[index / 8 * 10 + 1 + y], index % 8)))
+            .collect()
+    });
+    FONT.get(usize::from(code.wrapping_sub(32))).copied().unwrap_or_default()
+}

@@ -1,0 +1,266 @@
+//! Running a machine a frame at a time, and watching BASIC's landmarks go by.
+
+use std::sync::Arc;
+
+use tsdev_emulator::z80::flag;
+use tsdev_emulator::{Bank, Breakpoints, Input, Machine, Stop, Transfer};
+use tsdev_firmware::{Fault, Interpreter};
+use tsdev_model::sysvar::{ERR_NR, PPC, SUBPPC};
+use tsdev_model::{Model, Report};
+
+use crate::Script;
+use crate::screen::{Font, Printer};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Firmware {
+    Builtin,
+    /// A ROM image, which runs unpatched.
+    Original(Arc<[u8]>),
+}
+
+impl Firmware {
+    pub fn name(&self) -> &'static str {
+        if *self == Firmware::Builtin { "builtin" } else { "original" }
+    }
+}
+
+/// See [`tsdev_model::Landmarks`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Landmark {
+    Editor,
+    CommandStarts,
+    BetweenStatements,
+    Stopped,
+    ReportPrinted,
+    PrinterRow,
+    LoadBlock,
+    SaveBlock,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Event {
+    FrameEnd,
+    /// The CPU is at a landmark, and has not yet acted on it.
+    At(Landmark),
+    Ended(Ending),
+}
+
+/// How and where a run ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Ending {
+    pub cause: Cause,
+    /// 0 for a typed command.
+    pub line: u16,
+    pub statement: u8,
+    /// Since the start. For a report, up to the moment the program stopped.
+    pub t_states: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// The report is on the screen, and the machine is at its prompt.
+    Report { report: Report, text: String },
+    /// The machine is stuck. `stack` is the top of its stack, where a caller's address may be.
+    Fault { fault: Fault, stack: u16 },
+}
+
+impl Ending {
+    /// The report as the machine prints it.
+    pub fn report(&self) -> Option<&str> {
+        match &self.cause {
+            Cause::Report { text, .. } => Some(text),
+            Cause::Fault { .. } => None,
+        }
+    }
+
+    pub fn is_error(&self) -> bool {
+        !matches!(self.cause, Cause::Report { report, .. } if !report.is_error())
+    }
+}
+
+/// A machine with its firmware. A clone continues exactly as the original does.
+#[derive(Clone)]
+pub struct Session {
+    pub machine: Machine,
+    /// Present with the built-in firmware.
+    pub interpreter: Option<Interpreter>,
+    /// Keys to be typed and joysticks to be held, besides the player's.
+    pub script: Script,
+    pub(crate) font: Font,
+    pub(crate) printer: Printer,
+    pub(crate) frames: u64,
+    /// The machine's clock when the program started.
+    pub(crate) origin: u64,
+    breakpoints: Arc<Breakpoints>,
+    landmarks: [(Landmark, Bank, u16); 8],
+    /// The CPU is at a breakpoint that has been announced.
+    is_at_breakpoint: bool,
+    /// How the run stopped, until its report has been printed.
+    stopping: Option<Ending>,
+}
+
+impl Session {
+    pub(crate) fn power_on(model: &'static Model, firmware: &Firmware) -> Session {
+        let (marks, mut breakpoints) = (model.landmarks, Breakpoints::default());
+        let tape_bank = if marks.tape_in_exrom { Bank::Exrom } else { Bank::Rom };
+        let landmarks = [
+            (Landmark::BetweenStatements, Bank::Rom, marks.between_statements),
+            (Landmark::Editor, Bank::Rom, marks.editor),
+            (Landmark::CommandStarts, Bank::Rom, marks.command_starts),
+            (Landmark::Stopped, Bank::Rom, marks.stopped),
+            (Landmark::ReportPrinted, Bank::Rom, marks.report_printed),
+            (Landmark::PrinterRow, Bank::Rom, marks.printer_row),
+            (Landmark::LoadBlock, tape_bank, marks.load_block),
+            (Landmark::SaveBlock, tape_bank, marks.save_block),
+        ];
+        landmarks.iter().for_each(|(_, bank, address)| breakpoints.add(*bank, *address));
+        let (rom, interpreter) = match firmware {
+            Firmware::Original(rom) => (&**rom, None),
+            Firmware::Builtin => {
+                tsdev_firmware::add_traps(model, &mut breakpoints);
+                (tsdev_firmware::rom(model), Some(Interpreter::new(model)))
+            }
+        };
+        let machine = Machine::new(model, rom);
+        Session {
+            font: Font::of(&machine),
+            machine,
+            interpreter,
+            script: Script::default(),
+            printer: Printer::default(),
+            frames: 0,
+            origin: 0,
+            breakpoints: Arc::new(breakpoints),
+            landmarks,
+            is_at_breakpoint: false,
+            stopping: None,
+        }
+    }
+
+    /// Whole frames since the program started.
+    pub fn frames(&self) -> u64 {
+        self.frames
+    }
+
+    /// T-states since the program started.
+    pub fn t_states(&self) -> u64 {
+        self.machine.t_states() - self.origin
+    }
+
+    /// Runs to the end of the frame with `held` down, unless the program ends sooner.
+    pub fn run_frame(&mut self, held: Input) -> Option<Ending> {
+        self.machine.set_input(held.with(self.script.input(self.frames)));
+        loop {
+            match self.advance() {
+                Event::FrameEnd => return None,
+                Event::At(_) => {}
+                Event::Ended(ending) => return Some(ending),
+            }
+        }
+    }
+
+    /// Runs until the program ends or `frames` have passed since it started.
+    pub fn run(&mut self, frames: u64) -> Option<Ending> {
+        while self.frames < frames {
+            if let Some(ending) = self.run_frame(Input::default()) {
+                return Some(ending);
+            }
+        }
+        None
+    }
+
+    /// Runs to the next event.
+    pub fn advance(&mut self) -> Event {
+        loop {
+            let runs_instruction =
+                match std::mem::take(&mut self.is_at_breakpoint).then(|| self.service()) {
+                    Some(Err(fault)) => return Event::Ended(self.get_stuck(fault)),
+                    Some(Ok(was_handled)) => !was_handled,
+                    None => false,
+                };
+            let stop = match runs_instruction {
+                true => self.machine.run_past(&self.breakpoints),
+                false => self.machine.run(&self.breakpoints),
+            };
+            if stop == Stop::FrameEnd {
+                self.frames += 1;
+                return Event::FrameEnd;
+            }
+            self.is_at_breakpoint = true;
+            match self.landmark() {
+                Some(Landmark::Stopped) => self.stopping = Some(self.report()),
+                Some(Landmark::ReportPrinted) => {
+                    self.script.drop_keys();
+                    return Event::Ended(self.stopping.take().unwrap_or_else(|| self.report()));
+                }
+                Some(landmark) => return Event::At(landmark),
+                None => {}
+            }
+        }
+    }
+
+    fn landmark(&self) -> Option<Landmark> {
+        let pc = self.machine.cpu.pc;
+        let found = self
+            .landmarks
+            .iter()
+            .find(|(_, bank, address)| *address == pc && *bank == self.machine.bank(pc));
+        found.map(|(landmark, ..)| *landmark)
+    }
+
+    /// Acts on the breakpoint at PC. Gives false if the instruction there is to run.
+    fn service(&mut self) -> Result<bool, Fault> {
+        let (landmark, cpu) = (self.landmark(), &self.machine.cpu);
+        let transfer = Transfer { flag: cpu.a, address: cpu.ix, length: cpu.de };
+        let moved = match landmark {
+            Some(Landmark::LoadBlock) => {
+                self.machine.load_block(transfer, cpu.f & flag::CARRY == 0)
+            }
+            Some(Landmark::SaveBlock) => {
+                self.machine.save_block(transfer);
+                Some((transfer.length, true))
+            }
+            Some(Landmark::PrinterRow) => {
+                self.printer.add_row(&self.machine, &self.font);
+                None
+            }
+            _ => None,
+        };
+        let Some((length, succeeded)) = moved else {
+            return self
+                .interpreter
+                .as_mut()
+                .map_or(Ok(false), |interpreter| interpreter.trap(&mut self.machine));
+        };
+        let exit = self.machine.model().landmarks.tape_exit;
+        let cpu = &mut self.machine.cpu;
+        (cpu.ix, cpu.de) = (cpu.ix.wrapping_add(length), cpu.de - length);
+        (cpu.a, cpu.f, cpu.pc) = (0, if succeeded { flag::CARRY } else { 0 }, exit);
+        Ok(true)
+    }
+
+    fn ending(&self, cause: impl FnOnce(u16, u8) -> Cause) -> Ending {
+        let line = Some(self.machine.peek_word(PPC)).filter(|line| *line < 0x8000).unwrap_or(0);
+        let statement = self.machine.peek(SUBPPC);
+        Ending { cause: cause(line, statement), line, statement, t_states: self.t_states() }
+    }
+
+    fn report(&self) -> Ending {
+        let report = Report::from_err_nr(self.machine.peek(ERR_NR));
+        let (code, message) =
+            (char::from(report.code()), report.message(self.machine.model().dialect));
+        self.ending(|line, statement| Cause::Report {
+            report,
+            text: format!("{code} {message}, {line}:{statement}"),
+        })
+    }
+
+    /// Halts the CPU for good. Frames go on, so the picture can still be seen.
+    fn get_stuck(&mut self, fault: Fault) -> Ending {
+        (self.machine.cpu.halted, self.machine.cpu.iff1) = (true, false);
+        self.ending(|_, _| Cause::Fault {
+            fault,
+            stack: self.machine.peek_word(self.machine.cpu.sp),
+        })
+    }
+}

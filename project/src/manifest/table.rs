@@ -1,0 +1,143 @@
+//! Reading TOML tables so that every mistake is reported, each at its place.
+
+use std::ops::RangeInclusive;
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+use tsdev_model::{Diagnostic, Diagnostics, FileId, Span};
+
+/// A value and where it was written.
+#[derive(Clone, Copy)]
+pub struct Entry<'a> {
+    value: &'a DeValue<'a>,
+    key: &'static str,
+    pub span: Span,
+}
+
+pub struct Table<'a> {
+    entries: &'a DeTable<'a>,
+    pub span: Span,
+}
+
+fn span_of<T>(file: FileId, spanned: &Spanned<T>) -> Span {
+    Span::new(file, spanned.span())
+}
+
+impl<'a> Table<'a> {
+    /// A table that may have only `keys`.
+    pub fn new(
+        entries: &'a DeTable<'a>,
+        span: Span,
+        keys: &[&str],
+        errors: &mut Diagnostics,
+    ) -> Table<'a> {
+        for key in entries.keys() {
+            let name: &str = key.get_ref();
+            if !keys.iter().any(|known| known.eq_ignore_ascii_case(name)) {
+                let error = Diagnostic::error(format!("there is no key `{name}` here"))
+                    .at(span_of(span.file, key));
+                errors.push(
+                    error
+                        .suggest(name, keys.iter().copied())
+                        .or_hint(format!("the keys are {}", keys.join(", "))),
+                );
+            }
+        }
+        Table { entries, span }
+    }
+
+    pub fn get(&self, key: &'static str) -> Option<Entry<'a>> {
+        let (_, value) =
+            self.entries.iter().find(|(name, _)| name.get_ref().eq_ignore_ascii_case(key))?;
+        Some(Entry { value: value.get_ref(), key, span: span_of(self.span.file, value) })
+    }
+
+    /// As [`Table::get`], but its absence is an error that shows `example`.
+    pub fn require(
+        &self,
+        key: &'static str,
+        example: &str,
+        errors: &mut Diagnostics,
+    ) -> Option<Entry<'a>> {
+        let entry = self.get(key);
+        if entry.is_none() {
+            errors.push(
+                Diagnostic::error(format!("`{key}` is missing"))
+                    .at(self.span)
+                    .hint(format!("add `{example}`")),
+            );
+        }
+        entry
+    }
+}
+
+impl<'a> Entry<'a> {
+    fn wrong<T>(self, wanted: &str, errors: &mut Diagnostics) -> Option<T> {
+        errors.push(Diagnostic::error(format!("`{}` must be {wanted}", self.key)).at(self.span));
+        None
+    }
+
+    pub fn as_text(self) -> Option<&'a str> {
+        self.value.as_str()
+    }
+
+    pub fn text(self, errors: &mut Diagnostics) -> Option<&'a str> {
+        self.as_text().or_else(|| self.wrong("text in quotes", errors))
+    }
+
+    /// Text, or a whole number that stands for its digits, as in `model = 2068`.
+    pub fn word(self, errors: &mut Diagnostics) -> Option<&'a str> {
+        self.value.as_integer().map(|number| number.as_str()).or_else(|| self.text(errors))
+    }
+
+    pub fn boolean(self, errors: &mut Diagnostics) -> Option<bool> {
+        self.value.as_bool().or_else(|| self.wrong("true or false", errors))
+    }
+
+    pub fn number(self, range: RangeInclusive<u16>, errors: &mut Diagnostics) -> Option<u16> {
+        let number = self
+            .value
+            .as_integer()
+            .and_then(|number| u16::from_str_radix(number.as_str(), number.radix()).ok());
+        let wanted = format!("a number from {} to {}", range.start(), range.end());
+        number.filter(|number| range.contains(number)).or_else(|| self.wrong(&wanted, errors))
+    }
+
+    /// One of `names`, turned into its meaning by `named`.
+    pub fn choice<T>(
+        self,
+        named: fn(&str) -> Option<T>,
+        names: &[&str],
+        errors: &mut Diagnostics,
+    ) -> Option<T> {
+        let word = self.word(errors)?;
+        named(word).or_else(|| {
+            let error = Diagnostic::error(format!("`{word}` is not a choice for `{}`", self.key))
+                .at(self.span);
+            errors.push(
+                error
+                    .suggest(word, names.iter().copied())
+                    .hint(format!("the choices are {}", names.join(", "))),
+            );
+            None
+        })
+    }
+
+    /// The items of an array. Anything else is a list of one, so `[code]` works as `[[code]]`.
+    pub fn items(self) -> Vec<Entry<'a>> {
+        let item = |value: &'a Spanned<DeValue>| Entry {
+            value: value.get_ref(),
+            span: span_of(self.span.file, value),
+            ..self
+        };
+        self.value.as_array().map_or_else(|| vec![self], |array| array.iter().map(item).collect())
+    }
+
+    pub fn table(self, keys: &[&str], errors: &mut Diagnostics) -> Option<Table<'a>> {
+        let entries = self
+            .value
+            .as_table()
+            .or_else(|| self.wrong(&format!("a table, headed [{}]", self.key), errors))?;
+        Some(Table::new(entries, self.span, keys, errors))
+    }
+}
