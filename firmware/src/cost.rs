@@ -17,26 +17,19 @@ macro_rules! costs {
 }
 
 costs! {
-    Statement EmptyStatement StatementEnd NextLine Jump LinePassed
+    Statement EmptyStatement StatementEnd NextLine Jump JumpInLine LinePassed StatementSkipped
     SearchLine SearchStatement SearchByte SearchNumber
     Expression Literal LiteralByte DefaultOperand Text TextByte QuotedText CheckedStep
     Negate Arithmetic Logic Comparison Join CompareStrings ComparedByte UsrOfString
-    Find FindTarget NameLetter VariablePassed LongNamePassed LongNameLetter ParameterPassed
+    Find FindTarget NameLetter MatchedLetter LongName VariablePassed LongNamePassed LongNameLetter ParameterPassed
     FetchNumber FetchText Subscript Slice SliceBound
     AssignNumber AssignText AssignSlice NewVariable CopiedByte
     Workspace MakeRoom Reclaim MovedByte
-    FindFunction Argument CallFunction ReadItem Dimension DimByte ForNew
+    FindFunction FunctionPassed ParameterFound Argument CallFunction ReadItem Dimension DimByte ForNew
     OpenStream PrintValue PrintPosition ColourItem PermanentColour BeginGraphics
     Put Cell BlockShape Token TokenPassed NewLine Control Fill StrCharacter ScreenGlyph
     ClearRow Scroll ScrollRow ListLine ListByte
-    Pixel LinePixel Line ArcSetup ArcSegment KeyScan KeyDecode CalculatorCode
-}
-
-impl Cost {
-    /// Block copies, which meet the display far more often than other work does.
-    fn is_bulk(self) -> bool {
-        matches!(self, Cost::ClearRow | Cost::ScrollRow)
-    }
+    Pixel LinePixel Line ArcSetup ArcSegment Keyboard KeyScan KeyDecode CalculatorCode
 }
 
 const EFFORTS_START: usize = COSTS.len();
@@ -45,7 +38,7 @@ const ITEMS: usize = KEYWORDS_START + 256;
 
 /// Of ordinary work, the sixty-fourths that are spent in a loop that waits for the display. The
 /// TS2068's share is larger because its machine stack is in contended memory.
-const CONTENDED_SHARE: [u32; 2] = [12, 4];
+const CONTENDED_SHARE: [u32; 2] = [16, 7];
 
 /// Adds up work, and the time that is owed for it.
 #[derive(Clone, Debug)]
@@ -98,7 +91,12 @@ impl Meter {
     }
 
     pub(crate) fn work(&mut self, cost: Cost, times: u32) {
-        self.add(cost as usize, times, if cost.is_bulk() { 64 } else { self.contended_share });
+        self.add(cost as usize, times, self.contended_share);
+    }
+
+    /// A block copy or fill at `address`. In the display's RAM it waits far more than other work.
+    pub(crate) fn block_work(&mut self, cost: Cost, times: u32, address: u16) {
+        self.add(cost as usize, times, if address & 0xC000 == 0x4000 { 64 } else { 0 });
     }
 
     /// Arithmetic, given as a count for each [`Effort`].

@@ -40,6 +40,8 @@ pub enum Fault {
     /// A jump into the TS2068's bank-switching code in RAM.
     NoRamRoutine(u16),
     NoCalculatorCode(u8),
+    /// An IM 2 interrupt took its vector from ROM bytes, with this value in I.
+    RomVector(u8),
     /// Machine code changed a register that the original ROM depends on.
     Clobbered(&'static str),
     /// Machine code returned with the stack in disorder.
@@ -62,6 +64,12 @@ impl fmt::Display for Fault {
             Fault::NoRamRoutine(address) => ("system RAM", address),
             Fault::NoCalculatorCode(code) => {
                 return write!(out, "the built-in firmware has no calculator code ${code:02X}");
+            }
+            Fault::RomVector(page) => {
+                return write!(
+                    out,
+                    "the built-in firmware has no IM 2 vector at ROM address ${page:02X}FF"
+                );
             }
             Fault::Clobbered(register) => {
                 return write!(out, "machine code changed {register}, which the ROM depends on");
@@ -191,8 +199,8 @@ impl Basic<'_> {
     }
 
     /// Stops with a report by returning through ERR_SP, which a program may have redirected.
+    /// The agenda is left alone, since machine code that catches the error may yet return to it.
     fn raise(&mut self, report: Report) {
-        self.abandon();
         self.set_byte(ERR_NR, report.err_nr());
         self.set_word(X_PTR, self.word(CH_ADD));
         self.empty_stack();

@@ -113,7 +113,7 @@ impl Basic<'_> {
                 self.set_word(pointer, self.word(pointer).wrapping_add(to.wrapping_sub(from)));
             }
         }
-        self.charge_each(Cost::MovedByte, length);
+        self.state.meter.block_work(Cost::MovedByte, length.into(), to);
         let moved = self.machine.peek_bytes(from, length);
         self.machine.poke_bytes(to, &moved);
     }
@@ -155,7 +155,7 @@ impl Basic<'_> {
     pub fn new_text(&mut self, bytes: &[u8]) -> Outcome<Text> {
         let length = bytes.len().try_into().map_err(|_| Report::OUT_OF_MEMORY)?;
         let address = self.reserve(length)?;
-        self.charge_each(Cost::CopiedByte, length);
+        self.state.meter.block_work(Cost::CopiedByte, length.into(), address);
         self.machine.poke_bytes(address, bytes);
         Ok(Text { address, length })
     }

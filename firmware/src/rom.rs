@@ -19,6 +19,8 @@ pub(crate) struct Rom {
 /// The TS2068 keeps bank-switching code here. We have none, so it is a trap while left blank.
 pub(crate) const TIMEX_RAM_CODE: std::ops::Range<u16> = 0x6200..0x6840;
 pub(crate) const BLANK: u8 = 0xFF;
+/// Where an IM 2 interrupt goes when its vector is blank.
+pub(crate) const BLANK_VECTOR: u16 = 0xFFFF;
 
 impl Rom {
     pub fn of(model: &Model) -> &'static Rom {
@@ -62,6 +64,7 @@ pub fn add_traps(model: &Model, breakpoints: &mut Breakpoints) {
     for (address, _) in (0..).zip(&Rom::of(model).is_code).filter(|(_, is_code)| !**is_code) {
         breakpoints.add(Bank::Rom, address);
     }
+    breakpoints.add(Bank::Ram, BLANK_VECTOR);
     if model.dialect.timex_keywords {
         (0..=0xFFFF).for_each(|address| breakpoints.add(Bank::Exrom, address));
         TIMEX_RAM_CODE.for_each(|address| breakpoints.add(Bank::Ram, address));

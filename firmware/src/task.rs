@@ -44,7 +44,6 @@ pub(crate) enum Task {
     },
     Pause(u16),
     ShowReport(Report),
-    AfterReport(Report),
     Stopped,
     Prompt,
 
@@ -119,7 +118,6 @@ impl Basic<'_> {
             Task::Stopped => self.stopped(),
             Task::Prompt => self.open_prompt()?,
             Task::ShowReport(report) => self.show_report(report)?,
-            Task::AfterReport(report) => self.after_report(report),
             Task::Put(code) => self.put(code)?,
             Task::PrintOut(code) => self.print_out(code)?,
             Task::PrintFlashing(code) => self.print_flashing(code)?,

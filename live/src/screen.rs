@@ -11,7 +11,7 @@ use crate::Session;
 
 type Shape = [u8; 8];
 
-/// The ROM's characters, kept because the ROM can be paged out.
+/// The shapes of characters 32 to 127.
 #[derive(Clone)]
 pub struct Font(Arc<[Shape]>);
 
@@ -20,8 +20,9 @@ fn shapes(machine: &Machine, address: u16, count: usize) -> Vec<Shape> {
 }
 
 impl Font {
+    /// The font in use.
     pub fn of(machine: &Machine) -> Font {
-        Font(shapes(machine, Model::FONT_START, 96).into())
+        Font(shapes(machine, machine.peek_word(sysvar::CHARS).wrapping_add(256), 96).into())
     }
 
     /// A row of cells as text. Each is the first match among the block graphics, the font, the
@@ -54,10 +55,15 @@ pub struct Printer {
 
 impl Printer {
     /// Takes the pixel row at HL.
-    pub fn add_row(&mut self, machine: &Machine, font: &Font) {
-        self.rows.push(machine.peek_bytes(machine.cpu.hl, COLUMNS.into()));
+    pub fn add_row(&mut self, machine: &Machine) {
+        // With no printer fitted, the original never moves on from its buffer's first row.
+        let row = match machine.cpu.hl {
+            sysvar::PRINTER_BUFFER => sysvar::PRINTER_BUFFER + self.rows.len() as u16 * 32,
+            address => address,
+        };
+        self.rows.push(machine.peek_bytes(row, COLUMNS.into()));
         if self.rows.len() == 8 {
-            let rows = std::mem::take(&mut self.rows);
+            let (rows, font) = (std::mem::take(&mut self.rows), Font::of(machine));
             self.text +=
                 &font.read(machine, |column| std::array::from_fn(|y| rows[y][usize::from(column)]));
             self.text.push('\n');
@@ -68,12 +74,21 @@ impl Printer {
 impl Session {
     /// The 24 rows of the first display file, without trailing spaces.
     pub fn screen(&self) -> Vec<String> {
+        self.screen_in(&self.font)
+    }
+
+    /// The same, for a program that has a font of its own.
+    pub fn screen_in_current_font(&self) -> Vec<String> {
+        self.screen_in(&Font::of(&self.machine))
+    }
+
+    fn screen_in(&self, font: &Font) -> Vec<String> {
         let cell = |row: u8, column: u8| {
             std::array::from_fn(|y| {
                 self.machine.peek(display::cell_address(row, column) + y as u16 * 256)
             })
         };
-        (0..ROWS).map(|row| self.font.read(&self.machine, |column| cell(row, column))).collect()
+        (0..ROWS).map(|row| font.read(&self.machine, |column| cell(row, column))).collect()
     }
 
     /// Everything that has gone to the printer.

@@ -86,6 +86,7 @@ pub struct Session {
     pub interpreter: Option<Interpreter>,
     /// Keys to be typed and joysticks to be held, besides the player's.
     pub script: Script,
+    /// The ROM's, kept because the ROM can be paged out.
     pub(crate) font: Font,
     pub(crate) printer: Printer,
     pub(crate) frames: u64,
@@ -221,7 +222,7 @@ impl Session {
                 Some((transfer.length, true))
             }
             Some(Landmark::PrinterRow) => {
-                self.printer.add_row(&self.machine, &self.font);
+                self.printer.add_row(&self.machine);
                 None
             }
             _ => None,

@@ -9,6 +9,7 @@ use tsdev_model::{Model, token};
 use tsdev_project::Build;
 use tsdev_tape::{FileKind, Tape};
 
+use crate::screen::Font;
 use crate::{Ending, Event, Firmware, Landmark, Session};
 
 /// Far longer than a ROM takes to boot, or to load a program from an instant tape.
@@ -46,6 +47,7 @@ impl Session {
         session.run_to(Landmark::Editor)?;
         // However long the firmware took, a program finds the clock at zero.
         session.machine.poke_bytes(FRAMES, &[0; 3]);
+        session.font = Font::of(&session.machine);
         Ok(session)
     }
 
@@ -74,8 +76,9 @@ impl Session {
             .into_iter()
             .for_each(|pointer| machine.poke_word(pointer, end + 2));
         machine.poke(LAST_K, ENTER);
-        // Typing the command would have left the keyboard giving letters.
-        machine.poke(FLAGS, machine.peek(FLAGS) | KEY_WAITING.mask | TYPING_LETTERS.mask);
+        // As the flags would be had the command been typed and shown.
+        let flags = machine.peek(FLAGS) & !SHARED_CODES_ARE_TEXT.mask;
+        machine.poke(FLAGS, flags | KEY_WAITING.mask | TYPING_LETTERS.mask);
     }
 
     /// At the prompt, starts a command. Frames and T-states count from here.

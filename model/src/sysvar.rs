@@ -28,6 +28,9 @@ system_variables! { TIMEX:
     VIDMOD = 23746, ARSFLAG = 23750,
 }
 
+/// The 256 bytes before them, in which a line for the printer is drawn.
+pub const PRINTER_BUFFER: u16 = 0x5B00;
+
 /// One bit of a system variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Flag {

@@ -165,8 +165,19 @@ impl Parser<'_> {
                 self.expect(b')', "`)`").map(|()| inner)
             }
             b'a'..=b'z' | b'A'..=b'Z' => {
+                let start = self.at;
                 let name = self.variable(Action::Find)?;
                 self.emit(Action::Fetch);
+                if name.kind != Kind::String && self.peek() == b'(' {
+                    // The editor mistakes the bracket for an operator, and stops only after it.
+                    let problem = match name.is_long {
+                        true => Problem::NameTooLong(start),
+                        false => Problem::SecondSubscript(self.at),
+                    };
+                    self.advance();
+                    self.expression()?;
+                    return self.fail(problem);
+                }
                 Ok(name.value_type())
             }
             RND | PI | FREE if is_keyword => {

@@ -42,6 +42,8 @@ pub enum Problem {
     NotForStrings,
     /// The name that begins at this offset may have only one letter.
     NameTooLong(usize),
+    /// The bracket at this offset follows an element of a number array.
+    SecondSubscript(usize),
     UnclosedString(usize),
     /// The literal that begins at this offset is beyond the machine.
     NumberTooBig(usize),

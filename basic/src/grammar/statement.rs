@@ -310,7 +310,7 @@ impl Parser<'_> {
     fn tape_command(&mut self, keyword: u8) -> Parsed {
         self.expression_of(Type::String)?;
         self.emit(Action::CheckFileName(keyword));
-        let mut text = self.at..self.at;
+        let mut name_start = None;
         let payload = if keyword == MERGE {
             Payload::Program { has_line: false }
         } else if self.eat(SCREEN) {
@@ -318,8 +318,8 @@ impl Parser<'_> {
         } else if self.eat(CODE) {
             Payload::Code(self.code_operands(keyword)?)
         } else if self.eat(DATA) {
-            let name;
-            (name, text) = self.array_name()?;
+            let (name, text) = self.array_name()?;
+            name_start = Some(text.start);
             self.expect(b'(', "`()`")?;
             self.expect(b')', "`)`")?;
             Payload::Array(name)
@@ -329,7 +329,7 @@ impl Parser<'_> {
         } else {
             Payload::Program { has_line: false }
         };
-        self.steps.push(Step { action: Action::Tape(keyword, payload), text });
+        self.emit_from(name_start.unwrap_or(self.at), Action::Tape(keyword, payload));
         Ok(())
     }
 

@@ -17,7 +17,7 @@ fn block(left: u8, right: u8) -> Option<u8> {
 }
 
 fn udg(letter: u8) -> u8 {
-    FIRST_UDG + letter.to_ascii_lowercase() - b'a'
+    FIRST_UDG + (letter.to_ascii_lowercase() - b'a')
 }
 
 /// A control code with its operands, from text such as `INK 2` or `AT 3,4`.

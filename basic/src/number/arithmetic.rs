@@ -20,7 +20,7 @@ macro_rules! efforts {
 
 efforts! {
     ShortAdd LongAdd AlignBit NegativeOperand NormaliseBit Subtract Compare
-    ShortMultiply MultiplyByZero LongMultiply MultiplyBit Divide DivideZero Lengthen LengthenBit
+    ShortMultiply MultiplyByZero LongMultiply MultiplyBit Divide QuotientZeroBit DivideZero Lengthen LengthenBit
     TruncateShort TruncateLong Floor FloorNegative Round RoundLong SeriesTerm
     Exp Ln Sine Cosine Tangent Arctangent ArctangentLarge Arcsine Arccosine Power SquareRoot Random
     Literal WholeDigit FractionDigit ScaleStep
@@ -148,6 +148,7 @@ impl Calculator {
         }
         self.count(Effort::Divide, 1);
         let quotient = ((u128::from(left.mantissa) << 33) / u128::from(right.mantissa)) as u64;
+        self.count(Effort::QuotientZeroBit, 34 - quotient.count_ones());
         let spare_bits = (quotient << 6) as u8 & if self.rounds_division { 0xC0 } else { 0x80 };
         let exponent = i32::from(left.exponent) - i32::from(right.exponent) + 129;
         self.normalise(

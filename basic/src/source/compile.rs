@@ -47,8 +47,9 @@ impl Analysed {
 
     /// A variable's name, in lower case and without spaces.
     pub fn name(&self, step: &Step) -> String {
-        let letters =
-            self.typed.bytes[step.text.clone()].iter().filter(|byte| byte.is_ascii_graphic());
+        let letters = self.typed.bytes[step.text.clone()]
+            .iter()
+            .filter(|byte| byte.is_ascii_alphanumeric() || **byte == b'$');
         letters.map(|byte| char::from(byte.to_ascii_lowercase())).collect()
     }
 

@@ -80,11 +80,23 @@ pub(super) fn syntax_error(
             let error = at(here.clone(), format!("`{}` does not work on strings", written(&here)));
             return error.hint("strings have `+`, AND and the comparisons");
         }
+        Problem::NameTooLong(start)
+            if foreign_keyword(written(&item(start)).as_bytes(), model).is_some() =>
+        {
+            (
+                at(item(start), format!("there is no function `{}`", written(&item(start)))),
+                item(start),
+            )
+        }
         Problem::NameTooLong(start) => {
             let error =
                 at(item(start), format!("the name `{}` is too long", written(&item(start))));
             return error
                 .hint("strings, arrays, loop variables, functions and parameters have one letter");
+        }
+        Problem::SecondSubscript(start) => {
+            let error = at(start..error.at + 1, "a number has no parts to pick".into());
+            return error.hint("write an array's subscripts together, as in a(1,2)");
         }
         Problem::UnclosedString(start) => {
             let error = at(start..error.at, "this string has no closing quote".into());

@@ -126,6 +126,7 @@ impl Basic<'_> {
     /// The work of each interrupt. KSTATE has two slots, so that one key may go down before the
     /// last is up. Each holds a key, its debounce count, its repeat count and what it gave.
     pub fn keyboard(&mut self) {
+        self.charge(Cost::Keyboard);
         let (scan, slots) = (self.scan_keys(), [KSTATE + 4, KSTATE]);
         if !scan.is_valid {
             return;

@@ -21,17 +21,16 @@ impl Basic<'_> {
         let position = self.position(area);
         match code {
             _ if let Some(spelling) = self.keyword_for(code) => self.print_keyword(code, spelling),
-            b' '.. => self.draw_character(code, self.temporary_colours(), retry)?,
+            b' '.. => _ = self.draw_character(code, self.temporary_colours(), retry)?,
             charset::ENTER => self.new_line(area, position.line)?,
             charset::COMMA_TAB => self.fill_to(position.column.wrapping_sub(2) & 16),
             charset::LEFT => self.back_space(area, position),
             charset::RIGHT => {
                 // A space in OVER 1 colours the cell. The Spectrum then forgets to move on.
-                let ([attribute, kept, _], address) =
-                    (self.temporary_colours(), self.print_address(area));
-                self.draw_character(b' ', [attribute, kept, OVER], retry)?;
-                if !self.dialect.cursor_codes_mended && position.column > 1 {
-                    self.store_position(area, position, address);
+                let [attribute, kept, _] = self.temporary_colours();
+                let is_drawn = self.draw_character(b' ', [attribute, kept, OVER], retry)?;
+                if is_drawn && !self.dialect.cursor_codes_mended {
+                    self.back_space(area, self.position(area));
                 }
             }
             charset::INK..=charset::TAB => {
@@ -39,7 +38,7 @@ impl Basic<'_> {
                 self.set_byte(TVDATA, code);
                 self.await_operands(if code < charset::AT { 1 } else { 2 });
             }
-            _ => self.draw_character(b'?', self.temporary_colours(), retry)?,
+            _ => _ = self.draw_character(b'?', self.temporary_colours(), retry)?,
         }
         Ok(())
     }
@@ -84,7 +83,7 @@ impl Basic<'_> {
         let line = Position::TOP.wrapping_sub(row);
         match area {
             Area::Upper if line <= self.byte(DF_SZ) => return Err(Report::OUT_OF_SCREEN),
-            Area::Lower => drop(self.make_line_available(area, line, Task::Sleep)?),
+            Area::Lower => self.make_lower_line_available(line)?,
             _ => {}
         }
         self.set_position(area, Position { column: Position::LEFT - column, line });
@@ -130,6 +129,7 @@ impl Basic<'_> {
             [attribute | FLASHING, kept & !FLASHING, 0],
             Task::PrintFlashing(code),
         )
+        .map(|_| ())
     }
 
     fn shape(&mut self, code: u8) -> Vec<u8> {
@@ -146,19 +146,20 @@ impl Basic<'_> {
         self.machine.peek_bytes(address, 8)
     }
 
-    fn draw_character(&mut self, code: u8, colours: [u8; 3], retry: Task) -> Outcome {
+    /// Gives false if the character must wait, in which case `retry` will be done.
+    fn draw_character(&mut self, code: u8, colours: [u8; 3], retry: Task) -> Outcome<bool> {
         let area = self.area();
         let mut position = self.position(area);
         if position.column == 1 && area == Area::Printer {
             self.then([retry]);
             self.flush_printer();
-            return Ok(());
+            return Ok(false);
         } else if position.column == 1 {
             position = Position::start_of(position.line.wrapping_sub(1));
         }
         if position.column == Position::LEFT && area != Area::Printer {
             let Some(line) = self.make_line_available(area, position.line, retry)? else {
-                return Ok(());
+                return Ok(false);
             };
             position.line = line;
             self.set_position(area, position);
@@ -181,6 +182,6 @@ impl Basic<'_> {
             Position { column: position.column.wrapping_sub(1), ..position },
             address.wrapping_add(1),
         );
-        Ok(())
+        Ok(true)
     }
 }

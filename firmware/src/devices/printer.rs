@@ -2,13 +2,11 @@
 //! as on a machine with no printer fitted, takes no time.
 
 use tsdev_model::display;
-use tsdev_model::sysvar::PRINTER_BUFFER_USED;
+use tsdev_model::sysvar::{PR_CC, PRINTER_BUFFER, PRINTER_BUFFER_USED};
 
-use super::{Area, Position};
+use super::Position;
 use crate::interpreter::{Basic, Exit};
 use crate::task::Task;
-
-pub const PRINTER_BUFFER: u16 = 0x5B00;
 
 impl Basic<'_> {
     pub fn print_row(&mut self, address: u16) {
@@ -24,7 +22,9 @@ impl Basic<'_> {
     pub fn empty_printer_buffer(&mut self) {
         self.fill(PRINTER_BUFFER, 256, 0);
         self.set_flag(PRINTER_BUFFER_USED, false);
-        self.set_position(Area::Printer, Position::start_of(0));
+        self.set_byte(PR_CC, 0);
+        // The original resets whichever position is current, even if that is not the printer's.
+        self.set_position(self.area(), Position::start_of(0));
     }
 
     /// COPY prints the top 22 rows.

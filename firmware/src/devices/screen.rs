@@ -5,7 +5,6 @@ use tsdev_model::sysvar::*;
 use tsdev_model::{Report, token};
 
 use super::channels::{KEYBOARD_STREAM, SCREEN_STREAM};
-use super::printer::PRINTER_BUFFER;
 use crate::cost::Cost;
 use crate::interpreter::{Basic, Outcome};
 use crate::task::Task;
@@ -150,7 +149,7 @@ impl Basic<'_> {
     pub fn clear_rows(&mut self, rows: u8) {
         let attribute = self.byte(if self.flag(LOWER_SCREEN) { BORDCR } else { ATTR_P });
         for line in 1..=rows.min(ROWS) {
-            self.charge(Cost::ClearRow);
+            self.state.meter.block_work(Cost::ClearRow, 1, display::PIXELS);
             (0..8).for_each(|y| self.fill(row_address(line) + y * 256, COLUMNS.into(), 0));
             self.colour_row(line, attribute);
         }
@@ -160,7 +159,7 @@ impl Basic<'_> {
     pub fn scroll_rows(&mut self, rows: u8) {
         self.charge(Cost::Scroll);
         for line in (1..=rows.min(ROWS - 1)).rev() {
-            self.charge(Cost::ScrollRow);
+            self.state.meter.block_work(Cost::ScrollRow, 1, display::PIXELS);
             let (from, to) = (row_address(line), row_address(line + 1));
             let pixels = (0..8).map(|y| (from + y * 256, to + y * 256));
             for (from, to) in
@@ -183,11 +182,7 @@ impl Basic<'_> {
     ) -> Outcome<Option<u8>> {
         let lower_rows = self.byte(DF_SZ);
         match area {
-            Area::Lower if line < 2 => Err(Report::OUT_OF_SCREEN),
-            Area::Lower => {
-                self.grow_lower((ROWS + 1).saturating_sub(line.saturating_add(lower_rows)));
-                Ok(Some(line))
-            }
+            Area::Lower => self.make_lower_line_available(line).map(|()| Some(line)),
             Area::Upper if line < lower_rows => Err(Report::OUT_OF_SCREEN),
             Area::Upper if line == lower_rows => {
                 let scrolls_left = self.byte(SCR_CT).wrapping_sub(1);
@@ -239,8 +234,11 @@ impl Basic<'_> {
     }
 
     /// The lower screen grows over the upper, and pushes it up once it reaches the print position.
-    fn grow_lower(&mut self, rows: u8) {
-        for _ in 0..rows {
+    pub fn make_lower_line_available(&mut self, line: u8) -> Outcome {
+        if line < 2 {
+            return Err(Report::OUT_OF_SCREEN);
+        }
+        for _ in line.saturating_add(self.byte(DF_SZ))..=ROWS {
             let (old_rows, upper) = (self.byte(DF_SZ), self.position(Area::Upper));
             self.set_byte(DF_SZ, old_rows.wrapping_add(1));
             let pushes_up = old_rows.wrapping_add(1) >= upper.line;
@@ -250,5 +248,6 @@ impl Basic<'_> {
             );
             self.scroll_rows(if pushes_up { ROWS } else { old_rows });
         }
+        Ok(())
     }
 }

@@ -9,12 +9,13 @@ use tsdev_model::sysvar::{CH_ADD, FRAMES, STKEND};
 use tsdev_model::{Key, Report, Routine};
 
 use crate::interpreter::{Basic, Exit, Fault, Outcome};
-use crate::rom::{BLANK, TIMEX_RAM_CODE};
+use crate::rom::{BLANK, BLANK_VECTOR, TIMEX_RAM_CODE};
 use crate::task::Task;
 
 /// In the TS2068's EXROM.
 const CHANGE_VIDEO_MODE: u16 = 0x0E8E;
 const INTERRUPT: u16 = 0x38;
+const SPECTRUM_BLANK_VECTORS: std::ops::RangeInclusive<u8> = 0x39..=0x3B;
 
 /// What a routine gives back that is only known once its tasks are done.
 #[derive(Clone, Copy, Debug)]
@@ -34,7 +35,15 @@ impl Basic<'_> {
         let address = self.machine.cpu.pc;
         let is_blank =
             self.machine.peek_bytes(address, 2) == [BLANK; 2] && TIMEX_RAM_CODE.contains(&address);
-        self.machine.bank(address) == Bank::Ram && !is_blank
+        self.machine.bank(address) == Bank::Ram && !is_blank && !self.took_rom_vector()
+    }
+
+    /// Our ROM is blank wherever a vector could be, and the original only in a few pages.
+    fn took_rom_vector(&self) -> bool {
+        let cpu = &self.machine.cpu;
+        let is_blank_in_original =
+            !self.dialect.timex_keywords && SPECTRUM_BLANK_VECTORS.contains(&cpu.i);
+        cpu.pc == BLANK_VECTOR && cpu.interrupt_mode == 2 && cpu.i < 0x40 && !is_blank_in_original
     }
 
     pub fn enter(&mut self) -> Outcome {
@@ -44,6 +53,9 @@ impl Basic<'_> {
         match bank {
             Bank::Rom if address == self.rom.resume => self.resume(),
             Bank::Rom if address == landmarks.between_statements => self.between_statements()?,
+            Bank::Ram if self.took_rom_vector() => {
+                self.exit(Exit::Fault(Fault::RomVector(self.machine.cpu.i)))
+            }
             Bank::Ram | Bank::Dock => self.exit(Exit::Fault(Fault::NoRamRoutine(address))),
             // The host loads blocks itself, and comes here only when the tape has none left.
             _ if has_tape && address == landmarks.load_block => {
@@ -58,7 +70,7 @@ impl Basic<'_> {
                 self.abandon();
                 self.then([Task::Sleep, Task::Stopped]);
             }
-            Bank::Rom if address == landmarks.report_printed => self.open_prompt()?,
+            Bank::Rom if address == landmarks.report_printed => self.after_report()?,
             Bank::Rom if address == landmarks.printer_row => self.exit_by_return(),
             Bank::Rom => self.enter_routine(address)?,
         }

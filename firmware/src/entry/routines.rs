@@ -96,13 +96,15 @@ impl Basic<'_> {
             KeyDecode => {
                 cpu.a = self.decode_key(e, if b & 0x80 == 0 { b } else { NO_KEY }, c, d & 8 == 0)
             }
-            KeyInput | WaitKey => {
-                if routine == WaitKey {
-                    self.wait_for_key()
-                } else {
-                    self.then([Task::Get { once: true }])
-                }
+            KeyInput => (self.state.key, answer) = (self.take_key()?, Answer::Key),
+            WaitKey => {
+                self.wait_for_key();
                 answer = Answer::Key;
+            }
+            // The TS2068 leaves the stacking to its caller.
+            ScreenCharacter if !self.dialect.screen_stacks_twice => {
+                let text = self.read_screen_character()?;
+                (cpu.a, cpu.de, cpu.bc) = (0, text.address, text.length);
             }
             BreakKey => cpu.f = flags(!self.is_break_pressed(), false),
             OpenChannel => {

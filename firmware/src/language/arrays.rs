@@ -119,7 +119,7 @@ impl Basic<'_> {
             if name.kind == Kind::String { b' ' } else { 0 },
         );
         self.insert(self.variables_end(), &array)?;
-        self.charge_each(Cost::DimByte, data_size);
+        self.state.meter.block_work(Cost::DimByte, data_size.into(), self.variables_end());
         Ok(())
     }
 }

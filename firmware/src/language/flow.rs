@@ -147,6 +147,8 @@ impl Basic<'_> {
             search.at += 1;
             goes_on = search.pass_statement(self.machine.memory());
         }
+        self.charge_each(Cost::JumpInLine, statement > 1);
+        self.charge_each(Cost::StatementSkipped, std::mem::take(&mut search.passed.statements));
         self.charge_search(&search);
         self.set_word(CH_ADD, search.at as u16);
         if goes_on {

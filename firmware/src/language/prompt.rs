@@ -33,13 +33,14 @@ impl Basic<'_> {
         self.set_flag(CLEAR_LOWER_ON_KEY, true);
         let line = Some(self.word(PPC)).filter(|line| *line < 0x8000).unwrap_or(0);
         let text = format!(" {}, {line}:{}", report.message(self.dialect), self.byte(SUBPPC));
-        self.then([Task::AfterReport(report)]);
+        self.then([Task::Jump(self.model.landmarks.report_printed)]);
         self.print(&[&[report.code()], text.as_bytes()].concat());
         Ok(())
     }
 
     /// Notes where CONTINUE is to go: the failed statement, or after STOP and BREAK the next.
-    pub fn after_report(&mut self, report: Report) {
+    pub fn after_report(&mut self) -> Outcome {
+        let report = Report::from_err_nr(self.byte(ERR_NR));
         if matches!(report, Report::STOP | Report::BREAK) {
             self.set_byte(SUBPPC, self.byte(SUBPPC).wrapping_add(1));
         }
@@ -48,7 +49,7 @@ impl Basic<'_> {
             self.machine.poke_bytes(OLDPPC, &self.machine.peek_bytes(from, 3));
         }
         self.set_byte(NSPPC, NO_JUMP);
-        self.exit(Exit::Jump(self.model.landmarks.report_printed));
+        self.open_prompt()
     }
 
     pub fn open_prompt(&mut self) -> Outcome {

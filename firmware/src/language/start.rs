@@ -4,6 +4,7 @@ use tsdev_model::sysvar::*;
 use tsdev_model::{Model, display};
 
 use super::flow::STACK_MARKER;
+use crate::devices::{Area, Position};
 use crate::interpreter::{Basic, Outcome};
 use crate::memory::END_MARKER;
 use crate::rom::{BLANK, TIMEX_RAM_CODE, glyph};
@@ -52,7 +53,7 @@ impl Basic<'_> {
         self.set_byte(ATTR_P, BLACK_ON_WHITE);
         self.set_byte(DF_SZ, 2);
         self.set_up_channels();
-        self.empty_printer_buffer();
+        self.set_position(Area::Printer, Position::start_of(0));
         self.border(7)?;
         self.cls()?;
         self.then([Task::SetFlag(CLEAR_LOWER_ON_KEY, true), Task::Prompt]);

@@ -117,10 +117,7 @@ impl Basic<'_> {
             Type::Number => self.pop_digits().map(|digits| self.print(digits.as_bytes()))?,
             Type::String => {
                 let text = self.pop_text();
-                self.set_flag(
-                    SHARED_CODES_ARE_TEXT,
-                    self.dialect.timex_keywords || self.flag(SHARED_CODES_ARE_TEXT),
-                );
+
                 self.print_memory(text.address, text.length);
             }
         }

@@ -1,7 +1,7 @@
 //! Running the steps of a statement or an expression.
 
-use tsdev_basic::grammar::{Action, Parser, Step, SyntaxError, Type};
-use tsdev_model::sysvar::{CH_ADD, NUMERIC_RESULT, PROG};
+use tsdev_basic::grammar::{Action, Parser, Search, Step, SyntaxError, Type};
+use tsdev_model::sysvar::{CH_ADD, NUMERIC_RESULT, PROG, SHARED_CODES_ARE_TEXT};
 use tsdev_model::{Report, token};
 
 use crate::cost::Cost;
@@ -132,12 +132,19 @@ impl Basic<'_> {
             Action::For => self.begin_loop()?,
             Action::Next(name) => self.next(name, text)?,
             Action::Read(of_type) => self.read(of_type)?,
-            Action::SkipStatement => self.charge_each(Cost::SearchByte, text.length),
+            Action::SkipStatement => {
+                let mut search = Search::new(text.address.into(), 0);
+                search.pass_statement(self.machine.memory());
+                self.charge_search(&search);
+            }
             Action::BeginDim(name) => self.begin_dim(name, text),
             Action::Dimension => self.add_dimension()?,
             Action::EndDim(name) => self.end_dim(name)?,
 
-            Action::UseStream(stream) => self.open_stream(stream)?,
+            Action::UseStream(stream) => {
+                self.set_flag(SHARED_CODES_ARE_TEXT, self.dialect.timex_keywords);
+                self.open_stream(stream)?;
+            }
             Action::SelectStream => {
                 let stream = self.pop_stream()?;
                 self.open_stream(stream)?;

@@ -60,6 +60,7 @@ impl Basic<'_> {
                 self.state.calls.push(Call { parameters, next: parameters });
                 return Ok(());
             }
+            self.charge(Cost::FunctionPassed);
             search.pass_statement(self.machine.memory());
         }
         Err(Report::FN_WITHOUT_DEF)
@@ -116,6 +117,7 @@ impl Basic<'_> {
         loop {
             let Parameter { of_type, value, end } = self.parameter(address)?;
             if self.byte(address) | 0x20 == name.letter && of_type == name.value_type() {
+                self.charge(Cost::ParameterFound);
                 return Some(match of_type {
                     Type::Number => Place::Number(value),
                     Type::String => {

@@ -86,6 +86,8 @@ impl Basic<'_> {
             if (tag ^ wanted[0]) & 0x7F == 0
                 && rest.into_iter().all(|(at, byte)| self.byte(address.wrapping_add(at)) == *byte)
             {
+                self.charge_each(Cost::MatchedLetter, wanted.len() as u16 - 1);
+                self.charge_each(Cost::LongName, name.is_long);
                 return Some(address.wrapping_add(wanted.len() as u16 - 1));
             }
             let size = self.item_size(address);
@@ -101,8 +103,10 @@ impl Basic<'_> {
     }
 
     pub fn begin_variable(&mut self, name: Name, text: Text, is_target: bool) -> Outcome {
-        self.charge(if is_target { Cost::FindTarget } else { Cost::Find });
-        let place = if let Some(argument) = self.find_argument(name) {
+        let argument = self.find_argument(name);
+        let cost = if is_target { Cost::FindTarget } else { Cost::Find };
+        self.charge_each(cost, argument.is_none());
+        let place = if let Some(argument) = argument {
             argument
         } else if let Some(address) = self.look_up(name, text) {
             self.place_of(name.kind, address)
@@ -202,7 +206,7 @@ impl Basic<'_> {
         let letter =
             self.byte(if flags & NEW_VARIABLE == 0 { old_start } else { old.address }) & 0x1F;
         let value = self.pop_text();
-        self.charge_each(Cost::CopiedByte, value.length);
+        self.state.meter.block_work(Cost::CopiedByte, value.length.into(), value.address);
         let variable =
             [&[letter | STRING][..], &value.length.to_le_bytes(), &self.bytes(value)].concat();
         self.insert(self.variables_end(), &variable)?;

@@ -1,0 +1,143 @@
+//! Real tapes. `TSDEV_CORPUS_DIR` holds the files that `../shared/corpus.tsv` lists, each named by
+//! its SHA-1.
+
+use std::path::Path;
+
+use tsdev_live::{Cause, Event, Landmark, Session};
+use tsdev_model::sysvar::{FRAMES, SEED};
+use tsdev_model::{SPECTRUM_48, TS2068, display, token};
+use tsdev_tape::Tape;
+
+use crate::support::{Rig, assert_none_failed, shared};
+
+/// A screen that has not changed for this many frames is resting. No PAUSE is likely to be near it.
+const RESTING_FRAMES: u64 = 437;
+/// One that never rests is compared at the statement that the original reaches after this many.
+const RESTLESS_FRAMES: u64 = 10_000;
+
+#[derive(Debug, PartialEq)]
+struct Rest {
+    report: Option<String>,
+    text: Vec<String>,
+    colours: Vec<u8>,
+}
+
+/// `last_statement` is where to stop if the screen never rests; the first run finds it.
+fn first_rest(mut session: Session, last_statement: &mut Option<u32>) -> Result<Rest, String> {
+    let is_first_run = session.interpreter.is_none();
+    session.machine.poke_word(FRAMES, 1000);
+    let screen = |session: &Session| session.machine.peek_bytes(display::PIXELS, display::SIZE);
+    let (mut shown, mut since, mut statements, mut seed) = (screen(&session), 0, 0, 0);
+    let report = loop {
+        match session.advance() {
+            Event::Ended(ending) => match ending.cause {
+                Cause::Report { text, .. } => break Some(text),
+                Cause::Fault { fault, .. } => return Err(fault.to_string()),
+            },
+            Event::At(Landmark::BetweenStatements) => {
+                // RANDOMIZE has just copied the clock, which the firmwares cannot agree on exactly.
+                let [now, clock] = [SEED, FRAMES].map(|address| session.machine.peek_word(address));
+                seed = if now != seed && clock.wrapping_sub(now) < 2 { 1 } else { now };
+                session.machine.poke_word(SEED, seed);
+                statements += 1;
+                if is_first_run && session.frames() > RESTLESS_FRAMES {
+                    *last_statement = Some(statements);
+                }
+            }
+            Event::FrameEnd if screen(&session) != shown => {
+                (shown, since) = (screen(&session), session.frames())
+            }
+            _ => {}
+        }
+        if session.frames() >= (since + RESTING_FRAMES).min(RESTLESS_FRAMES * 2)
+            || Some(statements) == *last_statement
+        {
+            break None;
+        }
+    };
+    Ok(Rest {
+        report,
+        text: session.screen(),
+        colours: session.machine.peek_bytes(display::ATTRIBUTES, 768),
+    })
+}
+
+/// A cell that one firmware cannot read may be a drawing that resembles the other's font.
+fn first_difference(original: &Rest, builtin: &Rest) -> Option<String> {
+    let differs =
+        |(a, b): &(&String, &String)| a != b && !a.contains('\u{FFFD}') && !b.contains('\u{FFFD}');
+    let row = original
+        .text
+        .iter()
+        .zip(&builtin.text)
+        .find(differs)
+        .map(|(wanted, got)| format!("{got:?}, not {wanted:?}"));
+    let report = (original.report != builtin.report)
+        .then(|| format!("{:?}, not {:?}", builtin.report, original.report));
+    report
+        .or(row)
+        .or((original.colours != builtin.colours).then(|| "the colours differ".to_owned()))
+}
+
+#[test]
+#[ignore = "needs ../shared, the tapes in TSDEV_CORPUS_DIR and both ROMs in TSDEV_ROM_DIR"]
+fn tapes_reach_the_same_first_resting_screen() {
+    let folder = std::env::var("TSDEV_CORPUS_DIR").unwrap();
+    let list = std::fs::read_to_string(shared("corpus.tsv")).unwrap();
+    let (mut failures, mut basic, mut with_code, mut agreeing) = (Vec::new(), 0, 0, 0);
+    for row in list.lines().skip(1).map(|row| row.split('\t').collect::<Vec<_>>()) {
+        let (name, kind) = (row[1].rsplit('/').next().unwrap(), row[4].split(';').next().unwrap());
+        if row[2] == "zx81" || !kind.starts_with("basic") || name.to_lowercase().ends_with(".dck") {
+            continue;
+        }
+        let model = if row[2] == "spectrum48" { &SPECTRUM_48 } else { &TS2068 };
+        let tape = Tape::read(
+            &std::fs::read(Path::new(&folder).join(row[3]))
+                .unwrap_or_else(|_| panic!("{name} is missing")),
+        )
+        .0;
+        let mut last_statement = None;
+        let [original, builtin] = [Rig::original(model), Rig::builtin(model)].map(|rig| {
+            let mut session = rig.boot();
+            session.machine.set_contention(true);
+            session
+                .load(&tape)
+                .map_err(|error| error.to_string())
+                .and_then(|()| first_rest(session, &mut last_statement))
+        });
+        let difference = match (&original, &builtin) {
+            (Ok(original), Ok(builtin)) => first_difference(original, builtin),
+            (_, Err(error)) if original != builtin => Some(error.clone()),
+            (Err(error), Ok(_)) => Some(format!("only the original fails: {error}")),
+            _ => None,
+        };
+        println!(
+            "{kind:10} {:10} {name}: {}",
+            row[2],
+            difference
+                .as_deref()
+                .or(original.as_ref().err().map(String::as_str))
+                .unwrap_or("the same")
+        );
+        // The list calls one tape's machine code data.
+        let calls_code = |pair: &[u8]| pair[0] == token::USR && pair[1].is_ascii_digit();
+        if kind == "basic+mc"
+            || (kind == "basic+data"
+                && tape
+                    .blocks
+                    .iter()
+                    .any(|block| block.len() < 1000 && block.windows(2).any(calls_code)))
+        {
+            (with_code, agreeing) =
+                (with_code + 1, agreeing + usize::from(difference.is_none() && builtin.is_ok()));
+        } else {
+            basic += 1;
+            failures.extend(difference.map(|difference| format!("{name}: {difference}")));
+        }
+    }
+    println!(
+        "{} of {basic} BASIC tapes agree, and {agreeing} of {with_code} with machine code",
+        basic - failures.len()
+    );
+    assert_none_failed(&failures, basic);
+}

@@ -1,0 +1,150 @@
+//! Prices the built-in firmware's work, by timing the original ROMs.
+//!
+//!     TSDEV_ROM_DIR=roms cargo run --release --example calibrate > firmware/src/costs.tsv
+//!
+//! Both firmwares run the same generated programs with interrupts off. For each statement the
+//! original gives a time and the built-in one a count of each kind of work. The prices are the
+//! non-negative least-squares fit of counts to times, weighted so that errors count in proportion.
+
+#[path = "../tests/support/mod.rs"]
+mod support;
+
+use support::Rig;
+use support::generator::Generator;
+use tsdev_firmware::Meter;
+use tsdev_live::{Event, Landmark, Session};
+use tsdev_model::{MODELS, Model, sysvar};
+
+const PROGRAMS: u64 = 6000;
+const SWEEPS: usize = 20_000;
+
+/// Statements that generated programs have too few of to price well.
+const EXTRA_PROGRAMS: [&str; 13] = [
+    "CLS: LET b=2: LET c=b: INK 0: LET d=5: FOR j=1 TO 40: NEXT j: LET e=b: OVER 0: LET b=7: LET c=3: POKE 64000,b: FOR j=1 TO 40: NEXT j",
+    "LET longest name=1: LET an=2: FOR i=1 TO 30: LET an=longest name: LET longest name=an: NEXT i",
+    "FOR i=1 TO 30: DIM a(i*20): DIM a$(i,50): NEXT i",
+    "DEF FN a(p)=p: DEF FN b()=2\nFOR i=1 TO 30: LET a=FN a(i): LET a=FN b(): NEXT i",
+    // RST 38 runs the interrupt handler; the DI after it keeps real ones away.
+    "POKE 64000,255: POKE 64001,243: POKE 64002,201: FOR i=1 TO 40: LET a=USR 64000: NEXT i",
+    "RUN 20\n20 CLEAR: CLS: RESTORE: RANDOMIZE 1: POKE 23662,40: CONTINUE\n40 COPY: LPRINT \"a\": LPRINT",
+    "FOR i=1 TO 9: REM\nREM\nIF 0 THEN STOP\nIF 1 THEN REM\nGO SUB 900: NEXT i: STOP\n900 RETURN",
+    "FOR i=1 TO 30: LET a=SCREEN$ (1,1)=\"\": LET a$=INKEY$: BORDER 1: LET a=RND: NEXT i",
+    "FOR i=1 TO 99: POKE 23692,9: PRINT \"x\": NEXT i",
+    "FOR i=0 TO 9: BEEP 0,i: BEEP 0,-i*3.3: BEEP 0,i*7: NEXT i",
+    "FOR i=1 TO 20: PRINT AT 0,0,,: PRINT AT 9,0;\"xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx\": NEXT i",
+    "LET a$=\"\": FOR i=1 TO 60: LET a$=a$+\"xyz\": DIM a(100): LET b=VAL \"123\": NEXT i",
+    "FOR i=0 TO 29: READ b: POKE 64000+i,b: NEXT i: FOR i=1 TO 20: LET a=USR 64000: NEXT i\n\
+     DATA 239,161,161,15,49,4,192,2,224,164,1,3,42,39,162,27,41,2,2,160,48,55,2,56,201,0,0,0,0,0",
+];
+
+/// The counts of one statement's work, and the original's time for it.
+type Sample = (Vec<u32>, f64);
+
+/// Runs to the end of a statement, and gives which it was.
+fn next_statement(session: &mut Session) -> Option<Vec<u8>> {
+    for _ in 0..1000 {
+        (session.machine.cpu.iff1, session.machine.cpu.iff2) = (false, false);
+        match session.advance() {
+            Event::At(Landmark::BetweenStatements) => {
+                return Some(session.machine.peek_bytes(sysvar::PPC, 3));
+            }
+            Event::Ended(_) => return None,
+            _ if session.machine.cpu.halted => return None,
+            _ => {}
+        }
+    }
+    None
+}
+
+fn sample(model: &'static Model, source: &str, samples: &mut Vec<Sample>) {
+    let [mut original, mut builtin] =
+        [Rig::original(model), Rig::builtin(model)].map(|rig| rig.start_generated(source));
+    let take_counts = |session: &mut Session| {
+        session.interpreter.as_mut().map(|it| it.meter.take_counts()).unwrap_or_default()
+    };
+    take_counts(&mut builtin);
+    let mut began = original.t_states();
+    while let Some(place) = next_statement(&mut original)
+        && next_statement(&mut builtin) == Some(place)
+    {
+        samples.push((take_counts(&mut builtin), (original.t_states() - began) as f64));
+        began = original.t_states();
+    }
+}
+
+/// Coordinate descent on the normal equations, never going below zero.
+fn fit(samples: &[Sample], items: usize) -> Vec<f64> {
+    let (mut products, mut targets) = (vec![vec![0.0; items]; items], vec![0.0; items]);
+    for (counts, time) in samples {
+        let used: Vec<(usize, f64)> = counts
+            .iter()
+            .enumerate()
+            .filter(|(_, n)| **n > 0)
+            .map(|(at, n)| (at, f64::from(*n) / time))
+            .collect();
+        for &(row, share) in &used {
+            targets[row] += share;
+            used.iter().for_each(|&(column, other)| products[row][column] += share * other);
+        }
+    }
+    let (mut prices, seen): (Vec<f64>, Vec<usize>) =
+        (vec![0.0; items], (0..items).filter(|at| targets[*at] > 0.0).collect());
+    for _ in 0..SWEEPS {
+        for &item in &seen {
+            let fitted: f64 =
+                seen.iter().map(|other| products[item][*other] * prices[*other]).sum();
+            prices[item] =
+                (prices[item] + (targets[item] - fitted) / products[item][item]).max(0.0);
+        }
+    }
+    prices
+}
+
+fn prices(model: &'static Model, items: usize) -> Vec<f64> {
+    let mut samples = Vec::new();
+    for seed in 0..PROGRAMS {
+        let mut generator = Generator::new(model, seed);
+        generator.never_waits = true;
+        sample(model, &generator.program(), &mut samples);
+    }
+    EXTRA_PROGRAMS.repeat(10).iter().for_each(|source| sample(model, source, &mut samples));
+    let prices = fit(&samples, items);
+    let error = |(counts, time): &Sample| {
+        (counts.iter().zip(&prices).map(|(n, price)| f64::from(*n) * price.round()).sum::<f64>()
+            / time
+            - 1.0)
+            .abs()
+    };
+    let mut errors: Vec<f64> = samples.iter().map(error).collect();
+    errors.sort_by(f64::total_cmp);
+    let percentile = |rank: usize| errors[errors.len() * rank / 100] * 100.0;
+    eprintln!(
+        "{}: {} statements; error {:.1}% at the median, {:.1}% at p99",
+        model.title,
+        errors.len(),
+        percentile(50),
+        percentile(99)
+    );
+    prices
+}
+
+fn main() {
+    let names = Meter::names();
+    let columns = std::thread::scope(|scope| {
+        let items = names.len();
+        MODELS
+            .map(|model| scope.spawn(move || prices(model, items)))
+            .map(|fitting| fitting.join().expect("the fit finishes"))
+    });
+    println!("work\t{}", MODELS.map(|model| model.name).join("\t"));
+    for (item, name) in names
+        .iter()
+        .enumerate()
+        .filter(|(item, _)| columns.iter().any(|column| column[*item] >= 0.5))
+    {
+        println!(
+            "{name}\t{}",
+            columns.each_ref().map(|column| format!("{:.0}", column[item])).join("\t")
+        );
+    }
+}
