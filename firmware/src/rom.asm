@@ -9,6 +9,8 @@
         ret
         org $006F
         jp (hl)
+        org $007C
+        ret
 
 ; The Spectrum's ROM is blank from $386E up to the font, and programs use that as an IM 2 vector
 ; table. No vector can be read from here.

@@ -19,6 +19,8 @@ pub(crate) struct Rom {
 /// The TS2068 keeps bank-switching code here. We have none, so it is a trap while left blank.
 pub(crate) const TIMEX_RAM_CODE: std::ops::Range<u16> = 0x6200..0x6840;
 pub(crate) const BLANK: u8 = 0xFF;
+/// Many IM 2 programs put a JR at the top of memory, and count on this for its distance.
+const FIRST_BYTE: u8 = 0xF3;
 /// Where an IM 2 interrupt goes when its vector is blank.
 pub(crate) const BLANK_VECTOR: u16 = 0xFFFF;
 
@@ -45,6 +47,7 @@ impl Rom {
             (image[address], is_code[address]) =
                 (assembly.bytes[address - usize::from(assembly.start)], true);
         }
+        image[0] = FIRST_BYTE;
         let font: Vec<u8> = (32..128).flat_map(glyph).collect();
         image[Model::FONT_START.into()..][..font.len()].copy_from_slice(&font);
         let [spend_contended, spend, sleep, resume] =

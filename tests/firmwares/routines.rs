@@ -58,6 +58,18 @@ const CALLS: &[&str] = &[
     "ld hl,123: ld de,45: call HL_MULT_DE: push hl: pop bc",
     "ld hl,back: push hl: ld b,3: jp $28\nback: db $A4,$31,$0F,$35,-3,$A3,$32,$0F,$1F,$2A,$28,$2E,$1E,$38: call FP_TO_BC",
     "ld b,$0D: call CALCULATE: db $A1,$A4,$0D,$A3,$3A,$3D,$0F,$A2,$82,$40,$B0,0,1,$2F,$40,$0F,$39,$38: call PRINT_FP: ld bc,0",
+    "ld a,17: ld d,2: call CO_TEMP_5: ld hl,$4821: call PO_ATTR: call PERMS_1: ld a,5: call BORDER_A: ld bc,(ATTR_P)",
+    "ld a,7: call OUT_CODE: ld a,'x': call PRINT_A_2: call COPY: ld a,2: call CHAN_OPEN: ld bc,0",
+    "ld a,1: call STACK_A: call SET_STK: ld hl,(PROG): call NEXT_ONE: ld a,e: ld b,a",
+    "ld bc,$F000: call TEST_ROOM",
+    "ld a,190: ld c,77: call PIXEL_ADD_1: add a,l: ld c,a: ld b,h",
+    "ld hl,value: call STACK_NUM: call FP_TO_BC: ret\nvalue: db 0,0,1,2,0",
+    "exx: push hl: exx: ld bc,$3040: call PLOT_SUB: rst $28: db $A4,$A4,$A3,$38: call DRAW_ARC: exx: pop hl: exx: ld bc,(COORDS)",
+    "ld hl,(CH_ADD): push hl: ld hl,text: ld (CH_ADD),hl: call EXPT_2NUM: rst $20: call EXPT_1NUM: rst $20: call EXPT_EXP\n \
+     rst $28: db $1E,$0F,$0F,$0F,$38: call FP_TO_BC: pop hl: ld (CH_ADD),hl: ret\ntext: db 'v,v*v;v;\"ab\"',13",
+    // The usual trick for mode 2: a JR at the top of memory takes its distance from the ROM's first byte.
+    "ld hl,$F000: ld de,$F001: ld bc,256: ld (hl),$FF: ldir: ld a,$18: ld ($FFFF),a: ld a,$C3: ld ($FFF4),a\n \
+     ld hl,$38: ld ($FFF5),hl: ld a,$F0: ld i,a: im 2: ld bc,0",
     // A channel of the program's own, which counts what it is given.
     "ld hl,(CURCHL): ld de,count: ld (hl),e: inc hl: ld (hl),d: ld bc,1: ret\ncount: ld hl,22528: inc (hl): ret",
     // Errors can be caught by changing what ERR_SP points at.

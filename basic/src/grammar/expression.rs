@@ -66,7 +66,8 @@ impl Parser<'_> {
         result
     }
 
-    pub(super) fn expression_of(&mut self, wanted: Type) -> Parsed {
+    /// Reads an expression of one type.
+    pub fn expression_of(&mut self, wanted: Type) -> Parsed {
         self.peek();
         let start = self.at;
         if self.expression()? == wanted {
@@ -77,7 +78,7 @@ impl Parser<'_> {
     }
 
     /// Reads `count` numbers with commas between them.
-    pub(super) fn numbers(&mut self, count: usize) -> Parsed {
+    pub fn numbers(&mut self, count: usize) -> Parsed {
         self.expression_of(Type::Number)?;
         for _ in 1..count {
             self.expect(b',', "`,`")?;

@@ -151,10 +151,11 @@ pub(super) fn syntax_error(
         ))
     } else if !matches!(error.problem, Problem::NotAStatement(_)) {
         match keyword.and_then(usage) {
-            Some(form) => diagnostic.hint(format!("the form is {form}")),
-            None if before.is_some() && word.starts_with(['$', '(']) => {
+            _ if before.is_some() && word == "$" => {
                 diagnostic.hint("strings and arrays have one-letter names")
             }
+            Some(form) => diagnostic.hint(format!("the form is {form}")),
+
             None => diagnostic.hint("the machine's editor would refuse this line here"),
         }
     } else if follows_then && !is_word {

@@ -4,7 +4,7 @@ use tsdev_basic::Number;
 use tsdev_basic::grammar::{Kind, Parser, Type};
 use tsdev_emulator::z80::{flag, high, low, pair};
 use tsdev_model::sysvar::{CH_ADD, ERR_NR, NUMERIC_RESULT};
-use tsdev_model::{Report, Routine};
+use tsdev_model::{Report, Routine, display};
 
 use super::Answer;
 use crate::devices::{NO_KEY, Scan, line_number_digits, pixel, row_address};
@@ -70,6 +70,11 @@ impl Basic<'_> {
                 self.read_screen_character().and_then(|text| self.push_text(text))?
             }
             Attribute => self.attribute().and_then(|attribute| self.push(u16::from(attribute)))?,
+            ColourCell => self.colour_cell(cpu.hl, self.temporary_colours()),
+            Copy => self.copy_screen(),
+            KeepColours => self.keep_colours(),
+            SetColour => self.set_colour(cpu.a, high(cpu.de))?,
+            DrawArc => self.draw_arc()?,
             PrintMessage => self.print_message(cpu.de, cpu.a),
             _ => self.exit(Exit::Fault(Fault::NoRoutine { address: cpu.pc, in_exrom: false })),
         }
@@ -116,7 +121,28 @@ impl Basic<'_> {
                 self.reset_temporary_colours();
                 cpu.hl = SPOILT;
             }
-            Border => self.border(cpu.a)?,
+            Border | CheckedBorder => self.border(cpu.a)?,
+            PrintA => self.print(&[cpu.a]),
+            PrintDigit => self.print(&[cpu.a.wrapping_add(b'0')]),
+            EmptyStack => self.empty_stack(),
+            TestRoom => self.test_room(cpu.bc)?,
+            NextItem => {
+                cpu.bc = self.item_size(cpu.hl);
+                cpu.de = cpu.hl.wrapping_add(cpu.bc);
+            }
+            PixelAddressFromTop => (cpu.hl, cpu.a) = (display::pixel_address(cpu.a, c / 8), c % 8),
+            StackNumber => {
+                self.push(self.number(cpu.hl))?;
+                cpu.hl = cpu.hl.wrapping_add(5);
+            }
+            ExpectNumber | ExpectTwoNumbers | ExpectString => {
+                self.run_parsed(match routine {
+                    ExpectNumber => |parser| parser.numbers(1),
+                    ExpectTwoNumbers => |parser| parser.numbers(2),
+                    _ => |parser| parser.expression_of(Type::String),
+                });
+                answer = Answer::Character;
+            }
             SetPosition => {
                 self.set_position(self.area(), cpu.bc.into());
                 (cpu.hl, cpu.de) = (self.print_address(self.area()), 33u8.wrapping_sub(c).into());

@@ -53,6 +53,12 @@ impl Basic<'_> {
         self.then([Task::Steps(frame), after]);
     }
 
+    /// Runs whatever `read` finds at CH_ADD.
+    pub fn run_parsed(&mut self, read: fn(&mut Parser) -> Result<(), SyntaxError>) {
+        let (frame, _) = self.parse(read);
+        self.then([Task::Steps(frame)]);
+    }
+
     /// Works out the expression at CH_ADD onto the stack, and then does what `after` makes of
     /// its type.
     pub fn evaluate(&mut self, after: impl FnOnce(Type) -> Task) {

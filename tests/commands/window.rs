@@ -1,0 +1,91 @@
+//! The real window, on an X server of the test's own.
+
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use crate::command::{Background, PATIENCE, Sandbox};
+
+const PROGRAM: &str = "BORDER 1\n@wait: IF INKEY$=\"r\" THEN BORDER 2\nIF STICK (1,1)=1 THEN BORDER 3\nIF INKEY$=\"\"\"\" THEN BORDER 5\nGO TO @wait";
+const LIT: u8 = 0xD7;
+
+struct Desktop {
+    _server: Background,
+    display: String,
+}
+
+impl Desktop {
+    /// The screen is the window's size, so its corners are the border's.
+    fn start() -> Desktop {
+        let server = Background::start(
+            Command::new("Xvfb").args("-displayfd 1 -screen 0 960x720x24 -nolisten tcp".split(' ')),
+        );
+        Desktop { display: format!(":{}", server.line()), _server: server }
+    }
+
+    fn xdotool(&self, line: &str) {
+        assert!(
+            Command::new("xdotool")
+                .args(line.split(' '))
+                .env("DISPLAY", &self.display)
+                .status()
+                .unwrap()
+                .success()
+        );
+    }
+
+    /// The top left and the bottom right pixel.
+    fn corners(&self) -> [[u8; 3]; 2] {
+        let dump = Command::new("xwd")
+            .args(["-root", "-silent", "-display", &self.display])
+            .output()
+            .unwrap()
+            .stdout;
+        let pixels = dump[dump.len() - 960 * 720 * 4..].as_chunks::<4>().0;
+        [pixels[0], pixels[pixels.len() - 1]].map(|[blue, green, red, _]| [red, green, blue])
+    }
+
+    #[track_caller]
+    fn wait_for(&self, wanted: impl Fn([[u8; 3]; 2]) -> bool) {
+        let began = Instant::now();
+        while !wanted(self.corners()) {
+            assert!(began.elapsed() < PATIENCE, "the corners stay {:?}", self.corners());
+            std::thread::sleep(Duration::from_millis(50));
+        }
+    }
+
+    #[track_caller]
+    fn hold_until_border(&self, key: &str, colour: [u8; 3]) {
+        self.xdotool(&format!("keydown {key}"));
+        self.wait_for(|corners| corners == [colour; 2]);
+        self.xdotool(&format!("keyup {key}"));
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and xwd"]
+fn keys_and_saves_change_the_picture() {
+    let (desktop, sandbox) = (Desktop::start(), Sandbox::new());
+    let mut command = sandbox.write("a.bas", PROGRAM).command("watch a.bas --message-format json");
+    let watch = Background::start(command.env("DISPLAY", &desktop.display));
+    watch.event("started");
+    desktop.wait_for(|corners| corners == [[0, 0, LIT]; 2]);
+
+    desktop.xdotool("mousemove 400 400 search --name tsdev windowfocus --sync");
+    desktop.hold_until_border("r", [LIT, 0, 0]);
+    desktop.hold_until_border("Up", [LIT, 0, LIT]);
+    desktop.hold_until_border("quotedbl", [0, LIT, LIT]);
+
+    sandbox.save_by_rename("a.bas", PROGRAM.replace("BORDER 1", "BORDER 4"));
+    watch.event("restarted");
+    desktop.wait_for(|corners| corners == [[0, LIT, 0]; 2]);
+
+    // The error covers the top of the picture, and the old program still answers beneath it.
+    sandbox.save_by_rename("a.bas", "BORDER");
+    watch.event("build-failed");
+    desktop.xdotool("keydown r");
+    desktop.wait_for(|[top, bottom]| bottom == [LIT, 0, 0] && top != bottom);
+    desktop.xdotool("keyup r");
+
+    sandbox.save_by_rename("a.bas", PROGRAM);
+    desktop.wait_for(|corners| corners == [[0, 0, LIT]; 2]);
+}

@@ -1,0 +1,131 @@
+//! Running the real binary in a folder of its own, as someone with no ROM or display would.
+
+use std::io::{BufRead, BufReader};
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::Duration;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// Only a hang takes this long.
+pub const PATIENCE: Duration = Duration::from_secs(30);
+
+pub struct Sandbox(TempDir);
+
+#[derive(Debug)]
+pub struct Ran {
+    pub status: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl Ran {
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.out).unwrap_or_else(|_| panic!("{self:?}"))
+    }
+}
+
+impl Sandbox {
+    pub fn new() -> Sandbox {
+        Sandbox(TempDir::new().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> &Sandbox {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), contents).unwrap();
+        self
+    }
+
+    /// Saves as most editors do.
+    pub fn save_by_rename(&self, name: &str, contents: impl AsRef<[u8]>) {
+        self.write(&format!("{name}.tmp"), contents);
+        std::fs::rename(self.path(&format!("{name}.tmp")), self.path(name)).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap()
+    }
+
+    /// `line` is split at spaces.
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_tsdev"));
+        for name in ["TSDEV_ROM_DIR", "DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"] {
+            command.env_remove(name);
+        }
+        for name in ["HOME", "XDG_DATA_HOME", "APPDATA"] {
+            command.env(name, self.path("home"));
+        }
+        command.current_dir(self.0.path()).args(line.split(' '));
+        command
+    }
+
+    pub fn run(&self, line: &str) -> Ran {
+        Sandbox::finish(&mut self.command(line))
+    }
+
+    pub fn finish(command: &mut Command) -> Ran {
+        let output = command.output().unwrap();
+        let [out, err] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Ran { status: output.status.code().unwrap(), out, err }
+    }
+
+    #[track_caller]
+    pub fn succeed(&self, line: &str) -> Ran {
+        let ran = self.run(line);
+        assert_eq!(ran.status, 0, "{ran:?}");
+        ran
+    }
+
+    /// Expects status 1, and `message` on standard error.
+    #[track_caller]
+    pub fn fail(&self, line: &str, message: &str) -> Ran {
+        let ran = self.run(line);
+        assert!(ran.status == 1 && ran.err.contains(message), "{ran:?}");
+        ran
+    }
+}
+
+/// A process that prints lines, and is ended when this is dropped.
+pub struct Background {
+    pub child: Child,
+    lines: Receiver<String>,
+}
+
+impl Background {
+    pub fn start(command: &mut Command) -> Background {
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let (out, (sender, lines)) = (BufReader::new(child.stdout.take().unwrap()), channel());
+        std::thread::spawn(move || {
+            out.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
+        Background { child, lines }
+    }
+
+    #[track_caller]
+    pub fn line(&self) -> String {
+        self.lines.recv_timeout(PATIENCE).expect("another line is printed")
+    }
+
+    /// The next event of `watch`, which must be of this kind.
+    #[track_caller]
+    pub fn event(&self, kind: &str) -> Value {
+        let event: Value = serde_json::from_str(&self.line()).unwrap();
+        assert_eq!(event["event"], kind, "{event}");
+        event
+    }
+}
+
+impl Drop for Background {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
