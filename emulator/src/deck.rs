@@ -3,12 +3,16 @@
 use std::sync::Arc;
 
 /// What is in the recorder. A block is its flag, its data and its checksum.
+///
+/// After the tape come the blocks that the program saved. A user would rewind to load or verify
+/// those, so they can be played again, but only once in vain.
 #[derive(Clone, Debug, Default)]
 pub struct Deck {
     tape: Arc<[Vec<u8>]>,
+    recorded: Vec<Vec<u8>>,
+    /// In the tape and then the recording.
     position: usize,
-    /// Every block that has been saved.
-    pub recorded: Vec<Vec<u8>>,
+    may_rewind: bool,
 }
 
 /// The part of memory that a block goes to or comes from.
@@ -25,14 +29,28 @@ impl Deck {
         (self.tape, self.position) = (blocks.into(), 0);
     }
 
-    /// The next block, or none at the end of the tape.
-    pub(crate) fn play(&mut self) -> Option<Vec<u8>> {
-        let block = self.tape.get(self.position)?.clone();
+    /// Every block that has been saved.
+    pub fn recorded(&self) -> &[Vec<u8>] {
+        &self.recorded
+    }
+
+    pub(crate) fn record(&mut self, block: Vec<u8>) {
+        self.recorded.push(block);
+    }
+
+    /// The next block, or none at the end. `is_wanted` says whether it is data being loaded,
+    /// rather than a header being looked at.
+    pub(crate) fn play(&mut self, is_wanted: bool) -> Option<Vec<u8>> {
+        if self.position == self.tape.len() + self.recorded.len() && !self.is_at_end() {
+            (self.position, self.may_rewind) = (self.tape.len(), false);
+        }
+        let block = self.tape.iter().chain(&self.recorded).nth(self.position)?.clone();
         self.position += 1;
+        self.may_rewind |= is_wanted && !self.recorded.is_empty();
         Some(block)
     }
 
     pub fn is_at_end(&self) -> bool {
-        self.position == self.tape.len()
+        self.position == self.tape.len() + self.recorded.len() && !self.may_rewind
     }
 }

@@ -146,7 +146,7 @@ impl Machine {
     /// Plays the next block into memory, or against it when verifying, as a ROM loader would read
     /// it. Gives how many bytes were taken and whether all was well; none at the end of the tape.
     pub fn load_block(&mut self, transfer: Transfer, verify: bool) -> Option<(u16, bool)> {
-        let block = self.deck.play()?;
+        let block = self.deck.play(transfer.flag != 0)?;
         let Some((_, rest)) = block.split_first().filter(|(flag, _)| **flag == transfer.flag)
         else {
             return Some((0, false));
@@ -168,7 +168,7 @@ impl Machine {
         let mut block = vec![transfer.flag];
         block.extend(self.peek_bytes(transfer.address, transfer.length));
         block.push(checksum(&block));
-        self.deck.recorded.push(block);
+        self.deck.record(block);
     }
 }
 

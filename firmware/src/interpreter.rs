@@ -261,7 +261,8 @@ impl Basic<'_> {
         let Some(looping) =
             t_states.checked_sub(SPEND_OVERHEAD + SPEND_LOOP).filter(|_| is_paged_in)
         else {
-            return self.machine.stall(t_states.min(255) as u8);
+            // Never no time at all, or a ring of traps would stop the clock.
+            return self.machine.stall(t_states.clamp(1, 255) as u8);
         };
         let copies = contended.min(looping) / SPEND_CONTENDED_LOOP;
         let rest = looping - (copies * SPEND_CONTENDED_LOOP).saturating_sub(5);

@@ -70,6 +70,19 @@ fn typing(model: &'static Model) {
     });
 }
 
+/// What a program saves, it can verify, load and merge.
+fn saving_and_loading(model: &'static Model) {
+    let programs = [
+        "DIM a(2): LET a(2)=7: SAVE \"n\" DATA a(): VERIFY \"n\" DATA a(): LOAD \"\" DATA b(): LOAD \"n\" DATA a(): PRINT b(2)",
+        "DIM a$(2,3): SAVE \"s\" DATA a$(): LET a$(1)=\"x\": LET z=1: LOAD \"s\" DATA a$(): LET a$(2)=\"y\": VERIFY \"\" DATA a$()",
+        "PLOT 9,9: SAVE \"p\"SCREEN$: CLS: LOAD \"p\"SCREEN$: LOAD \"p\"CODE 40000,7000: LOAD \"\"CODE 40000,9",
+        "LET long=1: LET a$=\"x\": FOR i=1 TO 1: SAVE \"m\": VERIFY \"m\": LET a$=\"longer\": LET long=2: LET b=3: MERGE \"\": PRINT a$;long;b",
+        "10 LET a=1: SAVE \"g\" LINE 30\n20 LET a=2: LOAD \"g\"\n30 PRINT a",
+        "SAVE \"a\"CODE 0,0: LOAD \"missing\"CODE",
+    ];
+    for_seeds(programs.len() as u64, |seed| compare(model, programs[seed as usize], "y", 400));
+}
+
 /// Statements with a byte or two changed must be refused or stored just as the editor does.
 fn damaged_lines(model: &'static Model) {
     for_seeds(20_000, |seed| {
@@ -105,4 +118,4 @@ fn damaged_lines(model: &'static Model) {
     });
 }
 
-for_each_model!(programs, typing, damaged_lines);
+for_each_model!(programs, typing, saving_and_loading, damaged_lines);

@@ -67,7 +67,9 @@ fn observe(session: &Session, ending: &Option<Ending>) -> Vec<(String, String)> 
         ));
     }
     parts.push(("UDGs".to_owned(), hex(&machine.peek_bytes(Model::UDG_START, 168))));
-    parts.push(("program".to_owned(), between(session, PROG, VARS).len().to_string()));
+    if ending.is_some() {
+        parts.push(("program".to_owned(), between(session, PROG, VARS).len().to_string()));
+    }
     let public = (KSTATE..ARSFLAG)
         .filter(|address| !is_private(*address) && *address < machine.peek_word(CHANS));
     parts.extend(

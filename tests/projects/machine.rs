@@ -98,6 +98,16 @@ fn the_spectrum_has_a_kempston_port_and_a_floating_bus() {
 }
 
 #[test]
+fn a_program_can_load_what_it_saved_more_than_once() {
+    let source = "POKE 40000,7: SAVE \"a\"CODE 40000,1: VERIFY \"a\"CODE: LOAD \"a\"CODE 40001: LOAD \"\"CODE 40002";
+    let (session, ending) = Rig::builtin(&TS2068).run(source, "y");
+    assert_eq!(
+        (ending.is_error(), session.machine.peek_bytes(40_000, 4)),
+        (false, vec![7, 7, 7, 0])
+    );
+}
+
+#[test]
 fn port_ff_can_stop_the_interrupt() {
     let code = " ld a,64: out (255),a: ld hl,(FRAMES): ld bc,9000\nwait: dec bc: ld a,b: or c: jr nz,wait\n ld bc,(FRAMES): sbc hl,bc: push hl: pop bc: out (255),a";
     assert_eq!(result(&TS2068, code), 0);

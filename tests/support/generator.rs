@@ -2,6 +2,9 @@
 //!
 //! Jumps only go forward, loops are short, and nothing reads the clock or the ROM. Operands are
 //! mostly in range, so that a program does a fair amount before any report stops it.
+//!
+//! SCREEN$ never stands inside arithmetic. On the Spectrum that makes the ROM read a leftover
+//! string as a number, and the built-in firmware's leftover is not the same nonsense.
 
 use fastrand::Rng;
 use tsdev_model::Model;
@@ -56,8 +59,8 @@ impl Generator {
     fn up_to(&mut self, most: u32, depth: u32) -> String {
         match self.random.u32(..1000) {
             roll if roll < self.wildness => format!("({})", self.number(depth.min(1))),
-            ..800 => self.random.u32(..=most).to_string(),
-            ..900 => format!("{:.2}", self.random.f64() * f64::from(most)),
+            0..800 => self.random.u32(..=most).to_string(),
+            800..900 => format!("{:.2}", self.random.f64() * f64::from(most)),
             _ => format!("INT (RND*{most})"),
         }
     }
@@ -90,20 +93,20 @@ impl Generator {
             roll if roll < self.wildness * 3 => {
                 "«n»/«n»¦«n»^«n»¦LN «n»¦SQR «n»¦ASN «n»¦ACS «n»¦EXP «n»¦TAN «n»¦(-65535-1)¦VAL («s»)¦q¦n(«n»)¦m(«n»)¦FN f(«s»)¦FN z(«n»)¦FN f()¦FN k(1)¦USR («s»)"
             }
-            ..500 => "«n»+«n»¦«n»-«n»¦«n»*«n»¦(«n»)¦-«n»¦«n»/(1+ABS «n»)¦«n»/7¦(«n»+«n»)",
-            ..650 => {
+            0..500 => "«n»+«n»¦«n»-«n»¦«n»*«n»¦(«n»)¦-«n»¦«n»/(1+ABS «n»)¦«n»/7¦(«n»+«n»)",
+            500..650 => {
                 "(«n»<«n»)¦(«n»=«n»)¦(«n»>=«n»)¦(«n»<=«n»)¦(«n»<>«n»)¦(«n»>«n»)¦(«n» AND «n»)¦(«n» OR «n»)¦(NOT «n»)"
             }
-            ..750 => {
+            650..750 => {
                 "INT «n»¦INT («n»)¦ABS «n»¦SGN «n»¦RND¦n(1+«4»)¦m(1+«2»,1+«3»)¦FN f(«n»)¦FN g(«n»,«s»)¦FN k()"
             }
-            ..860 => {
+            750..860 => {
                 "LEN («s»)¦CODE («s»)¦(«s»=«s»)¦(«s»<«s»)¦(«s»>=«s»)¦(«s»<>«s»)¦VAL \"«l»\"¦VAL \"a+2.5*b\"¦VAL STR$ («n»)¦USR \"c\""
             }
-            ..930 => {
+            860..930 => {
                 "ATTR («23»,«31»)¦POINT («255»,«175»)¦PEEK (64000+«99»)¦PEEK (16384+«6911»)¦PEEK (23688+«9»)¦PEEK 23677¦PEEK 23659¦USR 64100¦IN 65022"
             }
-            ..945 if self.is_timex => "FREE¦STICK (1,1)¦STICK (2,2)",
+            930..945 if self.is_timex => "FREE¦STICK (1,1)¦STICK (2,2)",
             _ => {
                 "SIN «n»¦COS «n»¦ATN «n»¦TAN «1»¦SQR ABS «n»¦LN (1+ABS «n»)¦EXP «9»¦ASN «1»¦ACS «1»¦«9»^«3»"
             }
@@ -120,13 +123,11 @@ impl Generator {
             roll if roll < self.wildness * 3 => {
                 "«w»(«9» TO «9»)¦«w»(«9»)¦t$(«4»,«7»)¦t$¦t$(1 TO 2)¦t$()¦a$(1,2)¦CHR$ «255»¦VAL$ «w»¦z$¦s$(«9» TO )"
             }
-            ..350 => "«s»+«s»¦(«s» AND «n»)¦(«s»)",
-            ..650 => {
+            0..350 => "«s»+«s»¦(«s» AND «n»)¦(«s»)",
+            350..650 => {
                 "t$(1+«2»)¦t$(1+«2»,1+«5»)¦t$(2,2 TO 1+«4»)¦t$(1)( TO «6»)¦s$(1+«4» TO )¦«w»( TO )¦(«s»+\"abcd\")(1+«1» TO «4»)¦\"abcdef\"(1+«5»)"
             }
-            _ => {
-                "STR$ «v»¦STR$ («n»)¦CHR$ (32+«223»)¦SCREEN$ («23»,«31»)¦INKEY$¦FN s$(«s»,«n»)¦VAL$ \"a$+b$\""
-            }
+            _ => "STR$ «v»¦STR$ («n»)¦CHR$ (32+«223»)¦INKEY$¦FN s$(«s»,«n»)¦VAL$ \"a$+b$\"",
         };
         self.fill(forms, depth)
     }
@@ -147,29 +148,33 @@ impl Generator {
                 "RETURN¦NEXT a¦NEXT q¦STOP¦CLEAR¦CLEAR «n»¦READ a$¦DIM z(«n»)¦DIM a$(«3»)¦DIM y(99,999)¦PRINT #«16»;«s»¦FOR z=2 TO 1¦DRAW «n»,«n»¦\
                  LET a$(«9» TO «9»)=«s»¦LET t$=«s»¦LET z(1)=1¦LET z$(1)=\"\"¦OPEN #«16»,«s»¦PRINT #0;«p»¦CIRCLE «255»,«175»,«50»¦INK «n»¦PRINT AT «n»,«n»;¦SAVE \"\""
             }
-            ..250 => {
+            0..250 => {
                 "LET «v»=«n»¦LET «v»=«n»¦LET n(1+«4»)=«n»¦LET m(1+«2»,1+«3»)=«n»¦LET fresh=«n»¦LET u=«n»¦LET c=PEEK 23629¦LET n(2)=PEEK 23629+PEEK 23637"
             }
-            ..380 => {
-                "LET «w»=«s»¦LET «w»=«s»¦LET t$(1+«2»)=«s»¦LET t$(1+«2»,2 TO «5»)=«s»¦LET s$=«s»¦LET s$(1+«4»)=«s»¦LET n$=«s»¦LET a$()=«s»"
+            250..380 => {
+                "LET «w»=«s»¦LET «w»=«s»¦LET t$(1+«2»)=«s»¦LET t$(1+«2»,2 TO «5»)=«s»¦LET s$=«s»¦LET s$(1+«4»)=«s»¦LET n$=«s»¦LET a$()=«s»¦LET «w»=«s»+SCREEN$ («23»,«31»)"
             }
-            ..620 => "PRINT «p»¦PRINT «p»¦PRINT «p»¦PRINT «p»¦PRINT «p»¦PRINT¦PRINT AT 21,0''«p»",
-            ..680 => {
+            380..620 => {
+                "PRINT «p»¦PRINT «p»¦PRINT «p»¦PRINT «p»¦PRINT «p»¦PRINT¦PRINT SCREEN$ («3»,«5»);«p»¦PRINT AT 21,0''«p»"
+            }
+            620..680 => {
                 "«c»¦«c»¦BORDER «7»¦PRINT #1;AT «3»,«31»;«s»;¦PRINT #0;«s»¦INPUT \"\"¦INPUT AT «5»,0;(«s»)"
             }
-            ..770 => {
+            680..770 => {
                 "PLOT «g»«255»,«175»¦PLOT «255»,«175»¦PLOT 128,88: DRAW «g»«100»-50,«100»-50¦PLOT 9,9: DRAW «240»,«160»"
             }
-            ..790 => "CIRCLE «g»100+«50»,70+«30»,«60»¦PLOT 128,88: DRAW «g»«40»-20,«40»-20,«8»-4",
-            ..850 => {
+            770..790 => {
+                "CIRCLE «g»100+«50»,70+«30»,«60»¦PLOT 128,88: DRAW «g»«40»-20,«40»-20,«8»-4"
+            }
+            790..850 => {
                 "RESTORE : READ «v»,«w»¦RESTORE 9000: READ «v»,t$(2),n(2),«v»¦RESTORE 9010: READ «v»,«v»¦DATA «n»,«s»"
             }
-            ..930 => {
+            850..930 => {
                 "POKE 64000+«99»,«255»¦POKE 16384+«6911»,-«255»¦POKE USR \"a\"+«7»,«255»¦RANDOMIZE 1+«9999»¦OUT 254,«7»¦DIM e(1+«30»)¦DIM e$(1+«5»,1+«9»)¦DIM f(2,1+«3»,2)¦"
             }
-            ..945 => "CLS¦CLS¦OPEN #4,\"s\": PRINT #4;«p»: CLOSE #4¦LIST 9000¦LIST 8000",
-            ..960 if self.is_timex => "SOUND «13»,«255»¦SOUND 7,62;8,«15»¦RESET¦ON ERR RESET",
-            ..975 if !self.never_waits => "BEEP .002,«60»-20¦PAUSE 1¦COPY¦LPRINT «p»¦LLIST 9010",
+            930..945 => "CLS¦CLS¦OPEN #4,\"s\": PRINT #4;«p»: CLOSE #4¦LIST 9000¦LIST 8000",
+            945..960 if self.is_timex => "SOUND «13»,«255»¦SOUND 7,62;8,«15»¦RESET¦ON ERR RESET",
+            960..975 if !self.never_waits => "BEEP .002,«60»-20¦PAUSE 1¦COPY¦LPRINT «p»¦LLIST 9010",
             _ => "GO SUB 7000¦GO SUB 7010¦IF «n» THEN LET «v»=«n»",
         };
         let depth = self.random.u32(..4);

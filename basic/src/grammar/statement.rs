@@ -45,7 +45,7 @@ impl Parser<'_> {
             DATA => self.data(),
             DEF_FN => self.define_function(),
             PRINT | LPRINT => {
-                self.emit(Action::UseStream(if keyword == PRINT { 2 } else { 3 }));
+                self.emit(Action::BeginPrint(if keyword == PRINT { 2 } else { 3 }));
                 self.print_items()
             }
             INPUT => self.input(),
@@ -276,7 +276,7 @@ impl Parser<'_> {
     }
 
     fn list(&mut self, keyword: u8) -> Parsed {
-        self.emit(Action::UseStream(if keyword == LIST { 2 } else { 3 }));
+        self.emit(Action::BeginList(if keyword == LIST { 2 } else { 3 }));
         if !self.eat(b'#') {
             self.optional_number(0)?;
         } else {

@@ -129,8 +129,9 @@ pub enum Action {
     Dimension,
     EndDim(Name),
 
-    /// Opens a stream, given by its number.
-    UseStream(u8),
+    /// These two open a stream, given by its number.
+    BeginPrint(u8),
+    BeginList(u8),
     /// `#n`.
     SelectStream,
     PrintValue(Type),

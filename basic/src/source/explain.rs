@@ -126,6 +126,10 @@ pub(super) fn syntax_error(
     let foreign = [rest, before.as_deref().unwrap_or("")]
         .into_iter()
         .find_map(|text| foreign_keyword(text.as_bytes(), model));
+    let count = |bracket: u8| {
+        bytes.iter().take(error.at).skip(statement.start).filter(|byte| **byte == bracket).count()
+    };
+    let is_in_brackets = count(b'(') > count(b')');
     let follows_then = culprit.start > 0 && bytes.get(culprit.start - 1) == Some(&token::THEN);
     let is_word = word.starts_with(|first: char| first.is_ascii_alphabetic());
     let is_keyword = is_word
@@ -153,6 +157,9 @@ pub(super) fn syntax_error(
         match keyword.and_then(usage) {
             _ if before.is_some() && word == "$" => {
                 diagnostic.hint("strings and arrays have one-letter names")
+            }
+            _ if is_in_brackets => {
+                diagnostic.hint("check the brackets, and the commas inside them")
             }
             Some(form) => diagnostic.hint(format!("the form is {form}")),
 

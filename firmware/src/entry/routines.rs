@@ -48,8 +48,8 @@ impl Basic<'_> {
         let cpu = self.machine.cpu.clone();
         let (b, c) = (high(cpu.bc), low(cpu.bc));
         match routine {
-            Keyboard => return Ok(self.keyboard()),
-            Beeper => return Ok(self.play(cpu.de, cpu.hl)),
+            Keyboard => self.keyboard(),
+            Beeper => self.play(cpu.de, cpu.hl),
             Beep => self.beep()?,
             Cls => self.cls()?,
             ClsLower => self.clear_lower()?,
@@ -78,7 +78,10 @@ impl Basic<'_> {
             PrintMessage => self.print_message(cpu.de, cpu.a),
             _ => self.exit(Exit::Fault(Fault::NoRoutine { address: cpu.pc, in_exrom: false })),
         }
-        self.require_iy();
+        // These two are often called with IY in other use, and do no great harm.
+        if !matches!(routine, Keyboard | Beeper) {
+            self.require_iy();
+        }
         Ok(())
     }
 

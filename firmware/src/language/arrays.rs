@@ -95,7 +95,7 @@ impl Basic<'_> {
     pub fn add_dimension(&mut self) -> Outcome {
         self.charge(Cost::Dimension);
         match self.pop_word()? {
-            0 | 0xFF00.. => return Err(Report::SUBSCRIPT_WRONG),
+            0 => return Err(Report::SUBSCRIPT_WRONG),
             size => self.state.dimensions.push(size),
         }
         self.array_size().map(|_| ())

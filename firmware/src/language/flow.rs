@@ -1,6 +1,6 @@
 //! From one statement to the next: lines, jumps, GO SUB and ON ERR.
 
-use tsdev_basic::grammar::Search;
+use tsdev_basic::grammar::{Parser, Search};
 use tsdev_emulator::z80::{high, low};
 use tsdev_model::charset::ENTER;
 use tsdev_model::sysvar::*;
@@ -47,8 +47,8 @@ impl Basic<'_> {
             _ if statement >= 0x80 => return Err(Report::NONSENSE),
             ENTER => self.next_line(),
             b':' => self.then([Task::Statement]),
-            // ON ERR can leave the machine checking syntax. It then passes over the line and ends.
-            _ if !self.flag(RUNNING) => self.check_rest_of_line(),
+            // ON ERR can leave the machine checking syntax. It then checks the line and ends.
+            _ if !self.flag(RUNNING) => self.check_statement()?,
             _ => {
                 self.charge(Cost::Statement);
                 self.state.meter.keyword(first);
@@ -60,11 +60,19 @@ impl Basic<'_> {
         Ok(())
     }
 
-    fn check_rest_of_line(&mut self) {
-        let mut search = Search::new(self.word(CH_ADD).into(), 0);
-        let goes_on = search.pass_statement(self.machine.memory());
-        self.set_word(CH_ADD, search.at as u16);
-        if goes_on { self.then([Task::Statement]) } else { self.exit_by_return() }
+    /// A stored number reads as nonsense here, so most handlers fail again and again.
+    fn check_statement(&mut self) -> Outcome {
+        let mut parser =
+            Parser::typed(self.machine.memory(), self.word(CH_ADD).into(), self.dialect);
+        parser.statement().map_err(|error| error.report())?;
+        let next = parser.peek();
+        self.set_word(CH_ADD, parser.at as u16);
+        match next {
+            ENTER => self.exit_by_return(),
+            b':' | token::THEN => self.then([Task::Statement]),
+            _ => return Err(Report::NONSENSE),
+        }
+        Ok(())
     }
 
     /// After IF's condition.

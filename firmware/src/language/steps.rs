@@ -1,7 +1,7 @@
 //! Running the steps of a statement or an expression.
 
 use tsdev_basic::grammar::{Action, Parser, Search, Step, SyntaxError, Type};
-use tsdev_model::sysvar::{CH_ADD, NUMERIC_RESULT, PROG, SHARED_CODES_ARE_TEXT};
+use tsdev_model::sysvar::{CH_ADD, NUMERIC_RESULT, PROG, SHARED_CODES_ARE_TEXT, TV_FLAG};
 use tsdev_model::{Report, token};
 
 use crate::cost::Cost;
@@ -147,8 +147,13 @@ impl Basic<'_> {
             Action::Dimension => self.add_dimension()?,
             Action::EndDim(name) => self.end_dim(name)?,
 
-            Action::UseStream(stream) => {
+            Action::BeginPrint(stream) => {
                 self.set_flag(SHARED_CODES_ARE_TEXT, self.dialect.timex_keywords);
+                self.open_stream(stream)?;
+                self.reset_temporary_colours();
+            }
+            Action::BeginList(stream) => {
+                self.set_byte(TV_FLAG, 0);
                 self.open_stream(stream)?;
             }
             Action::SelectStream => {
@@ -195,6 +200,8 @@ impl Basic<'_> {
             is_second ^= *byte == b'"';
             *byte != b'"' || is_second
         });
-        self.push_bytes(&bytes)
+        self.push_bytes(&bytes)?;
+        // The original copies the closing quote too, which FREE shows.
+        self.reserve(1).map(|_| ())
     }
 }
