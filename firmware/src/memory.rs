@@ -13,8 +13,10 @@ use crate::interpreter::{Basic, Outcome};
 pub const END_MARKER: u8 = 0x80;
 /// What must stay free above the calculator stack.
 const MARGIN: u32 = 80;
-/// About how much of the machine stack the original is using when it checks for room.
-const STACK_IN_USE: u16 = 6;
+/// About how much of the Spectrum's machine stack the original is using when it checks for room,
+/// and how much more while it calculates.
+const STACK_IN_USE: u16 = 16;
+const STACK_IN_CALCULATION: u16 = 22;
 
 /// From the base of the TS2068's stack down to its system tables, less what an interrupt needs.
 const TIMEX_STACK_SIZE: u16 = 0x2C0;
@@ -179,6 +181,13 @@ impl Basic<'_> {
         self.set_word(MEM, MEMBOT);
     }
 
+    /// Checks for room to calculate with this many more values on the stack.
+    pub fn test_room_to_calculate(&self, count: u16) -> Outcome {
+        self.test_room(
+            count * 5 + if self.model.fixed_stack.is_some() { 0 } else { STACK_IN_CALCULATION },
+        )
+    }
+
     pub fn push(&mut self, number: impl Into<Number>) -> Outcome {
         self.test_room(5)?;
         let end = self.word(STKEND);
@@ -211,6 +220,12 @@ impl Basic<'_> {
     pub fn pop_signed(&mut self) -> Outcome<(u16, bool)> {
         let number = self.pop();
         self.calculator.round(number)?.ok_or(Report::INTEGER_OUT_OF_RANGE)
+    }
+
+    /// The TS2068's own statements round a number without checking its sign or size.
+    pub fn pop_unchecked(&mut self) -> Outcome<u16> {
+        let number = self.pop();
+        self.calculator.nearest_whole(number).map(Number::magnitude)
     }
 
     pub fn pop_signed_byte(&mut self) -> Outcome<(u8, bool)> {

@@ -81,7 +81,8 @@ impl Draft<'_> {
             let pixels: Vec<bool> = self.rows.into_iter().flat_map(|(row, _)| row).collect();
             return Sprite { name, span, columns, cells: cells(&pixels, width) };
         };
-        diagnostics.push(error);
+        // Pixels with no name have been reported already.
+        diagnostics.extend(Some(error).filter(|_| !name.is_empty()));
         Sprite { name, span, columns, cells: vec![[0; 8]; columns * (height / 8).max(1)] }
     }
 }

@@ -30,6 +30,7 @@ warnings! {
     MissingBlock "missing-block",
     ComputedJump "computed-jump",
     LineOrder "line-order",
+    EmptyProgram "empty-program",
     RemHidesData "rem-hides-data",
 }
 

@@ -2,7 +2,7 @@
 
 use tsdev_model::{Diagnostic, Diagnostics, Model, display, sysvar};
 
-use crate::{Block, Region};
+use crate::{Block, Region, loader};
 
 /// What BASIC needs above a program to load it: the edit line, two tape headers, the ROM's margin
 /// of 80 bytes and, on the Spectrum, the machine stack.
@@ -62,11 +62,12 @@ pub fn check(
         .find(|region| region.start >= program.start && region.start < Model::UDG_START);
     let limit = lowest.map_or(Model::UDG_START, |region| region.start);
     let room = usize::from(limit - program.start).saturating_sub(WORKING_SPACE);
-    if program.size > room {
+    // The loader must fit there first.
+    let size = program.size.max(if fixed.is_empty() { 0 } else { loader::size_for(fixed.len()) });
+    if size > room {
         let above = lowest.map_or("the UDGs".to_owned(), describe);
         let message = format!(
-            "the program does not fit: BASIC takes {} bytes, and there is room for {room}",
-            program.size
+            "the program does not fit: BASIC takes {size} bytes, and there is room for {room}"
         );
         diagnostics.push(
             Diagnostic::error(message)
@@ -75,7 +76,7 @@ pub fn check(
                     "BASIC starts at {} and needs {WORKING_SPACE} bytes to work in below {above}",
                     program.start
                 ))
-                .hint(format!("it is {} bytes over", program.size - room)),
+                .hint(format!("it is {} bytes over", size - room)),
         );
     }
     let free = usize::from(limit).saturating_sub(program.end() + 1);

@@ -33,6 +33,11 @@ pub(crate) fn generated_line(number: u16, text: &str, model: &Model) -> Line {
     }
 }
 
+/// The most that a loader takes: 17 bytes for CLEAR, 9 for each block and 8 for the program.
+pub(crate) fn size_for(blocks: usize) -> usize {
+    17 + blocks * 9 + 8
+}
+
 fn add_program(tape: &mut Tape, name: &str, program: &Program, autostart: Autostart) {
     let line = match autostart {
         Autostart::FirstLine => Some(program.lines.first().map_or(0, |line| line.number)),

@@ -41,6 +41,13 @@ fn programs(model: &'static Model) {
     for_seeds(10_000, |seed| compare(model, &Generator::new(model, seed).program(), "", 3000));
 }
 
+/// Statements that reach into the system, which ordinary programs mostly avoid.
+fn meddling(model: &'static Model) {
+    for_seeds(2000, |seed| {
+        compare(model, &Generator::new(model, seed).meddling_program(), "", 1500)
+    });
+}
+
 /// Random typing at INPUT.
 fn typing(model: &'static Model) {
     for_seeds(300, |seed| {
@@ -118,4 +125,4 @@ fn damaged_lines(model: &'static Model) {
     });
 }
 
-for_each_model!(programs, typing, saving_and_loading, damaged_lines);
+for_each_model!(programs, meddling, typing, saving_and_loading, damaged_lines);

@@ -31,6 +31,7 @@ fn each_warning_points_at_its_cause() {
             "LOAD \"udg\"CODE",
             "1:6: warning: the tape has no block for this to load [missing-block]",
         ),
+        ("# nothing", "1:1: warning: this file has no BASIC in it [empty-program]"),
         ("2 CLS\n1 CLS", "2:1: warning: line 1 comes after line 2 [line-order]"),
     ] {
         let (build, messages) = try_basic(source, &TS2068);

@@ -12,6 +12,17 @@ use tsdev_model::Model;
 /// Where programs may POKE, above RAMTOP. A RET is kept at the address after it.
 pub const SCRATCH: u16 = 64_000;
 
+const SETUP: [&str; 7] = [
+    "LET a=3: LET b=-2.5",
+    "LET c=1000: LET i=1",
+    "LET x=.3: LET y=0",
+    "LET score=12345678: LET total2=7: LET high=-1",
+    "LET a$=\"hello\": LET b$=\"\": LET c$=\"Timex Sinclair\"",
+    "DIM n(5): DIM m(3,4)",
+    "DIM t$(3,6): DIM s$(5): POKE 23692,255",
+];
+const FUNCTIONS: &str = "8000 DEF FN f(x)=x*2+a: DEF FN g(n,a$)=n+LEN a$+FN f(n): DEF FN k()=b: DEF FN s$(b$,y)=b$+CHR$ (65+(y>0))";
+
 pub struct Generator {
     random: Rng,
     is_timex: bool,
@@ -185,16 +196,38 @@ impl Generator {
         (0..self.random.usize(1..4)).map(|_| self.statement()).collect::<Vec<_>>().join(": ")
     }
 
+    /// Short lines that POKE system variables, print control codes, use streams and delete lines.
+    pub fn meddling_program(&mut self) -> String {
+        const COMMON: &str = "PRINT «p»¦PRINT «p»¦PRINT #«2»;AT «22»,«31»;«s»;¦PRINT CHR$ «23»;CHR$ «9»;CHR$ «9»;¦LIST «60»¦LIST #«3»;9000¦\
+            POKE 23659,2+«4»¦POKE 23692,2+«30»¦POKE 23693,«255»¦POKE 23694,«255»¦POKE 23697,«255»¦POKE 23624,«255»¦POKE 23677,«255»: DRAW 5,5¦\
+            POKE 23688,2+«31»¦POKE 23689,6+«18»¦POKE 23684,«200»¦POKE 23606,«8»¦POKE 23675,«88»¦POKE 23670,«255»¦POKE 23658,8¦\
+            POKE 23618,232: POKE 23619,3: POKE 23620,«3»¦POKE 23662,232: POKE 23663,3: POKE 23664,«3»: CONTINUE¦\
+            OPEN #«5»,\"s\"¦OPEN #«5»,\"K\"¦OPEN #«5»,\"p\"¦OPEN #4,\"sk\"¦OPEN #4,\"\"¦CLOSE #«3»¦PRINT #«5»;«s»¦PRINT INKEY$#«3»¦\
+            INPUT #«1»;AT «9»,«31»;(«p»)¦INPUT «c»;'''\"x\"¦LPRINT «p»¦CLS¦RUN 1000¦CLEAR 50000+«999»¦DIM w(7000+«999»)¦GO TO 1000+«9»¦\
+            LET a$=a$+a$+a$: LET a$=a$+a$+a$¦DIM a$(«3»,«3»)¦FOR a=1 TO 0¦FOR q=1 TO 2: NEXT q: NEXT q¦READ a,b,c¦RESTORE «9999»¦BEEP «1»/99,«200»-100¦\
+            REM \\{12}{|}~\\*:\\{12} \"\\{THEN}{: 1{¦IF 1 THEN PRINT \"}:}\\{THEN}\\*\";1¦CIRCLE «255»,«175»,«9»¦PLOT 99,99: DRAW «30»,«30»,«400»";
+        const TIMEX: &str = "DELETE 1000,¦DELETE 1000,1000¦DELETE ,1¦DELETE «99»+900,«999»+500¦ON ERR GO TO 1000¦ON ERR RESET¦ON ERR CONTINUE¦\
+            SOUND «20»,«n»¦PRINT STICK («2»,«2»)¦RESET #«15»¦RESET #17¦RESET *¦OUT 245,«15»: PRINT IN 246¦PRINT FREE¦CAT \"a\",1¦LOAD *\"a\",1¦OPEN #4,\"s\",1";
+        let mut lines = vec![SETUP.join(": ")];
+        self.wildness = 0;
+        for _ in 0..self.random.usize(2..9) {
+            let forms = if self.is_timex && self.random.u32(..5) == 0 { TIMEX } else { COMMON };
+            lines.push(self.fill(forms, 1));
+        }
+        lines.extend(
+            [
+                "1000 PRINT 1: PRINT 2",
+                "1005 PRINT PEEK 23688;PEEK 23689",
+                FUNCTIONS,
+                "9000 DATA 1,2",
+            ]
+            .map(str::to_owned),
+        );
+        format!("1 {}", lines.join("\n"))
+    }
+
     pub fn program(&mut self) -> String {
-        let mut setup = [
-            "LET a=3: LET b=-2.5",
-            "LET c=1000: LET i=1",
-            "LET x=.3: LET y=0",
-            "LET score=12345678: LET total2=7: LET high=-1",
-            "LET a$=\"hello\": LET b$=\"\": LET c$=\"Timex Sinclair\"",
-            "DIM n(5): DIM m(3,4)",
-            "DIM t$(3,6): DIM s$(5): POKE 23692,255",
-        ];
+        let mut setup = SETUP;
         self.random.shuffle(&mut setup);
         let mut lines = vec![format!("1 {}", setup.join(": "))];
         if self.is_timex && self.random.u32(..8) == 0 && !self.never_waits {
@@ -222,8 +255,9 @@ impl Generator {
             self.pick("6999 STOP¦6999 GO TO 9999"),
             self.fill("7000 LET «v»=«n»: PRINT «p»", 1),
             self.fill("7010 LET «w»=«s»: RETURN", 1),
-            "7500 ON ERR RESET : PRINT PEEK 23739;\" \";PEEK 23736;\":\";PEEK 23738: STOP".replace("ON ERR RESET : ", if self.is_timex { "ON ERR RESET : " } else { "" }),
-            "8000 DEF FN f(x)=x*2+a: DEF FN g(n,a$)=n+LEN a$+FN f(n): DEF FN k()=b: DEF FN s$(b$,y)=b$+CHR$ (65+(y>0))".to_owned(),
+            "7500 ON ERR RESET : PRINT PEEK 23739;\" \";PEEK 23736;\":\";PEEK 23738: STOP"
+                .replace("ON ERR RESET : ", if self.is_timex { "ON ERR RESET : " } else { "" }),
+            FUNCTIONS.to_owned(),
             self.fill("9000 DATA «n»,«s»,«n»", 1),
             self.fill("9010 DATA «n»: DATA «n»", 1),
         ]);

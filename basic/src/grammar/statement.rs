@@ -347,8 +347,9 @@ impl Parser<'_> {
         self.numbers(1)?;
         self.expect(b',', "`,`")?;
         self.expression_of(Type::String)?;
-        if self.dialect.timex_keywords && self.peek() == b',' {
-            self.pass_over_disk_operands();
+        // The TS2068's editor leaves any more to a disk system. Running it is nonsense.
+        if self.dialect.timex_keywords && self.is_checking() && self.peek() == b',' {
+            self.at = end_of_statement(self.text, self.at);
         }
         self.command(OPEN)
     }
@@ -359,13 +360,9 @@ impl Parser<'_> {
         if self.peek() != b',' {
             return self.fail(Problem::Expected("`,`"));
         }
-        self.pass_over_disk_operands();
-        Ok(())
-    }
-
-    fn pass_over_disk_operands(&mut self) {
         self.at = end_of_statement(self.text, self.at);
         self.emit(Action::NoDevice);
+        Ok(())
     }
 
     fn microdrive_command(&mut self, keyword: u8) -> Parsed {

@@ -236,14 +236,19 @@ impl Calculator {
     }
 
     /// The nearest whole number, as its size and whether it is negative; none beyond 65535.
-    pub fn round(&mut self, mut number: Number) -> Result<Option<(u16, bool)>, Report> {
+    pub fn round(&mut self, number: Number) -> Result<Option<(u16, bool)>, Report> {
+        let whole = self.nearest_whole(number)?;
+        Ok(whole.is_short().then(|| (whole.magnitude(), whole.is_negative())))
+    }
+
+    pub fn nearest_whole(&mut self, mut number: Number) -> Outcome {
         self.count(Effort::Round, 1);
         if !number.is_short() {
             self.count(Effort::RoundLong, 1);
             number = self.add(number, Number::HALF)?;
             number = self.floor(number)?;
         }
-        Ok(number.is_short().then(|| (number.magnitude(), number.is_negative())))
+        Ok(number)
     }
 
     /// The remainder and the quotient of a division that rounds down.

@@ -88,10 +88,12 @@ impl Number {
         !self.is_zero() && !self.is_negative()
     }
 
-    /// The size of a short number. That of the malformed -65536 is 0.
-    fn magnitude(self) -> u16 {
-        let value = u16::from_le_bytes([self.0[2], self.0[3]]);
-        if self.is_negative() { value.wrapping_neg() } else { value }
+    /// The size of a short number. That of the malformed -65536 is 0, and that of a long number is
+    /// the nonsense that the ROM would make of its bytes.
+    pub fn magnitude(self) -> u16 {
+        let [_, sign, low, high, _] = self.0;
+        let (low, borrow) = (low ^ sign).overflowing_sub(sign);
+        u16::from_le_bytes([low, high.wrapping_add(sign).wrapping_add(borrow.into()) ^ sign])
     }
 
     fn with_sign(mut self, negative: bool) -> Number {

@@ -126,6 +126,11 @@ impl Outline {
         if self.options.renumber {
             lines.iter_mut().for_each(|line| self.retarget(line, &mut diagnostics));
         }
+        if lines.is_empty() && !diagnostics.has_errors() {
+            let warning =
+                Diagnostic::warning(Warning::EmptyProgram, "this file has no BASIC in it");
+            diagnostics.push(warning.at(Span::new(self.main, 0..0)));
+        }
         let mut errors: Vec<Diagnostic> = Vec::new();
         for line in lines.iter().filter(|line| !line.is_sound()).take(Diagnostics::LIMIT) {
             match line.checked.error.filter(|_| line.typed.errors.is_empty()) {

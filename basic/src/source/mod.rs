@@ -65,7 +65,7 @@ impl Line {
 
     /// The line as it is in memory.
     pub fn bytes(&self) -> Vec<u8> {
-        let length = self.body.len() as u16 + 1;
+        let length = (self.body.len() + 1) as u16;
         [&self.number.to_be_bytes()[..], &length.to_le_bytes(), &self.body, &[ENTER]].concat()
     }
 }

@@ -115,8 +115,9 @@ impl Basic<'_> {
     }
 
     pub fn reset_stream(&mut self) -> Outcome {
-        let stream = self.pop_stream()?;
-        self.channel_of(stream).map(|_| ()).ok_or(Report::INVALID_STREAM)
+        // The original lets one stream too many through.
+        let stream = Some(self.pop_byte()?).filter(|stream| *stream <= 16);
+        stream.and_then(|stream| self.channel_of(stream)).map(|_| ()).ok_or(Report::INVALID_STREAM)
     }
 
     pub fn print(&mut self, codes: &[u8]) {

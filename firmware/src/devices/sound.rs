@@ -108,7 +108,7 @@ impl Basic<'_> {
     }
 
     pub fn sound(&mut self) -> Outcome {
-        let ((value, _), (register, _)) = (self.pop_signed()?, self.pop_signed()?);
+        let (value, register) = (self.pop_unchecked()?, self.pop_unchecked()?);
         if register as u8 > 16 {
             return Err(Report::NONSENSE);
         }

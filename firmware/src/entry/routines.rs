@@ -197,9 +197,9 @@ impl Basic<'_> {
             }
             FloatToBc | FloatToA => {
                 let number = self.pop();
-                let rounded = self.calculator.round(number)?;
-                let (size, negative) = rounded.unwrap_or((0, number.is_negative()));
-                let is_too_big = rounded.is_none() || (routine == FloatToA && size > 255);
+                let whole = self.calculator.nearest_whole(number)?;
+                let (size, negative) = (whole.magnitude(), whole.is_negative());
+                let is_too_big = !whole.is_short() || (routine == FloatToA && size > 255);
                 (cpu.a, cpu.bc, cpu.f, answer) =
                     (low(size), size, flags(is_too_big, !negative), Answer::Stack);
             }

@@ -18,6 +18,8 @@ pub const NO_JUMP: u8 = 0xFF;
 pub const STACK_MARKER: u8 = 0x3E;
 /// On the TS2068, GO SUB stops this far below the base of the machine stack.
 const TIMEX_GO_SUB_ROOM: u16 = 237;
+/// On the Spectrum it needs this much room instead.
+const GO_SUB_MARGIN: u16 = 6;
 const ERRLN_LINE_BITS: u16 = 0x3FFF;
 
 impl Basic<'_> {
@@ -211,7 +213,7 @@ impl Basic<'_> {
                 Err(Report::OUT_OF_MEMORY)
             }
             Some(_) => Ok(()),
-            None => self.test_room(20),
+            None => self.test_room(GO_SUB_MARGIN),
         }
     }
 
@@ -235,7 +237,7 @@ impl Basic<'_> {
     pub fn on_error(&mut self, keyword: u8) -> Outcome {
         match keyword {
             token::GO_TO => {
-                let line = self.pop_word()?;
+                let line = self.pop_unchecked()?;
                 self.set_word(ERRLN, line & ERRLN_LINE_BITS);
                 self.set_flag(ON_ERR_ARMED, true);
             }

@@ -15,6 +15,9 @@ use crate::task::Task;
 /// The calculator code that ends a calculation, which HL' must point at when USR returns.
 const END_CALCULATION: u8 = 0x38;
 
+/// What the original has on the calculator stack while it sums a series, besides the argument.
+const SERIES_VALUES: u16 = 4;
+
 type Unary = fn(&mut Calculator, Number) -> Outcome<Number>;
 
 fn arithmetic(keyword: u8) -> Option<Unary> {
@@ -65,6 +68,9 @@ impl Basic<'_> {
             VAL_STRING => return self.evaluate_string(Type::String),
             USR => return self.usr(),
             _ => {
+                if matches!(keyword, SIN..=EXP | SQR) {
+                    self.test_room_to_calculate(SERIES_VALUES)?;
+                }
                 let argument = self.pop();
                 arithmetic(keyword).ok_or(Report::NONSENSE)?(&mut self.calculator, argument)?
             }
@@ -73,6 +79,7 @@ impl Basic<'_> {
     }
 
     pub fn operate(&mut self, operator: Operator) -> Outcome {
+        self.test_room_to_calculate(0)?;
         let (right, left) = (self.pop(), self.pop());
         self.charge(match operator {
             Operator::Or | Operator::And | Operator::StringAnd => Cost::Logic,

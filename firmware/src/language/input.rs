@@ -96,7 +96,9 @@ impl Basic<'_> {
         if position.line <= lower_rows {
             position = Position::start_of(lower_rows);
         }
-        self.set_position(Area::Upper, position);
+        self.set_word(S_POSN, position.into());
+        self.set_flag(LOWER_SCREEN, false);
+        self.set_position(self.area(), position);
         self.allow_scrolling_to(position);
         self.clear_lower()
     }

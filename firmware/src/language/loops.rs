@@ -66,6 +66,7 @@ impl Basic<'_> {
     }
 
     fn is_past_limit(&mut self, value: u16) -> Outcome<bool> {
+        self.test_room(3 * 5)?;
         let [value, limit, step] =
             [0, LIMIT, STEP].map(|offset| self.number(value.wrapping_add(offset)));
         let (from, taken) = if step.is_negative() { (limit, value) } else { (value, limit) };

@@ -88,7 +88,7 @@ impl Basic<'_> {
     }
 
     fn delete_lines(&mut self) -> Outcome {
-        let (last, first) = (self.pop_word()?, self.pop_word()?);
+        let (last, first) = (self.pop_unchecked()?, self.pop_unchecked()?);
         let (end, _) = self.find_line(last.saturating_add(1).min(0x4000));
         let (start, _) = self.find_line(first.min(0x4000));
         if end <= start {
