@@ -126,6 +126,9 @@ pub struct RunOptions {
     /// Switches to hold throughout, such as 1:up+fire
     #[arg(long, value_name = "PLAYER:SWITCHES", value_parser = joystick)]
     pub joystick: Vec<(usize, Joystick)>,
+    /// Put this tape in the recorder, for the program to LOAD, MERGE or VERIFY
+    #[arg(long, value_name = "FILE")]
+    pub tape: Option<PathBuf>,
     /// Never make the CPU wait for the display
     #[arg(long)]
     pub no_contention: bool,

@@ -1,14 +1,12 @@
 //! `tsdev run`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use tsdev_model::{Diagnostic, Model, TS2068};
-use tsdev_tape::Tape;
+use tsdev_model::{Model, TS2068};
 
 use crate::arguments::{MessageFormat, RunOptions};
 use crate::console::{Console, Failure, Outcome};
-use crate::disk;
-use crate::player::{Booted, Game, Program, Stage};
+use crate::player::{Booted, Game, Program, Stage, read_tape};
 use crate::project::{self, Project};
 
 const HEADLESS_FRAMES: u64 = 100_000;
@@ -71,24 +69,6 @@ fn prepare(options: &RunOptions, console: Console) -> Outcome<(Program, &'static
     let built = project.build(console)?;
     let model = built.build.model;
     Ok((Program::Built(Box::new(built)), model, project.build_folder))
-}
-
-/// A tape that is damaged after its first file is still worth running.
-fn read_tape(path: &Path, console: Console) -> Outcome<Tape> {
-    let (tape, damage) =
-        Tape::read(&disk::read(path).map_err(|error| disk::cannot("read", path, &error))?);
-    match damage {
-        Some(damage) if tape.headers().next().is_none() || tape.blocks.len() < 2 => {
-            let error =
-                Diagnostic::error(format!("{} is not a whole tape: {damage}", path.display()));
-            return Err(error
-                .hint("tsdev runs TAP and TZX files, and sources named .bas or .asm")
-                .into());
-        }
-        Some(damage) => console.note(format!("{} ends early: {damage}", path.display())),
-        None => {}
-    }
-    Ok(tape)
 }
 
 fn play(game: &mut Game, mut stage: Stage, frames: Option<u64>, console: Console) {

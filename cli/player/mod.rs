@@ -5,7 +5,7 @@ mod outputs;
 mod stage;
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use tsdev_emulator::Input;
 use tsdev_live::{Cause, Ending, Session, StartError};
@@ -15,7 +15,7 @@ use tsdev_tape::Tape;
 use crate::arguments::RunOptions;
 use crate::console::{Console, Outcome};
 use crate::project::Built;
-use crate::rom_store;
+use crate::{disk, rom_store};
 #[cfg(window)]
 pub use stage::View;
 pub use stage::{Banner, Stage};
@@ -23,6 +23,8 @@ pub use stage::{Banner, Stage};
 /// A machine at its prompt, ready to be copied for each start.
 pub struct Booted {
     session: Session,
+    /// From `--tape`.
+    extra_tape: Tape,
     pub firmware: &'static str,
 }
 
@@ -40,6 +42,24 @@ pub struct Game {
     pub ending: Option<Ending>,
 }
 
+/// A tape that is damaged after its first file is still worth running.
+pub fn read_tape(path: &Path, console: Console) -> Outcome<Tape> {
+    let (tape, damage) =
+        Tape::read(&disk::read(path).map_err(|error| disk::cannot("read", path, &error))?);
+    match damage {
+        Some(damage) if tape.headers().next().is_none() || tape.blocks.len() < 2 => {
+            let error =
+                Diagnostic::error(format!("{} is not a whole tape: {damage}", path.display()));
+            return Err(error
+                .hint("tsdev runs TAP and TZX files, and sources named .bas or .asm")
+                .into());
+        }
+        Some(damage) => console.note(format!("{} ends early: {damage}", path.display())),
+        None => {}
+    }
+    Ok(tape)
+}
+
 impl Booted {
     /// Boots, and says with which firmware.
     pub fn new(model: &'static Model, options: &RunOptions, console: Console) -> Outcome<Booted> {
@@ -48,7 +68,13 @@ impl Booted {
         let mut session = Session::boot(model, &firmware)
             .map_err(|error| Diagnostic::error(error.to_string()))?;
         session.machine.set_contention(!options.no_contention);
-        Ok(Booted { session, firmware: firmware.name() })
+        let extra_tape = options
+            .tape
+            .as_ref()
+            .map(|path| read_tape(path, console))
+            .transpose()?
+            .unwrap_or_default();
+        Ok(Booted { session, extra_tape, firmware: firmware.name() })
     }
 
     pub fn model(&self) -> &'static Model {
@@ -64,6 +90,7 @@ impl Booted {
                 .map_err(|error: StartError| format!("cannot run {}: {error}", path.display())),
         }
         .map_err(Diagnostic::error)?;
+        session.machine.deck.append(&self.extra_tape.blocks);
         session.script = options.keys.clone().unwrap_or_default();
         options
             .joystick

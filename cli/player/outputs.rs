@@ -36,6 +36,7 @@ impl Game {
     /// A run that ended did so in mid-frame, so a copy goes on until a whole picture is drawn.
     fn last_picture(&self) -> Image {
         let mut session = self.session.clone();
+        session.script = Default::default();
         if self.ending.is_some() || session.frames() == 0 {
             (0..2).for_each(|_| drop(session.run_frame(Input::default())));
         }

@@ -29,6 +29,11 @@ impl Deck {
         (self.tape, self.position) = (blocks.into(), 0);
     }
 
+    /// Adds blocks to the end of the tape.
+    pub fn append(&mut self, blocks: &[Vec<u8>]) {
+        self.tape = [&self.tape, blocks].concat().into();
+    }
+
     /// Every block that has been saved.
     pub fn recorded(&self) -> &[Vec<u8>] {
         &self.recorded

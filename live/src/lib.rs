@@ -4,6 +4,7 @@
 //! written once: starting a program, loading tape blocks, and noticing reports.
 
 mod keyboard;
+mod prompt;
 mod roms;
 mod screen;
 mod script;

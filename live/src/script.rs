@@ -59,9 +59,4 @@ impl Script {
         }
         input
     }
-
-    /// Keys left over at a report would be typed at the prompt.
-    pub(crate) fn drop_keys(&mut self) {
-        self.presses.clear();
-    }
 }

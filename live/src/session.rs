@@ -6,9 +6,10 @@ use tsdev_emulator::z80::flag;
 use tsdev_emulator::{Bank, Breakpoints, Input, Machine, Stop, Transfer};
 use tsdev_firmware::{Fault, Interpreter};
 use tsdev_model::sysvar::{ERR_NR, PPC, SUBPPC};
-use tsdev_model::{Model, Report};
+use tsdev_model::{Model, Report, Routine};
 
 use crate::Script;
+use crate::prompt::Prompt;
 use crate::screen::{Font, Printer};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,6 +29,8 @@ impl Firmware {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Landmark {
     Editor,
+    LineEntered,
+    KeyboardRead,
     CommandStarts,
     BetweenStatements,
     Stopped,
@@ -89,11 +92,12 @@ pub struct Session {
     /// The ROM's, kept because the ROM can be paged out.
     pub(crate) font: Font,
     pub(crate) printer: Printer,
+    pub(crate) prompt: Prompt,
     pub(crate) frames: u64,
     /// The machine's clock when the program started.
     pub(crate) origin: u64,
     breakpoints: Arc<Breakpoints>,
-    landmarks: [(Landmark, Bank, u16); 8],
+    landmarks: [(Landmark, Bank, u16); 10],
     /// The CPU is at a breakpoint that has been announced.
     is_at_breakpoint: bool,
     /// How the run stopped, until its report has been printed.
@@ -107,6 +111,8 @@ impl Session {
         let landmarks = [
             (Landmark::BetweenStatements, Bank::Rom, marks.between_statements),
             (Landmark::Editor, Bank::Rom, marks.editor),
+            (Landmark::LineEntered, Bank::Rom, marks.line_entered),
+            (Landmark::KeyboardRead, Bank::Rom, Routine::Keyboard.address(model)),
             (Landmark::CommandStarts, Bank::Rom, marks.command_starts),
             (Landmark::Stopped, Bank::Rom, marks.stopped),
             (Landmark::ReportPrinted, Bank::Rom, marks.report_printed),
@@ -129,6 +135,7 @@ impl Session {
             interpreter,
             script: Script::default(),
             printer: Printer::default(),
+            prompt: Prompt::Closed,
             frames: 0,
             origin: 0,
             breakpoints: Arc::new(breakpoints),
@@ -191,8 +198,13 @@ impl Session {
             match self.landmark() {
                 Some(Landmark::Stopped) => self.stopping = Some(self.report()),
                 Some(Landmark::ReportPrinted) => {
-                    self.script.drop_keys();
                     return Event::Ended(self.stopping.take().unwrap_or_else(|| self.report()));
+                }
+                Some(Landmark::KeyboardRead) => self.keep_typing_letters(),
+                Some(Landmark::LineEntered) => self.tokenise_edit_line(),
+                Some(Landmark::Editor) => {
+                    self.prompt = Prompt::Open;
+                    return Event::At(Landmark::Editor);
                 }
                 Some(landmark) => return Event::At(landmark),
                 None => {}

@@ -3,12 +3,12 @@
 use std::fmt;
 
 use tsdev_basic::tokenise;
-use tsdev_model::charset::ENTER;
 use tsdev_model::sysvar::*;
 use tsdev_model::{Model, token};
 use tsdev_project::Build;
 use tsdev_tape::{FileKind, Tape};
 
+use crate::prompt::END_MARKER;
 use crate::screen::Font;
 use crate::{Ending, Event, Firmware, Landmark, Session};
 
@@ -16,7 +16,6 @@ use crate::{Ending, Event, Firmware, Landmark, Session};
 const PATIENCE_FRAMES: u32 = 2000;
 /// Programs start this long after an interrupt, so that their timing can be repeated.
 const START_PHASE: u8 = 32;
-const END_MARKER: u8 = 0x80;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum StartError {
@@ -63,22 +62,6 @@ impl Session {
             }
         }
         Err(StartError::NoPrompt)
-    }
-
-    /// At the prompt, puts `typed` in the edit line and presses ENTER.
-    pub fn enter(&mut self, typed: &[u8]) {
-        let machine = &mut self.machine;
-        let start = machine.peek_word(E_LINE);
-        let end = start + typed.len() as u16;
-        machine.poke_bytes(start, &[typed, &[ENTER, END_MARKER]].concat());
-        machine.poke_word(K_CUR, end);
-        [WORKSP, STKBOT, STKEND]
-            .into_iter()
-            .for_each(|pointer| machine.poke_word(pointer, end + 2));
-        machine.poke(LAST_K, ENTER);
-        // As the flags would be had the command been typed and shown.
-        let flags = machine.peek(FLAGS) & !SHARED_CODES_ARE_TEXT.mask;
-        machine.poke(FLAGS, flags | KEY_WAITING.mask | TYPING_LETTERS.mask);
     }
 
     /// At the prompt, starts a command. Frames and T-states count from here.

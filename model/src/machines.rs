@@ -74,6 +74,8 @@ pub struct Dialect {
 pub struct Landmarks {
     /// About to edit a line.
     pub editor: u16,
+    /// ENTER has been pressed, and the line is about to be checked.
+    pub line_entered: u16,
     /// A typed command is about to run.
     pub command_starts: u16,
     /// The run has stopped; ERR_NR holds the report.
@@ -107,6 +109,7 @@ pub static TS2068: Model = Model {
     },
     landmarks: Landmarks {
         editor: 0x0E37,
+        line_entered: 0x0E3A,
         command_starts: 0x0E8A,
         stopped: 0x0E8D,
         report_printed: 0x0F32,
@@ -141,6 +144,7 @@ pub static SPECTRUM_48: Model = Model {
     },
     landmarks: Landmarks {
         editor: 0x12B1,
+        line_entered: 0x12B4,
         command_starts: 0x1300,
         stopped: 0x1303,
         report_printed: 0x1362,

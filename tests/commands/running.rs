@@ -95,6 +95,16 @@ fn a_rom_routine_that_is_not_built_in_stops_the_run_at_its_caller() {
 }
 
 #[test]
+fn a_program_can_be_given_a_tape_to_load() {
+    let sandbox = Sandbox::new();
+    sandbox.write("b.bas", "20 PRINT \"merged\"").succeed("tape b.bas -o b.tap");
+    let ran = sandbox
+        .write("a.bas", "10 MERGE \"b\": GO TO 20")
+        .succeed("run a.bas --headless --tape b.tap");
+    assert!(ran.out.contains("Program: b\nmerged"), "{ran:?}");
+}
+
+#[test]
 fn a_damaged_tape_is_refused_with_its_block_and_offset() {
     let sandbox = Sandbox::new();
     sandbox.write("a.bas", "10 CLS").succeed("tape a.bas -o a.tap");

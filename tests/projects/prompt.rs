@@ -1,4 +1,4 @@
-//! The built-in firmware's prompt, and typing in real time.
+//! The prompt, and typing in real time.
 
 use tsdev_emulator::Input;
 use tsdev_live::{Keyboard, Session};
@@ -23,18 +23,29 @@ fn type_line(session: &mut Session, line: &str) -> Option<String> {
     report
 }
 
+fn commands_are_typed_in_plain_letters(rig: Rig) {
+    let program = "10 LET x=100: STOP: PRINT \"on\"\n20 STOP\n100 PRINT \"far\"";
+    let (mut session, _) = rig.run(program, "");
+    assert_eq!(type_line(&mut session, "let y=x*2: print y").unwrap(), "0 OK, 0:2");
+    assert_eq!(type_line(&mut session, "CONTINUE").unwrap(), "9 STOP statement, 20:1");
+    assert_eq!(type_line(&mut session, "go to 100").unwrap(), "0 OK, 100:1");
+    assert_eq!(type_line(&mut session, "list 21").unwrap(), "0 OK, 0:1");
+    assert_eq!(session.screen()[..4], ["200", "on", "far", " 100 PRINT \"far\""]);
+
+    assert_eq!(type_line(&mut session, "100 cls: print 1+"), None);
+    assert_eq!(session.screen()[23], "100 CLS : PRINT 1+?L");
+    assert_eq!(type_line(&mut session, "sqr 4"), None);
+    assert_eq!(type_line(&mut session, "goto 100").unwrap(), "0 OK, 100:2");
+    assert_eq!(session.screen()[0], "3");
+}
+
 #[test]
-fn commands_are_typed_in_plain_letters() {
-    for model in MODELS {
-        let (mut session, _) = Rig::builtin(model)
-            .run("10 LET x=100: STOP: PRINT \"on\"\n20 STOP\n100 PRINT \"far\"", "");
-        assert_eq!(type_line(&mut session, "print x*2").unwrap(), "0 OK, 0:1");
-        assert_eq!(type_line(&mut session, "CONTINUE").unwrap(), "9 STOP statement, 20:1");
-        assert_eq!(type_line(&mut session, "100 print \"new\""), None);
-        assert_eq!(type_line(&mut session, "go to 100").unwrap(), "0 OK, 100:1");
-        assert_eq!(type_line(&mut session, "list 21").unwrap(), "0 OK, 0:1");
-        assert_eq!(session.screen()[..4], ["200", "on", "new", " 100 PRINT \"new\""]);
-        assert_eq!(type_line(&mut session, "print 1+"), None);
-        assert_eq!(session.screen()[23], "PRINT 1+?L");
-    }
+fn plain_letters_on_the_built_in_firmware() {
+    MODELS.map(Rig::builtin).into_iter().for_each(commands_are_typed_in_plain_letters);
+}
+
+#[test]
+#[ignore = "needs the TS2068 ROM and the 48K ROM in TSDEV_ROM_DIR"]
+fn plain_letters_on_the_original_roms() {
+    MODELS.map(Rig::original).into_iter().for_each(commands_are_typed_in_plain_letters);
 }

@@ -65,6 +65,7 @@ impl Basic<'_> {
             _ if has_tape && address == landmarks.tape_exit => self.leave_tape_routine()?,
             Bank::Exrom => self.enter_exrom(address),
             Bank::Rom if address == landmarks.editor => self.begin_editing(),
+            Bank::Rom if address == landmarks.line_entered => self.command_entered()?,
             Bank::Rom if address == landmarks.command_starts => self.run_command()?,
             Bank::Rom if address == landmarks.stopped => {
                 self.abandon();

@@ -1,10 +1,7 @@
 //! Reports, and the prompt that follows them.
-//!
-//! This is the one place where the built-in firmware is meant to differ: commands are spelt out in
-//! letters, where the original has a key for each keyword.
 
+use tsdev_basic::Line;
 use tsdev_basic::grammar::{SyntaxError, check_line, significant, split_line_number, with_hidden};
-use tsdev_basic::{Line, tokenise};
 use tsdev_model::Report;
 use tsdev_model::charset::ENTER;
 use tsdev_model::sysvar::*;
@@ -62,25 +59,15 @@ impl Basic<'_> {
     pub fn begin_editing(&mut self) {
         self.abandon();
         self.push_error_return(self.model.landmarks.stopped);
-        self.then([Task::Edit, Task::CommandEntered]);
+        self.then([Task::Edit, Task::Jump(self.model.landmarks.line_entered)]);
     }
 
-    /// The edit line with its keywords turned into tokens, unless it starts with one already.
-    fn tokenised_command(&self) -> Vec<u8> {
+    fn edit_line(&self) -> Vec<u8> {
         let address = self.word(E_LINE);
-        let typed = self.bytes(Text {
+        self.bytes(Text {
             address,
             length: self.word(WORKSP).wrapping_sub(address).saturating_sub(2),
-        });
-        let first = typed.iter().find(|byte| !byte.is_ascii_digit() && **byte != b' ');
-        if !first.is_some_and(u8::is_ascii_alphabetic) {
-            return typed;
-        }
-        let spell = |code: &u8| match code {
-            b'\\' | b'@' | b'|' | ..b' ' | 0x7F.. => format!("\\{{{code}}}"),
-            _ => char::from(*code).to_string(),
-        };
-        tokenise(&typed.iter().map(spell).collect::<String>(), self.dialect).bytes
+        })
     }
 
     fn replace_edit_line(&mut self, bytes: &[u8]) -> Outcome {
@@ -101,10 +88,9 @@ impl Basic<'_> {
     }
 
     pub fn command_entered(&mut self) -> Outcome {
-        let typed = self.tokenised_command();
+        let typed = self.edit_line();
         match self.check_command(&typed) {
             Err(error) => {
-                self.replace_edit_line(&typed)?;
                 self.set_word(X_PTR, self.word(E_LINE).wrapping_add(error.at as u16));
             }
             Ok((number, body)) => {
