@@ -1,6 +1,7 @@
 //! Prices the built-in firmware's work, by timing the original ROMs.
 //!
-//!     TSDEV_ROM_DIR=roms cargo run --release --example calibrate > firmware/src/costs.tsv
+//!     TSDEV_ROM_DIR=roms cargo run --release --example calibrate > costs.tsv
+//!     mv costs.tsv firmware/src/costs.tsv
 //!
 //! Both firmwares run the same generated programs with interrupts off. For each statement the
 //! original gives a time and the built-in one a count of each kind of work. The prices are the

@@ -37,7 +37,8 @@ const KEYWORDS_START: usize = EFFORTS_START + Effort::ALL.len();
 const ITEMS: usize = KEYWORDS_START + 256;
 
 /// Of ordinary work, the sixty-fourths that are spent in a loop that waits for the display. The
-/// TS2068's share is larger because its machine stack is in contended memory.
+/// TS2068's share is larger because its machine stack is in contended memory. Each is the value at
+/// which the timed programs, run with contention, take as long on average as on the original.
 const CONTENDED_SHARE: [u32; 2] = [16, 7];
 
 /// Adds up work, and the time that is owed for it.

@@ -84,7 +84,7 @@ pub struct Landmarks {
     pub between_statements: u16,
     /// About to send the printer the pixel row at HL.
     pub printer_row: u16,
-    /// Whether the next three are in the EXROM.
+    /// Whether the next three, the ROM's block routines and their exit, are in the EXROM.
     pub tape_in_exrom: bool,
     pub load_block: u16,
     pub save_block: u16,

@@ -45,8 +45,6 @@ const fn flag(address: u16, bit: u8) -> Flag {
 /// The last character printed was a space, so a keyword needs none before it.
 pub const AFTER_SPACE: Flag = flag(FLAGS, 0);
 pub const PRINTER_IN_USE: Flag = flag(FLAGS, 1);
-/// The text printed so far ends inside a statement.
-pub const PRINTING_LETTERS: Flag = flag(FLAGS, 2);
 /// Keys give letters rather than keywords.
 pub const TYPING_LETTERS: Flag = flag(FLAGS, 3);
 /// TS2068: codes that are both a character and a keyword print as the character.
@@ -60,11 +58,8 @@ pub const REDRAW_INPUT: Flag = flag(TV_FLAG, 3);
 pub const CLEAR_LOWER_ON_KEY: Flag = flag(TV_FLAG, 5);
 pub const SCREEN_DIRTY: Flag = flag(FLAGS2, 0);
 pub const PRINTER_BUFFER_USED: Flag = flag(FLAGS2, 1);
-pub const IN_QUOTES: Flag = flag(FLAGS2, 2);
 pub const CAPS_LOCK: Flag = flag(FLAGS2, 3);
 pub const KEYBOARD_CHANNEL: Flag = flag(FLAGS2, 4);
-/// TS2068: the editor's DELETE key gives the keyword.
-pub const DELETE_IS_KEYWORD: Flag = flag(FLAGS2, 5);
 pub const IN_INPUT: Flag = flag(FLAGX, 5);
 pub const INPUT_IS_NUMERIC: Flag = flag(FLAGX, 6);
 pub const INPUT_LINE: Flag = flag(FLAGX, 7);

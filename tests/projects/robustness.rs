@@ -6,7 +6,7 @@ use tsdev_project::Root;
 use tsdev_tape::{Format, Tape};
 
 use crate::support::generator::Generator;
-use crate::support::{Rig, build_basic, try_build};
+use crate::support::{Rig, build_basic, try_basic, try_build};
 
 const TEMPLATE: [(&str, &str); 5] = [
     ("tsdev.toml", include_str!("../../templates/game/tsdev.toml")),
@@ -60,6 +60,14 @@ fn a_damaged_project_builds_or_says_why_not() {
             messages.iter().any(|message| message.contains("error: ")),
             "seed {seed}"
         );
+    }
+}
+
+#[test]
+fn absurd_lines_are_refused() {
+    for piece in ["(", "-", "a+", "{", "\"\\{", "@a", "é", ":"] {
+        let source = format!("10 PRINT {}1", piece.repeat(100_000));
+        assert!(try_basic(&source, MODELS[0]).0.is_none(), "{piece}");
     }
 }
 

@@ -3,7 +3,7 @@
 use tsdev_model::charset::{self, FIRST_BLOCK, FIRST_UDG};
 use tsdev_model::{Diagnostic, token};
 
-use super::{Context, Notation, Scan};
+use super::{Context, NAME_LIMIT, Notation, Scan};
 use crate::Number;
 use crate::grammar::{Action, Parser};
 
@@ -37,6 +37,11 @@ fn control(text: &str) -> Option<Vec<u8>> {
     }
 }
 
+/// What is inside the braces that `text` starts with.
+fn braced(text: &str) -> Option<&str> {
+    text.bytes().take(NAME_LIMIT).position(|byte| byte == b'}').map(|end| &text[1..end])
+}
+
 fn hexadecimal(text: &str) -> Option<&str> {
     text.strip_prefix("0x").or_else(|| text.strip_prefix("0X"))
 }
@@ -52,9 +57,7 @@ impl Scan<'_> {
             [letter @ (b'a'..=b'u' | b'A'..=b'U'), ..] => self.put(2, &[udg(letter)]),
             [b'*', ..] => self.put(2, &[charset::COPYRIGHT]),
             [literal @ (b'\\' | b'@'), ..] => self.put(2, &[literal]),
-            [b'{', ..] if let Some((inside, _)) = rest[1..].split_once('}') => {
-                self.named_escape(inside)
-            }
+            [b'{', ..] if let Some(inside) = braced(rest) => self.named_escape(inside),
             [left, right, ..] if let Some(code) = block(left, right) => self.put(3, &[code]),
             // A backslash that ends the file joins nothing.
             _ if self.context == Context::Code && rest.trim().is_empty() => {
@@ -139,7 +142,7 @@ impl Scan<'_> {
 
     /// Reads one of bas2tap's escapes. Gives false where the brace is only a character.
     pub(super) fn brace_escape(&mut self) -> bool {
-        let Some((inside, _)) = self.rest()[1..].split_once('}') else { return false };
+        let Some(inside) = braced(self.rest()) else { return false };
         let codes = match inside.to_ascii_uppercase().as_bytes() {
             &[letter @ b'A'..=b'U'] => Some(vec![udg(letter)]),
             &[b'-', digit @ b'1'..=b'8'] => Some(vec![FIRST_BLOCK + (digit - b'0') % 8]),

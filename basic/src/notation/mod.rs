@@ -13,6 +13,11 @@ use crate::Number;
 pub(crate) use keywords::Keywords;
 pub use listing::list_line;
 
+/// The longest label or escape that is looked for.
+const NAME_LIMIT: usize = 100;
+/// A line with this many errors is not BASIC, and the rest of it is not read.
+const LINE_ERROR_LIMIT: usize = 10;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Notation {
     /// zmakebas 1.2 and 1.8, with the escapes of zmakebas-plus wherever they do not clash.
@@ -132,7 +137,9 @@ impl Reader<'_> {
             context: Context::Code,
             typed,
         };
-        while let Some(character) = scan.rest().chars().next() {
+        while let Some(character) = scan.rest().chars().next()
+            && scan.typed.errors.len() < LINE_ERROR_LIMIT
+        {
             scan.next(character);
         }
         scan.typed
@@ -241,7 +248,7 @@ impl<'a> Scan<'a> {
         // Labels may hold punctuation, so the longest name that is defined wins.
         let widest = rest
             .bytes()
-            .take(100)
+            .take(NAME_LIMIT)
             .take_while(|byte| byte.is_ascii_graphic() && *byte != b':')
             .count();
         let ends = (1..=widest)

@@ -132,11 +132,15 @@ impl<'a> Lints<'a> {
         for line in self.lines {
             for statement in &line.checked.statements {
                 let steps = &line.checked.steps[statement.steps.clone()];
+                let is_heading = |step: &&Step| {
+                    matches!(step.action, Action::DefineFunction(_) | Action::Parameter(_))
+                };
+                let parameters: Vec<&Step> = steps.iter().take_while(is_heading).collect();
                 for step in steps {
                     let Action::Find(name) = step.action else { continue };
                     let text = line.name(step);
                     let is_parameter =
-                        steps.iter().any(|other| other.action == Action::Parameter(name));
+                        parameters.iter().any(|other| other.action == Action::Parameter(name));
                     let is_cut_short =
                         line.checked.error.is_some_and(|error| error.at <= step.text.end);
                     if is_parameter

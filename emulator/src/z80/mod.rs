@@ -6,7 +6,8 @@
 //!
 //! The CPU keeps no clock. It asks the [`Bus`] for each cycle, and the bus decides how long that
 //! takes, so contention and WAIT belong to the machine. Interrupt mode 0 understands only the
-//! restart instructions, which is all that an idle bus can supply.
+//! restart instructions, which is all that an idle bus can supply. No machine here raises NMI, so
+//! there is no input for it.
 
 mod alu;
 mod bits;
@@ -157,15 +158,6 @@ impl Z80 {
             _ => read_word(bus, pair(self.i, data)),
         };
         self.jump(handler);
-    }
-
-    /// Responds to NMI.
-    pub fn non_maskable_interrupt(&mut self, bus: &mut impl Bus) {
-        (self.iff1, self.halted, self.q) = (false, false, 0);
-        bus.fetch(self.pc, self.refresh());
-        bus.idle(self.ir(), 1);
-        self.push(bus, self.pc);
-        self.jump(0x66);
     }
 
     #[inline(always)]
