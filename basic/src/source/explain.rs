@@ -39,142 +39,162 @@ pub(super) fn syntax_error(
     model: &Model,
     sources: &Sources,
 ) -> Diagnostic {
-    let bytes = &line.typed.bytes;
-    let source = &*sources.file(line.body.file).text;
-    // The word or the single byte at an offset.
-    let item = |at: usize| {
-        let rest = bytes.get(at..).unwrap_or_default();
-        let is_joined = |(offset, byte): &(usize, &u8)| {
-            let origins = &line.typed.origins[at..];
-            byte.is_ascii_alphanumeric()
-                && (*offset == 0 || origins[offset - 1].end >= origins[*offset].start)
+    Refusal { line, error, model, source: &sources.file(line.body.file).text }.diagnostic()
+}
+
+/// A line that the machine would refuse. Ranges count its tokenised bytes.
+struct Refusal<'a> {
+    line: &'a Analysed,
+    error: SyntaxError,
+    model: &'a Model,
+    source: &'a str,
+}
+
+impl Refusal<'_> {
+    fn diagnostic(&self) -> Diagnostic {
+        let stop = self.error.at;
+        let here = self.item(stop);
+        let at = |range: &Range<usize>, message: &str| {
+            Diagnostic::error(message).at(self.line.span(range))
         };
-        at..at + rest.iter().enumerate().take_while(is_joined).count().max(1)
-    };
-    let written = |range: &Range<usize>| &source[line.span(range).range()];
-    let here = item(error.at);
-    let at =
-        |range: Range<usize>, message: String| Diagnostic::error(message).at(line.span(&range));
+        let advised =
+            |culprit: &Range<usize>, message: &str| self.advise(at(culprit, message), culprit);
 
-    let (diagnostic, culprit) = match error.problem {
-        Problem::Expected(wanted) if error.at >= bytes.len() => {
-            (at(here.clone(), format!("expected {wanted}, but the line ends")), here)
+        match self.error.problem {
+            Problem::Expected(wanted) if stop >= self.line.typed.bytes.len() => {
+                advised(&here, &format!("expected {wanted}, but the line ends"))
+            }
+            Problem::Expected(wanted) => {
+                advised(&here, &format!("expected {wanted}, found `{}`", self.written(&here)))
+            }
+            Problem::NotAStatement(start) => {
+                let word = self.item(start);
+                advised(&word, &format!("a statement cannot start with `{}`", self.written(&word)))
+            }
+            Problem::NameTooLong(start) => {
+                let word = self.item(start);
+                let name = self.written(&word);
+                if foreign_keyword(name.as_bytes(), self.model).is_some() {
+                    return advised(&word, &format!("there is no function `{name}`"));
+                }
+                at(&word, &format!("the name `{name}` is too long")).hint(
+                    "strings, arrays, loop variables, functions and parameters have one letter",
+                )
+            }
+            Problem::WrongType { wanted: Type::Number, start } => {
+                at(&(start..stop), "expected a number, but this is a string")
+                    .hint("VAL reads a number from a string, and CODE gives its first character")
+            }
+            Problem::WrongType { wanted: Type::String, start } => {
+                at(&(start..stop), "expected a string, but this is a number")
+                    .hint("STR$ makes a string from a number; a string variable ends in `$`")
+            }
+            Problem::NotForStrings => {
+                at(&here, &format!("`{}` does not work on strings", self.written(&here)))
+                    .hint("strings have `+`, AND and the comparisons")
+            }
+            Problem::SecondSubscript(start) => {
+                at(&(start..stop + 1), "a number has no parts to pick")
+                    .hint("write an array's subscripts together, as in a(1,2)")
+            }
+            Problem::UnclosedString(start) => {
+                at(&(start..stop), "this string has no closing quote")
+                    .hint("write a quote inside a string as two, \"\"")
+            }
+            Problem::NumberTooBig(start) => at(&(start..stop), "this number is beyond the machine")
+                .hint("the limit is about 1.7E38, or 16 digits after BIN"),
+            Problem::TooManyStatements => at(&here, "a line can have only 127 statements"),
+            Problem::TooDeep => at(&here, "these brackets are nested too deeply"),
+            Problem::LineNumberTooBig => {
+                at(&here, &format!("line numbers go up to {LAST_LINE_NUMBER}"))
+            }
         }
-        Problem::Expected(wanted) => {
-            (at(here.clone(), format!("expected {wanted}, found `{}`", written(&here))), here)
-        }
-        Problem::NotAStatement(start) => (
-            at(item(start), format!("a statement cannot start with `{}`", written(&item(start)))),
-            item(start),
-        ),
-        Problem::WrongType { wanted: Type::Number, start } => {
-            let error = at(start..error.at, "expected a number, but this is a string".into());
-            return error
-                .hint("VAL reads a number from a string, and CODE gives its first character");
-        }
-        Problem::WrongType { wanted: Type::String, start } => {
-            let error = at(start..error.at, "expected a string, but this is a number".into());
-            return error.hint("STR$ makes a string from a number; a string variable ends in `$`");
-        }
-        Problem::NotForStrings => {
-            let error = at(here.clone(), format!("`{}` does not work on strings", written(&here)));
-            return error.hint("strings have `+`, AND and the comparisons");
-        }
-        Problem::NameTooLong(start)
-            if foreign_keyword(written(&item(start)).as_bytes(), model).is_some() =>
+    }
+
+    /// Adds the likeliest reason for `culprit` being where it is.
+    fn advise(&self, diagnostic: Diagnostic, culprit: &Range<usize>) -> Diagnostic {
+        let Self { line, error, model, source } = self;
+        let word = self.written(culprit);
+        let span = line.span(culprit);
+        let text_from = |start: usize| source.get(start..line.body.end).unwrap_or_default();
+        let last_variable =
+            line.checked.steps.iter().rev().find(|step| matches!(step.action, Action::Find(_)));
+        let before =
+            last_variable.filter(|step| step.text.end == error.at).map(|step| line.name(step));
+        let foreign = [text_from(span.start), before.as_deref().unwrap_or("")]
+            .into_iter()
+            .find_map(|text| foreign_keyword(text.as_bytes(), model));
+        let is_word = word.starts_with(|first: char| first.is_ascii_alphabetic());
+        let is_keyword = is_word && self.keyword_at(culprit.start).is_some();
+        let is_assignment = text_from(span.end).trim_start().starts_with(['=', '$', '(']);
+        let follows_then =
+            line.typed.bytes.iter().take(culprit.start).next_back() == Some(&token::THEN);
+        let foreign_word = FOREIGN_WORDS
+            .iter()
+            .find(|(known, _)| known.eq_ignore_ascii_case(word) && !is_assignment);
+
+        if let Some((spelling, other)) = foreign {
+            diagnostic.hint(format!(
+                "{spelling} is a keyword of the {}, not of the {}",
+                other.title, model.title
+            ))
+        } else if let Some((_, advice)) = foreign_word {
+            diagnostic.hint(*advice)
+        } else if is_keyword && matches!(error.problem, Problem::Expected("a variable" | "a value"))
         {
-            (
-                at(item(start), format!("there is no function `{}`", written(&item(start)))),
-                item(start),
-            )
-        }
-        Problem::NameTooLong(start) => {
-            let error =
-                at(item(start), format!("the name `{}` is too long", written(&item(start))));
-            return error
-                .hint("strings, arrays, loop variables, functions and parameters have one letter");
-        }
-        Problem::SecondSubscript(start) => {
-            let error = at(start..error.at + 1, "a number has no parts to pick".into());
-            return error.hint("write an array's subscripts together, as in a(1,2)");
-        }
-        Problem::UnclosedString(start) => {
-            let error = at(start..error.at, "this string has no closing quote".into());
-            return error.hint("write a quote inside a string as two, \"\"");
-        }
-        Problem::NumberTooBig(start) => {
-            let error = at(start..error.at, "this number is beyond the machine".into());
-            return error.hint("the limit is about 1.7E38, or 16 digits after BIN");
-        }
-        Problem::TooManyStatements => {
-            return at(here, "a line can have only 127 statements".into());
-        }
-        Problem::TooDeep => return at(here, "these brackets are nested too deeply".into()),
-        Problem::LineNumberTooBig => {
-            return at(here, format!("line numbers go up to {LAST_LINE_NUMBER}"));
-        }
-    };
-
-    let word = written(&culprit);
-    let rest = &source[line.span(&culprit).start..line.body.end];
-    let statement = line.checked.statements.last().map_or(0..0, |statement| statement.text.clone());
-    let keyword = bytes.get(statement.start).and_then(|code| token::spelling(*code, model.dialect));
-    let after_variable =
-        line.checked.steps.iter().rev().find(|step| matches!(step.action, Action::Find(_)));
-    let before =
-        after_variable.filter(|step| step.text.end == error.at).map(|step| line.name(step));
-    let foreign = [rest, before.as_deref().unwrap_or("")]
-        .into_iter()
-        .find_map(|text| foreign_keyword(text.as_bytes(), model));
-    let count = |bracket: u8| {
-        bytes.iter().take(error.at).skip(statement.start).filter(|byte| **byte == bracket).count()
-    };
-    let is_in_brackets = count(b'(') > count(b')');
-    let follows_then = culprit.start > 0 && bytes.get(culprit.start - 1) == Some(&token::THEN);
-    let is_word = word.starts_with(|first: char| first.is_ascii_alphabetic());
-    let is_keyword = is_word
-        && bytes
-            .get(culprit.start)
-            .is_some_and(|code| token::spelling(*code, model.dialect).is_some());
-    let is_assignment = rest[word.len()..].trim_start().starts_with(['=', '$', '(']);
-
-    if let Some((spelling, other)) = foreign {
-        diagnostic.hint(format!(
-            "{spelling} is a keyword of the {}, not of the {}",
-            other.title, model.title
-        ))
-    } else if let Some((_, advice)) =
-        FOREIGN_WORDS.iter().find(|(known, _)| known.eq_ignore_ascii_case(word) && !is_assignment)
-    {
-        diagnostic.hint(*advice)
-    } else if is_keyword && matches!(error.problem, Problem::Expected("a variable" | "a value")) {
-        diagnostic.hint(format!(
-            "{} is a keyword of the {}, so it cannot name a variable",
-            word.to_uppercase(),
-            model.title
-        ))
-    } else if !matches!(error.problem, Problem::NotAStatement(_)) {
-        match keyword.and_then(usage) {
-            _ if before.is_some() && word == "$" => {
-                diagnostic.hint("strings and arrays have one-letter names")
+            diagnostic.hint(format!(
+                "{} is a keyword of the {}, so it cannot name a variable",
+                word.to_uppercase(),
+                model.title
+            ))
+        } else if !matches!(error.problem, Problem::NotAStatement(_)) {
+            if before.is_some() && word == "$" {
+                return diagnostic.hint("strings and arrays have one-letter names");
             }
-            _ if is_in_brackets => {
-                diagnostic.hint("check the brackets, and the commas inside them")
-            }
-            Some(form) => diagnostic.hint(format!("the form is {form}")),
-
-            None => diagnostic.hint("the machine's editor would refuse this line here"),
+            diagnostic.hint(self.statement_hint())
+        } else if follows_then && !is_word {
+            diagnostic.hint("to jump, write THEN GO TO")
+        } else if is_word && is_assignment {
+            diagnostic.hint("an assignment starts with LET")
+        } else {
+            let statements = token::keywords(model.dialect)
+                .filter(|(code, _)| !(token::RND..token::DEF_FN).contains(code));
+            diagnostic
+                .suggest(word, statements.map(|(_, spelling)| spelling))
+                .or_hint("every statement starts with a keyword, such as LET or PRINT")
         }
-    } else if follows_then && !is_word {
-        diagnostic.hint("to jump, write THEN GO TO")
-    } else if is_word && is_assignment {
-        diagnostic.hint("an assignment starts with LET")
-    } else {
-        let statements = token::keywords(model.dialect)
-            .filter(|(code, _)| !(token::RND..token::DEF_FN).contains(code));
-        diagnostic
-            .suggest(word, statements.map(|(_, spelling)| spelling))
-            .or_hint("every statement starts with a keyword, such as LET or PRINT")
+    }
+
+    /// What can be said from the statement alone.
+    fn statement_hint(&self) -> String {
+        let start = self.line.checked.statements.last().map_or(0, |statement| statement.text.start);
+        let read = self.line.typed.bytes.iter().take(self.error.at).skip(start);
+        let count = |bracket: u8| read.clone().filter(|byte| **byte == bracket).count();
+        if count(b'(') > count(b')') {
+            "check the brackets, and the commas inside them".into()
+        } else if let Some(form) = self.keyword_at(start).and_then(usage) {
+            format!("the form is {form}")
+        } else {
+            "the machine's editor would refuse this line here".into()
+        }
+    }
+
+    /// The word or the single byte at an offset.
+    fn item(&self, at: usize) -> Range<usize> {
+        let typed = &self.line.typed;
+        let is_joined = |next: &usize| {
+            typed.bytes[*next].is_ascii_alphanumeric()
+                && (*next == at || typed.origins[next - 1].end >= typed.origins[*next].start)
+        };
+        at..at + (at..typed.bytes.len()).take_while(is_joined).count().max(1)
+    }
+
+    fn written(&self, range: &Range<usize>) -> &str {
+        &self.source[self.line.span(range).range()]
+    }
+
+    fn keyword_at(&self, at: usize) -> Option<&'static str> {
+        token::spelling(*self.line.typed.bytes.get(at)?, self.model.dialect)
     }
 }
 
