@@ -103,16 +103,17 @@ impl Booted {
     }
 }
 
-impl Program {
-    pub fn inputs(&self) -> BTreeSet<PathBuf> {
-        match self {
+impl Game {
+    /// Every file that the run read, and so must not write.
+    fn inputs(&self, options: &RunOptions) -> BTreeSet<PathBuf> {
+        let mut inputs = match &self.program {
             Program::Built(built) => built.inputs.clone(),
             Program::Tape(_, path) => [path.clone()].into(),
-        }
+        };
+        inputs.extend(options.tape.clone());
+        inputs
     }
-}
 
-impl Game {
     /// Runs a whole frame, and gives any ending that came in it.
     pub fn play_frame(&mut self, input: Input) -> Option<Ending> {
         let ending = self.session.run_frame(input)?;

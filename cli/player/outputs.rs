@@ -50,7 +50,7 @@ impl Game {
         build_folder: &Path,
         console: Console,
     ) -> Outcome {
-        let inputs = self.program.inputs();
+        let inputs = self.inputs(options);
         if let Some(path) = &options.screenshot {
             let png = encode_png(&self.last_picture())
                 .map_err(|error| Diagnostic::error(error.to_string()))?;
@@ -72,7 +72,7 @@ impl Game {
             return Ok(());
         }
         let path = options.printer.clone().unwrap_or_else(|| build_folder.join("printer.txt"));
-        disk::write(&path, self.session.printed().as_bytes(), &self.program.inputs())?;
+        disk::write(&path, self.session.printed().as_bytes(), &self.inputs(options))?;
         console.note(format!("the printer's output is in {}", path.display()));
         Ok(())
     }

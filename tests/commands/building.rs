@@ -116,6 +116,8 @@ fn nothing_is_lost_to_a_bad_build_or_a_careless_output_name() {
     sandbox.fail("asm b.asm -o ./c.bin", "will not be overwritten");
     sandbox.fail("asm b.asm -o a.bas", "will not be overwritten");
     sandbox.fail("run a.bas --headless --dump a.bas", "will not be overwritten");
+    sandbox.succeed("tape a.bas -o d.tap");
+    sandbox.fail("run a.bas --headless --tape d.tap --dump d.tap", "will not be overwritten");
     sandbox.write("a.bas", "10 CLS 1").fail("tape a.bas -o a.tap", "error");
     assert_eq!((sandbox.read("a.tap"), sandbox.read("c.bin")), (good, vec![1]));
 }
