@@ -32,6 +32,8 @@ warnings! {
     LineOrder "line-order",
     EmptyProgram "empty-program",
     RemHidesData "rem-hides-data",
+    DisplayRegister "display-register",
+    CodeAbove32K "code-above-32k",
 }
 
 impl Warning {
