@@ -1,10 +1,16 @@
 //! Sprite sheets, as text or PNG, to the eight-byte cells of user-defined graphics.
 
+mod blocks;
+mod image;
 mod picture;
+mod raster;
 mod text;
 
 use tsdev_model::Span;
 
+use raster::{Raster, places};
+
+pub use blocks::{BlockPicture, read_png_blocks, read_text_blocks};
 pub use picture::read_png;
 pub use text::read_text;
 
@@ -22,15 +28,18 @@ pub struct Sprite {
     pub cells: Vec<Cell>,
 }
 
-/// Cuts ink pixels, given row by row with both sides a multiple of eight, into cells.
-fn cells(pixels: &[bool], width: usize) -> Vec<Cell> {
-    let byte = |at: usize, band: &[bool]| {
-        band[at..at + 8].iter().fold(0, |bits, ink| bits << 1 | u8::from(*ink))
-    };
-    let bands = pixels.chunks(width * 8);
-    bands
-        .flat_map(|band| {
-            (0..width).step_by(8).map(move |x| std::array::from_fn(|y| byte(y * width + x, band)))
-        })
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Pixel {
+    Paper,
+    Ink,
+    Grey,
+}
+
+/// Cuts pixels into cells. Both sides are a multiple of eight.
+fn cells(pixels: &Raster<Pixel>) -> Vec<Cell> {
+    let byte =
+        |x, y| (x..x + 8).fold(0, |bits, x| bits << 1 | u8::from(pixels[(x, y)] == Pixel::Ink));
+    places(pixels.width / 8, pixels.height / 8)
+        .map(|(column, row)| std::array::from_fn(|y| byte(column * 8, row * 8 + y)))
         .collect()
 }

@@ -1,0 +1,118 @@
+//! Sheets as the block graphics of the TS1000 and ZX81, which have no UDGs.
+
+use tsdev_model::{Diagnostic, Diagnostics, FileId, Span};
+
+use crate::Pixel::{self, Grey, Ink, Paper};
+use crate::image::Image;
+use crate::picture::three_tone;
+use crate::raster::{Raster, places};
+use crate::text;
+
+const INVERSE: u8 = 128;
+const GREY: u8 = 8;
+const GREY_BELOW: u8 = 9;
+const GREY_ABOVE: u8 = 10;
+
+const GREY_RULE: &str = "grey must fill the top or bottom half of a character, \
+    and the other half must be all grey, all ink or all paper";
+
+/// A sprite in which each character is two pixels by two.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BlockPicture {
+    pub name: String,
+    /// Where it is named: in a text sheet, or in the manifest.
+    pub span: Option<Span>,
+    /// ZX81 character codes.
+    pub rows: Vec<Vec<u8>>,
+}
+
+/// Reads every picture. One with mistakes is still given, so that its uses are not errors.
+pub fn read_text_blocks(
+    text: &str,
+    file: FileId,
+    diagnostics: &mut Diagnostics,
+) -> Vec<BlockPicture> {
+    let drawings = text::read(text, file, &text::BLOCKS, diagnostics);
+    let pictures = drawings.into_iter().map(|drawing| {
+        let (rows, faults) = characters(&drawing.pixels);
+        for (x, y) in faults {
+            let error = Diagnostic::error(cannot_show(x, y)).at(drawing.row_span(y));
+            diagnostics.push(error.hint(GREY_RULE));
+        }
+        BlockPicture { name: drawing.name, span: Some(drawing.span), rows }
+    });
+    pictures.collect()
+}
+
+/// Reads a picture of any colour type, and gives its rows of character codes.
+pub fn read_png_blocks(bytes: &[u8]) -> Result<Vec<Vec<u8>>, String> {
+    let (rows, faults) = characters(&three_tone(&Image::from_png(bytes)?));
+    match faults.first() {
+        Some(&(x, y)) => Err(format!("{}: {GREY_RULE}", cannot_show(x, y))),
+        None => Ok(rows),
+    }
+}
+
+fn cannot_show(x: usize, y: usize) -> String {
+    format!("no character shows the 2 by 2 pixels at x {x}, y {y}")
+}
+
+/// The rows of codes, and the top left pixel of each cell that no character shows.
+fn characters(pixels: &Raster<Pixel>) -> (Vec<Vec<u8>>, Vec<(usize, usize)>) {
+    let mut faults = Vec::new();
+    let (columns, rows) = (pixels.width.div_ceil(2), pixels.height.div_ceil(2));
+    let mut codes = Raster::from_fn(columns, rows, |column, row| {
+        let (x, y) = (column * 2, row * 2);
+        let quarters = [0, 1, 2, 3].map(|at| pixels.get(x + at % 2, y + at / 2).unwrap_or(Paper));
+        character(quarters).unwrap_or_else(|| {
+            faults.push((x, y));
+            0
+        })
+    });
+    match_chequers(&mut codes);
+    (codes.pixels.chunks(columns).map(<[u8]>::to_vec).collect(), faults)
+}
+
+fn character(quarters: [Pixel; 4]) -> Option<u8> {
+    Some(match quarters {
+        [Grey, Grey, Grey, Grey] => GREY,
+        [Paper, Paper, Grey, Grey] => GREY_BELOW,
+        [Grey, Grey, Paper, Paper] => GREY_ABOVE,
+        [Ink, Ink, Grey, Grey] => GREY_BELOW | INVERSE,
+        [Grey, Grey, Ink, Ink] => GREY_ABOVE | INVERSE,
+        _ if quarters.contains(&Grey) => return None,
+        _ => {
+            let bits = quarters.iter().rfold(0, |bits, pixel| bits << 1 | u8::from(*pixel == Ink));
+            // Only the shapes with the last quarter clear have glyphs. The rest are their inverses.
+            if bits < 8 { bits } else { (bits ^ 15) | INVERSE }
+        }
+    })
+}
+
+/// Grey is a chequer, and the inverse characters have the opposite one. Each area of whole greys
+/// takes the chequer of most of the half greys that it touches, so that no seam shows.
+fn match_chequers(codes: &mut Raster<u8>) {
+    let mut seen = vec![false; codes.pixels.len()];
+    for start in places(codes.width, codes.height) {
+        let (mut area, mut pending, mut votes) = (Vec::new(), vec![(start, 0)], 0);
+        if codes[start] != GREY {
+            continue;
+        }
+        // With each neighbour goes the half grey whose grey faces away from the area.
+        while let Some(((x, y), facing_away)) = pending.pop() {
+            let Some(code) = codes.get(x, y) else { continue };
+            let at = y * codes.width + x;
+            if code == GREY && !std::mem::replace(&mut seen[at], true) {
+                area.push(at);
+                pending.extend([((x.wrapping_sub(1), y), 0), ((x + 1, y), 0)]);
+                pending.extend([((x, y.wrapping_sub(1)), GREY_ABOVE), ((x, y + 1), GREY_BELOW)]);
+            } else if matches!(code & !INVERSE, half @ (GREY_BELOW | GREY_ABOVE) if half != facing_away)
+            {
+                votes += if code < INVERSE { -1 } else { 1 };
+            }
+        }
+        if votes > 0 {
+            area.into_iter().for_each(|at| codes.pixels[at] |= INVERSE);
+        }
+    }
+}
