@@ -11,6 +11,8 @@ use tsdev_model::Model;
 use tsdev_project::Autostart;
 use tsdev_tape::Format;
 
+use crate::commands::asm::AsmOptions;
+
 /// Build, run and live-reload programs for the Timex/Sinclair 2068 and the ZX Spectrum.
 #[derive(Parser)]
 #[command(name = "tsdev", version)]
@@ -161,18 +163,6 @@ pub struct TapeOptions {
     pub autostart: Option<Autostart>,
 }
 
-#[derive(Args)]
-pub struct AsmOptions {
-    /// The source
-    pub file: PathBuf,
-    /// The binary to write, from the lowest address to the highest
-    #[arg(short, long, value_name = "FILE")]
-    pub output: PathBuf,
-    /// The machine whose system variables and ROM routines have names
-    #[arg(long, value_parser = model, default_value = "2068")]
-    pub model: &'static Model,
-}
-
 #[derive(Subcommand)]
 pub enum RomCommand {
     /// Show the ROMs that are installed, and any that other emulators have
@@ -184,7 +174,7 @@ pub enum RomCommand {
     },
 }
 
-fn model(name: &str) -> Result<&'static Model, String> {
+pub fn model(name: &str) -> Result<&'static Model, String> {
     Model::named(name).ok_or_else(|| format!("the models are {}", Model::names()))
 }
 

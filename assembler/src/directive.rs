@@ -79,7 +79,7 @@ impl Pass<'_, '_, '_> {
     fn byte_or_string(&mut self, line: &mut Scanner) -> Parsed<()> {
         if matches!(line.peek(), b'"' | b'\'') {
             let mut ahead = *line;
-            let bytes = ahead.string()?;
+            let bytes = ahead.string(self.charset)?;
             // Otherwise it begins an expression, such as 'a'+128.
             if ahead.at_operand_end() {
                 *line = ahead;

@@ -153,7 +153,7 @@ impl Pass<'_, '_, '_> {
                     _ => value,
                 }))
             }
-            (b'"' | b'\'', _) => match line.string()?[..] {
+            (b'"' | b'\'', _) => match line.string(self.charset)?[..] {
                 [code] => Ok(Some(code.into())),
                 _ => Err(line.error(start, "only a single character can be used as a number")),
             },

@@ -28,6 +28,8 @@ pub struct Options {
     pub origin: u16,
     /// Symbols from elsewhere. The source's own definitions hide them.
     pub external: BTreeMap<String, i64>,
+    /// Encodes the characters of strings, for a machine whose set is not the TS2068's.
+    pub charset: Option<fn(char) -> Option<u8>>,
 }
 
 /// The bytes made by one statement.
@@ -38,6 +40,8 @@ pub struct Placement {
     pub span: Span,
     /// Where a `call` or `jp` goes.
     pub target: Option<u16>,
+    /// Whether the bytes are exactly one Z80 instruction, rather than data.
+    pub is_instruction: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,7 +72,7 @@ pub fn assemble(loader: &mut Loader, file: FileId, options: &Options) -> Assembl
     let mut passes = 0;
     loop {
         symbols.begin_pass();
-        let output = Pass::run(loader, file, &mut symbols, options.origin);
+        let output = Pass::run(loader, file, &mut symbols, options);
         passes += 1;
         let unsettled = symbols.unsettled();
         if unsettled.is_some() && passes < PASS_LIMIT {

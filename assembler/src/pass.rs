@@ -5,7 +5,7 @@ use tsdev_model::{Diagnostic, Diagnostics, FileId, Loader, Span};
 use crate::mnemonic::{self, Directive, Keyword};
 use crate::scanner::{Parsed, Scanner};
 use crate::symbols::Symbols;
-use crate::{Assembly, Placement, Symbol, operand};
+use crate::{Assembly, Options, Placement, Symbol, operand};
 
 const MEMORY_SIZE: u32 = 0x10000;
 /// Files that one pass may include, which also bounds how deep they nest.
@@ -34,6 +34,7 @@ pub struct Pass<'a, 'files, 'external> {
     /// Where the statement being read calls or jumps.
     pub target: Option<u16>,
     pub ended: bool,
+    pub charset: Option<fn(char) -> Option<u8>>,
     emitted: usize,
     open_files: Vec<FileId>,
     includes: usize,
@@ -44,16 +45,17 @@ impl<'a, 'files, 'external> Pass<'a, 'files, 'external> {
         loader: &'a mut Loader<'files>,
         file: FileId,
         symbols: &'a mut Symbols<'external>,
-        origin: u16,
+        options: &Options,
     ) -> Output {
         let mut pass = Pass {
             loader,
             symbols,
             output: Output { memory: vec![0; MEMORY_SIZE as usize], ..Output::default() },
-            address: origin.into(),
-            statement_address: origin.into(),
+            address: options.origin.into(),
+            statement_address: options.origin.into(),
             target: None,
             ended: false,
+            charset: options.charset,
             emitted: 0,
             open_files: Vec::new(),
             includes: 0,
@@ -189,6 +191,7 @@ impl<'a, 'files, 'external> Pass<'a, 'files, 'external> {
                 length,
                 span,
                 target,
+                is_instruction: matches!(keyword, Keyword::Instruction(_)),
             });
         } else if length > 0 && address <= MEMORY_SIZE {
             self.report(Diagnostic::error("this goes past the end of memory, at 65535").at(span));

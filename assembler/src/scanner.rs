@@ -94,7 +94,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// The bytes of a quoted string. Only double quotes allow backslash escapes.
-    pub fn string(&mut self) -> Parsed<Vec<u8>> {
+    pub fn string(&mut self, charset: Option<fn(char) -> Option<u8>>) -> Parsed<Vec<u8>> {
         let (quote, start) = (self.peek(), self.at);
         self.at += 1;
         let mut bytes = Vec::new();
@@ -104,23 +104,35 @@ impl<'a> Scanner<'a> {
                 return Err(self.unclosed(start));
             };
             self.at += character.len_utf8();
-            bytes.push(match character {
+            let character = match character {
                 '\'' if quote == b'\'' && self.byte(0) == b'\'' => {
                     self.at += 1;
-                    b'\''
+                    character
                 }
                 _ if character == char::from(quote) => return Ok(bytes),
-                '\\' if quote == b'"' => self.escape(at)?,
-                '\t' => 9,
-                _ => charset::encode(character).ok_or_else(|| {
-                    self.error(at, format!("the machine has no character `{character}`"))
-                })?,
-            });
+                '\\' if quote == b'"' && matches!(self.byte(0), b'\\' | b'"' | b'\'') => {
+                    self.at += 1;
+                    char::from(self.text.as_bytes()[self.at - 1])
+                }
+                '\\' if quote == b'"' => {
+                    bytes.push(self.escape(at)?);
+                    continue;
+                }
+                _ => character,
+            };
+            let code = match (charset, character) {
+                (Some(encode), _) => encode(character),
+                (None, '\t') => Some(9),
+                (None, _) => charset::encode(character),
+            };
+            bytes.push(code.ok_or_else(|| {
+                self.error(at, format!("the machine has no character `{character}`"))
+            })?);
         }
     }
 
     fn escape(&mut self, start: usize) -> Parsed<u8> {
-        let simple = b"\\\\\"\"''n\nr\rt\ta\x07b\x08e\x1Bf\x0Cv\x0B".as_chunks::<2>().0;
+        let simple = b"n\nr\rt\ta\x07b\x08e\x1Bf\x0Cv\x0B".as_chunks::<2>().0;
         if let Some([_, value]) = simple.iter().find(|[letter, _]| *letter == self.byte(0)) {
             self.at += 1;
             return Ok(*value);

@@ -37,7 +37,7 @@ impl Rom {
         let file = loader.text("rom.asm".as_ref(), None).expect("the file was just added");
         let external =
             model.symbols().map(|(name, address)| (name.to_owned(), address.into())).collect();
-        let assembly = assemble(&mut loader, file, &Options { origin: 0, external });
+        let assembly = assemble(&mut loader, file, &Options { external, ..Options::default() });
         assert!(!assembly.diagnostics.has_errors(), "rom.asm: {:?}", assembly.diagnostics);
 
         let (mut image, mut is_code) = (vec![BLANK; model.rom_size], vec![false; 0x4000]);

@@ -126,7 +126,7 @@ fn assemble_round(
             }
         };
         if code.options.as_ref().is_none_or(|last| (last.0, &last.1) != (origin, &external)) {
-            let options = Options { origin, external };
+            let options = Options { origin, external, ..Options::default() };
             code.assembly = assemble(loader, code.file, &options);
             code.options = Some((origin, options.external));
             changed = true;
