@@ -4,24 +4,33 @@ mod header;
 mod reader;
 mod tap;
 mod tzx;
+mod zx81;
 
 use std::fmt;
 
 pub use header::{FileKind, Header};
+pub use zx81::Zx81Program;
 
 pub const HEADER_FLAG: u8 = 0x00;
 pub const DATA_FLAG: u8 = 0xFF;
 
-/// Each block is as the ROM saves it: a flag, the data, and the XOR of both.
+/// The bytes on a tape.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Tape {
+    /// Each is as a Spectrum or TS2068 saves it: a flag, the data, and the XOR of both.
     pub blocks: Vec<Vec<u8>>,
+    /// The files of the ZX81 family.
+    pub programs: Vec<Zx81Program>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Tap,
     Tzx,
+    /// The first ZX81 program, without its name.
+    P,
+    /// Every ZX81 program, each after its name.
+    P81,
 }
 
 /// What is wrong with a tape file, and where.
@@ -42,16 +51,19 @@ impl fmt::Display for Damage {
 impl std::error::Error for Damage {}
 
 impl Format {
-    pub const ALL: [Format; 2] = [Format::Tap, Format::Tzx];
+    pub const ALL: [Format; 4] = [Format::Tap, Format::Tzx, Format::P, Format::P81];
 
     pub fn extension(self) -> &'static str {
         match self {
             Format::Tap => "tap",
             Format::Tzx => "tzx",
+            Format::P => "p",
+            Format::P81 => "p81",
         }
     }
 
     pub fn named(extension: &str) -> Option<Format> {
+        let extension = if extension == "81" { "p" } else { extension };
         Format::ALL.into_iter().find(|format| format.extension().eq_ignore_ascii_case(extension))
     }
 }
@@ -63,6 +75,12 @@ impl Tape {
         let mut reader = reader::Reader::new(bytes);
         let outcome = if bytes.starts_with(tzx::SIGNATURE) {
             tzx::read(&mut reader)
+        } else if tap::starts_with_header(bytes) {
+            tap::read(&mut reader)
+        } else if zx81::is_image(bytes) {
+            zx81::read_p(&mut reader)
+        } else if zx81::is_named_image(bytes) {
+            zx81::read_p81(&mut reader)
         } else {
             tap::read(&mut reader)
         };
@@ -73,6 +91,8 @@ impl Tape {
         match format {
             Format::Tap => tap::write(self),
             Format::Tzx => tzx::write(self),
+            Format::P => zx81::write_p(self),
+            Format::P81 => zx81::write_p81(self),
         }
     }
 

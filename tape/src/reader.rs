@@ -25,8 +25,12 @@ impl<'a> Reader<'a> {
         Damage { block: self.block.max(1), offset: self.block_start, cause }
     }
 
+    pub fn rest(&self) -> &'a [u8] {
+        &self.bytes[self.at..]
+    }
+
     pub fn take(&mut self, count: usize) -> Result<&'a [u8], Damage> {
-        let rest = &self.bytes[self.at..];
+        let rest = self.rest();
         let short =
             || self.damage(format!("it needs {count} more bytes, but the file has {}", rest.len()));
         let taken = rest.get(..count).ok_or_else(short)?;

@@ -3,6 +3,10 @@
 use crate::reader::Reader;
 use crate::{Damage, Tape};
 
+pub fn starts_with_header(bytes: &[u8]) -> bool {
+    bytes.starts_with(&[19, 0, crate::HEADER_FLAG])
+}
+
 pub fn read(reader: &mut Reader) -> Result<(), Damage> {
     while reader.next_block() {
         reader.data_block(2)?;

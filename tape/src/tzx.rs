@@ -1,12 +1,14 @@
 //! TZX 1.20. Blocks of bytes are read, whatever their speed; bare pulses and samples are not.
 
 use crate::reader::Reader;
-use crate::{Damage, Tape, tap};
+use crate::{Damage, Tape, Zx81Program, tap, zx81};
 
 pub const SIGNATURE: &[u8] = b"ZXTape!\x1A";
 const VERSION: [u8; 2] = [1, 20];
 const STANDARD_DATA: u8 = 0x10;
+const GENERALISED_DATA: u8 = 0x19;
 const PAUSE_MS: u16 = 1000;
+const ZX81_PAUSE_MS: u16 = 5000;
 
 pub fn read(reader: &mut Reader) -> Result<(), Damage> {
     reader.take(SIGNATURE.len() + VERSION.len())?;
@@ -25,7 +27,11 @@ pub fn read(reader: &mut Reader) -> Result<(), Damage> {
                 reader.data_block(length_size)?;
                 continue;
             }
-            0x15 | 0x18 | 0x19 => {
+            GENERALISED_DATA => {
+                read_program(reader)?;
+                continue;
+            }
+            0x15 | 0x18 => {
                 return Err(reader.damage("it is a recorded signal, not bytes".into()));
             }
             0x12 => (4, 0, 0),
@@ -50,6 +56,47 @@ pub fn read(reader: &mut Reader) -> Result<(), Damage> {
     Ok(())
 }
 
+fn read_program(reader: &mut Reader) -> Result<(), Damage> {
+    let size = reader.number(4)?;
+    let data = match reader.take(size)? {
+        // The layout before 1.20.
+        [0 | 1, 0, 0, 0, 0, 0, pulses @ 1..=255, 2, rest @ ..] => {
+            rest.get(4 * usize::from(*pulses) + 3..)
+        }
+        [_, _, 0, 0, 0, 0, _, _, _, _, _, _, pulses, 2, rest @ ..] => {
+            rest.get(4 * usize::from(*pulses) + 2..)
+        }
+        _ => None,
+    };
+    let data = data
+        .filter(|data| zx81::is_named_image(data))
+        .ok_or_else(|| reader.damage("it is a recorded signal, not bytes".into()))?;
+    let (program, _) = Zx81Program::from_bytes(data).map_err(|cause| reader.damage(cause))?;
+    reader.tape.programs.push(program);
+    Ok(())
+}
+
+/// TZXDuino and MaxDuino do not parse this block: they skip 86 bytes and play the rest.
+fn write_program(file: &mut Vec<u8>, program: &Zx81Program) {
+    const PULSES: usize = 18;
+    let data = program.bytes();
+    let mut body = ZX81_PAUSE_MS.to_le_bytes().to_vec();
+    body.extend([0; 6]);
+    body.extend((8 * data.len() as u32).to_le_bytes());
+    body.extend([PULSES as u8, 2]);
+    for cycles in [4, 9] {
+        let mut pulses = [530_u16, 520].repeat(cycles);
+        pulses[2 * cycles - 1] = 4689;
+        pulses.resize(PULSES, 0);
+        body.push(3);
+        body.extend(pulses.into_iter().flat_map(u16::to_le_bytes));
+    }
+    body.extend(data);
+    file.push(GENERALISED_DATA);
+    file.extend((body.len() as u32).to_le_bytes());
+    file.extend(body);
+}
+
 pub fn write(tape: &Tape) -> Vec<u8> {
     let mut file = [SIGNATURE, &VERSION].concat();
     for block in &tape.blocks {
@@ -57,5 +104,6 @@ pub fn write(tape: &Tape) -> Vec<u8> {
         file.extend(PAUSE_MS.to_le_bytes());
         tap::write_block(&mut file, block);
     }
+    tape.programs.iter().for_each(|program| write_program(&mut file, program));
     file
 }

@@ -66,7 +66,11 @@ fn differences(rig: Rig, source: &str, record: &Value, inherited: bool) -> Vec<S
         ("attributes", hex(&machine.peek_bytes(display::ATTRIBUTES, 768))),
         ("pixels_sha256", hex(&Sha256::digest(&pixels))),
         ("variables", hex(&variables(&session))),
-        ("saved", hex(&Tape { blocks: machine.deck.recorded().to_vec() }.write(Format::Tap))),
+        (
+            "saved",
+            hex(&Tape { blocks: machine.deck.recorded().to_vec(), ..Tape::default() }
+                .write(Format::Tap)),
+        ),
     ];
     let mut found = Vec::new();
     for (key, actual) in results.iter().filter(|(key, _)| !(inherited && *key == "program")) {

@@ -103,7 +103,7 @@ fn files_as_people_save_them_give_the_same_tape() {
 #[test]
 fn a_damaged_tape_gives_its_whole_blocks() {
     let tape = build_basic("10 PRINT \"a tape\"", MODELS[0]).tape(Default::default());
-    for format in Format::ALL {
+    for format in [Format::Tap, Format::Tzx] {
         let file = tape.write(format);
         assert_eq!(Tape::read(&file), (tape.clone(), None));
         assert!(
