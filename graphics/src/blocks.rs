@@ -2,11 +2,9 @@
 
 use tsdev_model::{Diagnostic, Diagnostics, FileId, Span};
 
-use crate::Pixel::{self, Grey, Ink, Paper};
-use crate::image::Image;
-use crate::picture::three_tone;
+use crate::drawing::Pixel::{self, Clear, Grey, Ink, Paper};
 use crate::raster::{Raster, places};
-use crate::text;
+use crate::{Drawing, PictureOptions, Target, read_picture_sheet, read_text_sheet};
 
 const INVERSE: u8 = 128;
 const GREY: u8 = 8;
@@ -32,24 +30,34 @@ pub fn read_text_blocks(
     file: FileId,
     diagnostics: &mut Diagnostics,
 ) -> Vec<BlockPicture> {
-    let drawings = text::read(text, file, &text::BLOCKS, diagnostics);
-    let pictures = drawings.into_iter().map(|drawing| {
-        let (rows, faults) = characters(&drawing.pixels);
-        for (x, y) in faults {
-            let error = Diagnostic::error(cannot_show(x, y)).at(drawing.row_span(y));
-            diagnostics.push(error.hint(GREY_RULE));
-        }
-        BlockPicture { name: drawing.name, span: Some(drawing.span), rows }
-    });
-    pictures.collect()
+    let drawings = read_text_sheet(text, file, Target::Blocks, diagnostics);
+    drawings.iter().map(|drawing| drawing.blocks(diagnostics)).collect()
 }
 
 /// Reads a picture of any colour type, and gives its rows of character codes.
 pub fn read_png_blocks(bytes: &[u8]) -> Result<Vec<Vec<u8>>, String> {
-    let (rows, faults) = characters(&three_tone(&Image::from_png(bytes)?));
+    let options = PictureOptions { target: Target::Blocks, ..PictureOptions::default() };
+    let sheet = read_picture_sheet(bytes, "", None, &options)?;
+    let (rows, faults) = characters(&sheet.drawings[0].pixels);
     match faults.first() {
         Some(&(x, y)) => Err(format!("{}: {GREY_RULE}", cannot_show(x, y))),
         None => Ok(rows),
+    }
+}
+
+impl Drawing {
+    /// A cell that no character shows is reported, and left blank.
+    pub fn blocks(&self, diagnostics: &mut Diagnostics) -> BlockPicture {
+        let (rows, faults) = characters(&self.pixels);
+        for (x, y) in faults {
+            let error = match self.row_spans.get(y) {
+                Some(row) => Diagnostic::error(cannot_show(x, y)).at(*row),
+                None => Diagnostic::error(format!("{} of `{}`", cannot_show(x, y), self.name))
+                    .at(self.span),
+            };
+            diagnostics.push(error.hint(GREY_RULE));
+        }
+        BlockPicture { name: self.name.clone(), span: self.span, rows }
     }
 }
 
@@ -70,14 +78,14 @@ fn characters(pixels: &Raster<Pixel>) -> (Vec<Vec<u8>>, Vec<(usize, usize)>) {
         })
     });
     match_chequers(&mut codes);
-    (codes.pixels.chunks(columns).map(<[u8]>::to_vec).collect(), faults)
+    (codes.rows().map(<[u8]>::to_vec).collect(), faults)
 }
 
 fn character(quarters: [Pixel; 4]) -> Option<u8> {
     Some(match quarters {
         [Grey, Grey, Grey, Grey] => GREY,
-        [Paper, Paper, Grey, Grey] => GREY_BELOW,
-        [Grey, Grey, Paper, Paper] => GREY_ABOVE,
+        [Paper | Clear, Paper | Clear, Grey, Grey] => GREY_BELOW,
+        [Grey, Grey, Paper | Clear, Paper | Clear] => GREY_ABOVE,
         [Ink, Ink, Grey, Grey] => GREY_BELOW | INVERSE,
         [Grey, Grey, Ink, Ink] => GREY_ABOVE | INVERSE,
         _ if quarters.contains(&Grey) => return None,

@@ -2,12 +2,14 @@
 
 use std::io::Cursor;
 
-use png::{Decoder, Transformations};
+use png::{ColorType, Decoder, Encoder, Transformations};
 
 use crate::raster::Raster;
 
 /// Pixels each way. A whole screen is 256 by 192.
-const SIDE_LIMIT: usize = 4096;
+pub const SIDE_LIMIT: usize = 4096;
+
+pub const PNG_SIGNATURE: &[u8] = b"\x89PNG\r\n\x1A\n";
 
 pub type Rgb = [u8; 3];
 
@@ -15,19 +17,22 @@ pub type Rgb = [u8; 3];
 pub type Image = Raster<Option<Rgb>>;
 
 impl Image {
-    /// Reads a PNG of any colour type and depth.
-    pub fn from_png(bytes: &[u8]) -> Result<Image, String> {
-        let unreadable = |error: png::DecodingError| format!("it is not a readable PNG ({error})");
+    /// Reads a PNG of any colour type and depth, of up to `limit` pixels each way.
+    pub fn from_png(bytes: &[u8], limit: usize) -> Result<Image, String> {
+        let unreadable = |error: png::DecodingError| {
+            let cause = match bytes {
+                [0xFF, 0xD8, 0xFF, ..] => "it is a JPEG; save it as a PNG".to_owned(),
+                [b'G', b'I', b'F', b'8', ..] => "it is a GIF; save it as a PNG".to_owned(),
+                _ => error.to_string(),
+            };
+            format!("it is not a readable PNG ({cause})")
+        };
         let mut decoder = Decoder::new(Cursor::new(bytes));
         decoder
             .set_transformations(Transformations::normalize_to_color8() | Transformations::ALPHA);
         let mut reader = decoder.read_info().map_err(unreadable)?;
         let (width, height) = (reader.info().width as usize, reader.info().height as usize);
-        if width.max(height) > SIDE_LIMIT {
-            return Err(format!(
-                "it is {width} by {height} pixels, and the limit is {SIDE_LIMIT} each way"
-            ));
-        }
+        check_size(width, height, limit)?;
         let mut samples = vec![0; reader.output_buffer_size().unwrap_or_default()];
         let frame = reader.next_frame(&mut samples).map_err(unreadable)?;
         if (frame.width, frame.height) != reader.info().size() {
@@ -36,9 +41,48 @@ impl Image {
         let pixels = samples.chunks(frame.color_type.samples()).map(colour).collect();
         Ok(Image { width, height, pixels })
     }
+
+    /// A PNG file, with a chunk of our own if one is given.
+    pub fn to_png(&self, chunk: Option<([u8; 4], &[u8])>) -> Vec<u8> {
+        let rgba = |pixel: &Option<Rgb>| pixel.map_or([0; 4], |[r, g, b]| [r, g, b, 255]);
+        let samples: Vec<u8> = self.pixels.iter().flat_map(rgba).collect();
+        let mut bytes = Vec::new();
+        let mut encoder = Encoder::new(&mut bytes, self.width as u32, self.height as u32);
+        encoder.set_color(ColorType::Rgba);
+        let written = encoder.write_header().and_then(|mut writer| {
+            if let Some((name, data)) = chunk {
+                writer.write_chunk(png::chunk::ChunkType(name), data)?;
+            }
+            writer.write_image_data(&samples)?;
+            writer.finish()
+        });
+        written.expect("an image has pixels, and memory takes any write");
+        bytes
+    }
 }
 
-fn colour(samples: &[u8]) -> Option<Rgb> {
+/// The contents of a PNG's first chunk of this name.
+pub fn png_chunk(bytes: &[u8], name: [u8; 4]) -> Option<&[u8]> {
+    let mut rest = bytes.strip_prefix(PNG_SIGNATURE)?;
+    loop {
+        let (length, after) = rest.split_first_chunk()?;
+        let (found, after) = after.split_first_chunk()?;
+        let (data, after) = after.split_at_checked(u32::from_be_bytes(*length) as usize)?;
+        if *found == name {
+            return Some(data);
+        }
+        rest = after.get(size_of::<u32>()..)?;
+    }
+}
+
+pub fn check_size(width: usize, height: usize, limit: usize) -> Result<(), String> {
+    if width.max(height) > limit {
+        return Err(format!("it is {width} by {height} pixels, and the limit is {limit} each way"));
+    }
+    Ok(())
+}
+
+pub fn colour(samples: &[u8]) -> Option<Rgb> {
     match *samples {
         [grey] | [grey, 128..=255] => Some([grey; 3]),
         [red, green, blue] | [red, green, blue, 128..=255] => Some([red, green, blue]),

@@ -1,18 +1,39 @@
-//! Sprite sheets, as text or PNG, to the eight-byte cells of user-defined graphics.
+//! Sheets and pictures to UDGs, fonts, sprite data and screens. `docs/graphics.md` has the rules.
+//!
+//! A sheet is read into [`Drawing`]s, one for each frame of each sprite, by [`read_text_sheet`] or
+//! [`read_picture_sheet`]. These then become character codes ([`allocate`]), a font ([`font()`]),
+//! bytes for assembler ([`Drawing::data`]) or TS1000 characters ([`Drawing::blocks`]). A whole
+//! display is a [`Screen`].
+//!
+//! An error that is a `String` is a cause, worded to follow "cannot use FILE: ".
 
+mod allocate;
+mod aseprite;
 mod blocks;
+mod data;
+mod drawing;
+mod font;
 mod image;
 mod picture;
+pub mod preview;
 mod raster;
+pub mod screen;
 mod text;
+pub mod zx0;
 
 use tsdev_model::Span;
 
-use raster::{Raster, places};
-
+pub use allocate::{Allocation, Placed, Sharing, Store, allocate};
 pub use blocks::{BlockPicture, read_png_blocks, read_text_blocks};
-pub use picture::read_png;
-pub use text::read_text;
+pub use data::{DataFormat, Mask, MaskPlace, Order};
+pub use drawing::{Drawing, Target, Transform, copy};
+pub use font::{Font, character_codes, font, font_from_bytes};
+pub use picture::{
+    Cut, Grid, PictureOptions, PictureSheet, Rectangle, Scale, is_picture, read_picture_sheet,
+    read_png,
+};
+pub use screen::Screen;
+pub use text::{read_text, read_text_sheet, write_text_sheet};
 
 /// Eight rows of eight pixels, the leftmost in bit 7.
 pub type Cell = [u8; 8];
@@ -26,20 +47,4 @@ pub struct Sprite {
     pub columns: usize,
     /// Left to right, then top to bottom.
     pub cells: Vec<Cell>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Pixel {
-    Paper,
-    Ink,
-    Grey,
-}
-
-/// Cuts pixels into cells. Both sides are a multiple of eight.
-fn cells(pixels: &Raster<Pixel>) -> Vec<Cell> {
-    let byte =
-        |x, y| (x..x + 8).fold(0, |bits, x| bits << 1 | u8::from(pixels[(x, y)] == Pixel::Ink));
-    places(pixels.width / 8, pixels.height / 8)
-        .map(|(column, row)| std::array::from_fn(|y| byte(column * 8, row * 8 + y)))
-        .collect()
 }

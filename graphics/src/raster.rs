@@ -1,18 +1,19 @@
 //! A rectangle of pixels of any kind.
 
-use std::ops::Index;
+use std::ops::{Index, IndexMut, Range};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Raster<T> {
-    pub(crate) width: usize,
-    pub(crate) height: usize,
+    pub width: usize,
+    pub height: usize,
     /// Row by row.
-    pub(crate) pixels: Vec<T>,
+    pub pixels: Vec<T>,
 }
 
-impl<T: Copy> Raster<T> {
+impl<T: Copy + PartialEq> Raster<T> {
     pub fn from_fn(width: usize, height: usize, mut pixel: impl FnMut(usize, usize) -> T) -> Self {
-        let pixels = places(width, height).map(|(x, y)| pixel(x, y)).collect();
+        let mut pixels = Vec::with_capacity(width * height);
+        places(width, height).for_each(|(x, y)| pixels.push(pixel(x, y)));
         Raster { width, height, pixels }
     }
 
@@ -20,9 +21,34 @@ impl<T: Copy> Raster<T> {
         (x < self.width && y < self.height).then(|| self[(x, y)])
     }
 
-    pub(crate) fn map<U>(&self, convert: impl FnMut(T) -> U) -> Raster<U> {
+    pub fn rows(&self) -> impl Iterator<Item = &[T]> {
+        self.pixels.chunks(self.width.max(1))
+    }
+
+    pub fn map<U>(&self, convert: impl FnMut(T) -> U) -> Raster<U> {
         let pixels = self.pixels.iter().copied().map(convert).collect();
         Raster { width: self.width, height: self.height, pixels }
+    }
+
+    /// Each column that differs from the one before it, and each such row.
+    pub fn edges(&self) -> [Vec<usize>; 2] {
+        let mut differs = vec![false; self.width];
+        for row in self.rows() {
+            (1..self.width).for_each(|x| differs[x] |= row[x] != row[x - 1]);
+        }
+        let rows: Vec<&[T]> = self.rows().collect();
+        [
+            (1..self.width).filter(|x| differs[*x]).collect(),
+            (1..self.height).filter(|y| rows[*y] != rows[y - 1]).collect(),
+        ]
+    }
+
+    /// The columns and rows that hold everything but `ground`, unless there is nothing else.
+    pub fn bounds(&self, ground: T) -> Option<[Range<usize>; 2]> {
+        let drawn = places(self.width, self.height).filter(|place| self[*place] != ground);
+        drawn.map(|(x, y)| [x..x + 1, y..y + 1]).reduce(|all, one| {
+            [0, 1].map(|at| all[at].start.min(one[at].start)..all[at].end.max(one[at].end))
+        })
     }
 }
 
@@ -34,7 +60,23 @@ impl<T> Index<(usize, usize)> for Raster<T> {
     }
 }
 
+impl<T> IndexMut<(usize, usize)> for Raster<T> {
+    fn index_mut(&mut self, (x, y): (usize, usize)) -> &mut T {
+        &mut self.pixels[y * self.width + x]
+    }
+}
+
 /// Every x and y, left to right and then top to bottom.
 pub fn places(width: usize, height: usize) -> impl Iterator<Item = (usize, usize)> + Clone {
     (0..height).flat_map(move |y| (0..width).map(move |x| (x, y)))
+}
+
+/// Eight pixels as a byte, the leftmost in bit 7.
+pub fn pack(is_set: impl Fn(usize) -> bool) -> u8 {
+    (0..8).fold(0, |bits, x| bits << 1 | u8::from(is_set(x)))
+}
+
+/// Whether pixel `x` is set in the byte that holds it.
+pub fn is_set(byte: u8, x: usize) -> bool {
+    byte & (0x80 >> (x % 8)) != 0
 }

@@ -2,111 +2,91 @@
 
 use tsdev_model::{Diagnostic, Diagnostics, FileId, Span};
 
+use crate::Sprite;
+use crate::drawing::{Budget, Drawing, Pixel, Target, animations, copy};
 use crate::raster::Raster;
-use crate::{Pixel, Sprite, cells};
 
-/// The blank that stands for a sprite with mistakes is no more than this each way.
+const PIXELS: [(char, Pixel); 4] =
+    [('.', Pixel::Paper), ('#', Pixel::Ink), ('_', Pixel::Clear), ('+', Pixel::Grey)];
+
+/// The blank that stands for a sprite with mistakes is no more than this each way, and after so
+/// many frames is as small as can be. Ragged rows could otherwise describe a huge one.
 const BLANK_LIMIT: usize = 256;
+const BLANK_FRAMES: usize = 64;
 
-/// What a machine allows in a sheet.
-pub struct Rules {
-    /// Each side of a sprite is a multiple of this.
-    unit: usize,
-    pixels: &'static str,
-    pixel_hint: &'static str,
-    size_hint: &'static str,
-}
-
-const CELLS: Rules = Rules {
-    unit: 8,
-    pixels: ".#",
-    pixel_hint: "rows are `#` for ink and `.` for paper; a name ends with `:`",
-    size_hint: "each must be 8, 16, 24 or another multiple of 8",
-};
-
-pub const BLOCKS: Rules = Rules {
-    unit: 1,
-    pixels: ".#+",
-    pixel_hint: "rows are `#` for ink, `.` for paper and `+` for grey; a name ends with `:`",
-    size_hint: "put rows of `#` and `.` under its name",
-};
-
-/// A sprite as it is written. It has at least one pixel.
-pub struct Drawing {
-    pub name: String,
-    pub span: Span,
-    pub pixels: Raster<Pixel>,
-    rows: Vec<Span>,
-}
-
-impl Drawing {
-    pub fn row_span(&self, y: usize) -> Span {
-        self.rows.get(y).copied().unwrap_or(self.span)
-    }
-}
+/// The rows of one frame, and where each is written.
+type Rows = Vec<(Vec<Pixel>, Span)>;
 
 /// A sprite whose rows are still being read.
 struct Draft<'a> {
     name: &'a str,
     span: Span,
-    rows: Vec<(Vec<Pixel>, Span)>,
+    /// What follows the colon, which makes it a copy.
+    recipe: &'a str,
+    frames: Vec<Rows>,
+    /// The first of the frames that the next row adds to.
+    band: usize,
+}
+
+/// Reads every frame of every sprite as cells.
+pub fn read_text(text: &str, file: FileId, diagnostics: &mut Diagnostics) -> Vec<Sprite> {
+    read_text_sheet(text, file, Target::Cells, diagnostics).iter().map(Drawing::sprite).collect()
 }
 
 /// Reads every sprite. One with mistakes is still given, blank, so that its uses are not errors.
-pub fn read_text(text: &str, file: FileId, diagnostics: &mut Diagnostics) -> Vec<Sprite> {
-    let sprite = |Drawing { name, span, pixels, .. }| Sprite {
-        name,
-        span: Some(span),
-        columns: pixels.width / 8,
-        cells: cells(&pixels),
-    };
-    read(text, file, &CELLS, diagnostics).into_iter().map(sprite).collect()
-}
-
-pub fn read(
+pub fn read_text_sheet(
     text: &str,
     file: FileId,
-    rules: &Rules,
+    target: Target,
     diagnostics: &mut Diagnostics,
 ) -> Vec<Drawing> {
-    let (mut drafts, mut next) = (Vec::<Draft>::new(), 0);
-    for whole in text.split('\n') {
-        let line = whole.split(';').next().unwrap_or_default().trim();
-        let start = next + whole.len() - whole.trim_start().len();
-        let span = Span::new(file, start..start + line.len());
-        next += whole.len() + 1;
-        if line.is_empty() || is_remark(line) {
-            continue;
-        } else if let Some(name) = line.strip_suffix(':').map(str::trim_end) {
-            if !is_name(name) {
-                let error = Diagnostic::error(format!("`{name}` cannot name a sprite")).at(span);
-                diagnostics.push(error.hint("use a letter, then letters, digits, `_` and `-`"));
+    let (mut drawings, mut budget) = (Vec::new(), Budget::default());
+    let mut lines = lines(text, file).peekable();
+    while let Some(mut draft) =
+        lines.peek().map(|(line, span)| Draft::new(line, *span, diagnostics))
+    {
+        lines.next_if(|(line, _)| heading(line).is_some());
+        while let Some((line, span)) = lines.next_if(|(line, _)| heading(line).is_none()) {
+            draft.add(line, span, target, diagnostics);
+        }
+        let span = draft.span;
+        for frame in draft.finish(&drawings, target, diagnostics) {
+            if let Err(limit) = budget.spend(frame.width(), frame.height()) {
+                diagnostics.push(Diagnostic::error(limit).at(span));
+                return drawings;
             }
-            drafts.push(Draft { name, span, rows: Vec::new() });
-            continue;
-        }
-        let is_allowed = |pixel| rules.pixels.contains(pixel) || " \t".contains(pixel);
-        if let Some((at, wrong)) = line.char_indices().find(|(_, pixel)| !is_allowed(*pixel)) {
-            let place = Span::new(file, start + at..start + at + wrong.len_utf8());
-            let error =
-                Diagnostic::error(format!("`{}` is not a pixel", wrong.escape_debug())).at(place);
-            diagnostics.push(error.hint(rules.pixel_hint));
-        }
-        if drafts.is_empty() {
-            let error = Diagnostic::error("these pixels have no name").at(span);
-            diagnostics.push(error.hint("put a line such as `ship:` above them"));
-            drafts.push(Draft { name: "", span, rows: Vec::new() });
-        }
-        let pixels = line.chars().filter(|pixel| !pixel.is_whitespace()).map(|pixel| match pixel {
-            '#' => Pixel::Ink,
-            '+' => Pixel::Grey,
-            _ => Pixel::Paper,
-        });
-        if let Some(draft) = drafts.last_mut() {
-            draft.rows.push((pixels.collect(), span));
+            drawings.push(frame);
         }
     }
-    drafts.into_iter().map(|draft| draft.finish(rules, diagnostics)).collect()
+    drawings
+}
+
+/// A sheet that reads back as `drawings`.
+pub fn write_text_sheet(drawings: &[Drawing]) -> String {
+    let symbol = |pixel: &Pixel| PIXELS.iter().find(|known| known.1 == *pixel).map(|known| known.0);
+    let frame = |drawing: &Drawing| -> String {
+        drawing.pixels.rows().flat_map(|row| row.iter().filter_map(symbol).chain(['\n'])).collect()
+    };
+    let sprite = |frames: &[Drawing]| {
+        format!(
+            "{}:\n{}",
+            frames[0].name,
+            frames.iter().map(frame).collect::<Vec<_>>().join("--\n")
+        )
+    };
+    animations(drawings).map(sprite).collect::<Vec<_>>().join("\n")
+}
+
+/// The lines that say something, without their comments.
+fn lines(text: &str, file: FileId) -> impl Iterator<Item = (&str, Span)> {
+    let mut next = 0;
+    text.split('\n').filter_map(move |whole| {
+        let line = whole.split(';').next().unwrap_or_default().trim();
+        let start = next + whole.len() - whole.trim_start().len();
+        next += whole.len() + 1;
+        let span = Span::new(file, start..start + line.len());
+        (!line.is_empty() && !is_remark(line)).then_some((line, span))
+    })
 }
 
 /// `# words`, the comment of BASIC files, which cannot be a row of pixels.
@@ -114,41 +94,168 @@ fn is_remark(line: &str) -> bool {
     line.starts_with("# ") && line.contains(char::is_alphanumeric)
 }
 
-fn is_name(name: &str) -> bool {
+/// The name and the recipe, in a line that starts a sprite.
+fn heading(line: &str) -> Option<(&str, &str)> {
+    let (name, recipe) = line.rsplit_once(':')?;
+    (recipe.is_empty() || is_name(name.trim())).then(|| (name.trim(), recipe.trim()))
+}
+
+pub fn is_name(name: &str) -> bool {
     let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
     name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
         && name.bytes().all(is_allowed)
 }
 
-impl Draft<'_> {
-    fn finish(self, rules: &Rules, diagnostics: &mut Diagnostics) -> Drawing {
-        let (width, height) = (self.rows.first().map_or(0, |(row, _)| row.len()), self.rows.len());
-        let (name, span, unit) = (self.name.to_owned(), self.span, rules.unit);
-        let error = if let Some((row, place)) = self.rows.iter().find(|(row, _)| row.len() != width)
-        {
-            Diagnostic::error(format!(
-                "this row has {} pixels, but the first has {width}",
-                row.len()
-            ))
-            .at(*place)
-            .hint("every row of a sprite is the same length")
-        } else if height == 0 || width % unit != 0 || height % unit != 0 {
-            Diagnostic::error(format!("`{name}` is {width} pixels wide and {height} high"))
-                .at(span)
-                .hint(rules.size_hint)
-        } else {
-            let (pixels, rows): (Vec<_>, _) = self.rows.into_iter().unzip();
-            return Drawing {
-                name,
-                span,
-                pixels: Raster { width, height, pixels: pixels.concat() },
-                rows,
-            };
-        };
+pub const NAME_RULE: &str = "use a letter, then letters, digits, `_` and `-`";
+
+fn pixel(symbol: char, target: Target) -> Option<Pixel> {
+    let (_, pixel) = PIXELS.into_iter().find(|(known, _)| *known == symbol)?;
+    (pixel != Pixel::Grey || target == Target::Blocks).then_some(pixel)
+}
+
+fn check_pixels(line: &str, span: Span, target: Target) -> Option<Diagnostic> {
+    let is_allowed = |symbol| pixel(symbol, target).is_some() || " \t|".contains(symbol);
+    let (at, wrong) = line.char_indices().find(|(_, symbol)| !is_allowed(*symbol))?;
+    let place = Span::new(span.file, span.start + at..span.start + at + wrong.len_utf8());
+    let error = Diagnostic::error(format!("`{}` is not a pixel", wrong.escape_debug())).at(place);
+    Some(error.hint(match target {
+        Target::Blocks => {
+            "rows are `#` for ink, `.` for paper and `+` for grey; a name ends with `:`"
+        }
+        _ => "rows are `#` for ink and `.` for paper; a name ends with `:`",
+    }))
+}
+
+impl<'a> Draft<'a> {
+    fn new(line: &'a str, span: Span, diagnostics: &mut Diagnostics) -> Draft<'a> {
+        let heading = heading(line);
+        diagnostics.extend(match heading {
+            Some((name, _)) if is_name(name) => None,
+            Some((name, _)) => Some(
+                Diagnostic::error(format!("`{name}` cannot name a sprite"))
+                    .at(span)
+                    .hint(NAME_RULE),
+            ),
+            None => Some(
+                Diagnostic::error("these pixels have no name")
+                    .at(span)
+                    .hint("put a line such as `ship:` above them"),
+            ),
+        });
+        let (name, recipe) = heading.unwrap_or_default();
+        Draft { name, span, recipe, frames: Vec::new(), band: 0 }
+    }
+
+    /// Takes a row, in which `|` parts frames that stand side by side, or the `--` between frames.
+    fn add(&mut self, line: &str, span: Span, target: Target, diagnostics: &mut Diagnostics) {
+        if line.bytes().all(|byte| byte == b'-') {
+            self.band = self.frames.len();
+            return;
+        }
+        diagnostics.extend(check_pixels(line, span, target));
+        let parts: Vec<&str> = line.trim_matches('|').split('|').collect();
+        if self.band == self.frames.len() {
+            self.frames.resize(self.band + parts.len(), Rows::new());
+        }
+        let frames = &mut self.frames[self.band..];
+        if parts.len() != frames.len() {
+            let (found, first) = (parts.len(), frames.len());
+            let message =
+                format!("the frames in this row number {found}, but in the first {first}");
+            diagnostics.push(Diagnostic::error(message).at(span).hint("`|` parts the frames"));
+        }
+        for (frame, part) in frames.iter_mut().zip(parts) {
+            let symbols = part.chars().filter(|symbol| !symbol.is_whitespace());
+            let row = symbols.map(|symbol| pixel(symbol, target).unwrap_or(Pixel::Paper));
+            frame.push((row.collect(), span));
+        }
+    }
+
+    fn finish(
+        mut self,
+        earlier: &[Drawing],
+        target: Target,
+        diagnostics: &mut Diagnostics,
+    ) -> Vec<Drawing> {
+        if !self.recipe.is_empty() {
+            return self.copy(earlier, target).unwrap_or_else(|error| {
+                diagnostics.push(error);
+                vec![self.blank(0, (0, 0), target)]
+            });
+        } else if self.frames.is_empty() {
+            self.frames.push(Rows::new());
+        }
+        let size = |rows: &Rows| (rows.first().map_or(0, |(row, _)| row.len()), rows.len());
+        let (first, mut error) = (size(&self.frames[0]), None);
+        let mut drawings = Vec::new();
+        for (frame, rows) in std::mem::take(&mut self.frames).into_iter().enumerate() {
+            let (width, height) = size(&rows);
+            if let Err(found) = self.check(&rows, (width, height), first, target) {
+                error.get_or_insert(found);
+                drawings.push(self.blank(frame, (width, height), target));
+                continue;
+            }
+            let (pixels, row_spans): (Vec<_>, _) = rows.into_iter().unzip();
+            let pixels = Raster { width, height, pixels: pixels.concat() };
+            let drawing = Drawing::new(self.name, Some(self.span), frame, pixels);
+            drawings.push(Drawing { row_spans, ..drawing });
+        }
         // Pixels with no name have been reported already.
-        diagnostics.extend(Some(error).filter(|_| !name.is_empty()));
-        let side = |pixels: usize| (pixels.min(BLANK_LIMIT) / unit).max(1) * unit;
-        let pixels = Raster::from_fn(side(width), side(height), |_, _| Pixel::Paper);
-        Drawing { name, span, pixels, rows: Vec::new() }
+        diagnostics.extend(error.filter(|_| !self.name.is_empty()));
+        drawings
+    }
+
+    fn check(
+        &self,
+        rows: &Rows,
+        (width, height): (usize, usize),
+        first: (usize, usize),
+        target: Target,
+    ) -> Result<(), Diagnostic> {
+        if let Some((row, place)) = rows.iter().find(|(row, _)| row.len() != width) {
+            let message = format!("this row has {} pixels, but the first has {width}", row.len());
+            let error = Diagnostic::error(message).at(*place);
+            return Err(error.hint("every row of a sprite is the same length"));
+        } else if (width, height) != first {
+            let (across, down) = first;
+            let message =
+                format!("this frame is {width} by {height}, but the first is {across} by {down}");
+            return Err(Diagnostic::error(message).at(rows.first().map(|(_, place)| *place)));
+        }
+        self.check_size(width, height, target)
+    }
+
+    fn check_size(&self, width: usize, height: usize, target: Target) -> Result<(), Diagnostic> {
+        if target.allows(width, height) {
+            return Ok(());
+        }
+        let message = format!("`{}` is {width} pixels wide and {height} high", self.name);
+        Err(Diagnostic::error(message).at(self.span).hint(target.size_rule()))
+    }
+
+    /// Follows a recipe such as `mirror ship`.
+    fn copy(&self, earlier: &[Drawing], target: Target) -> Result<Vec<Drawing>, Diagnostic> {
+        let mut words = self.recipe.split_whitespace();
+        let source = words.next_back().unwrap_or_default();
+        if !self.frames.is_empty() || !is_name(source) {
+            return Err(Diagnostic::error(format!("`{}` follows the sprite's name", self.recipe))
+                .at(self.span)
+                .hint(
+                    "a sprite has rows on the lines below, or is a copy as in `left: mirror right`",
+                ));
+        }
+        let transforms: Result<Vec<_>, Diagnostic> = words.map(str::parse).collect();
+        let transforms = transforms.map_err(|error| error.at(self.span))?;
+        let frames = copy(earlier, source, &transforms, self.name, Some(self.span))?;
+        self.check_size(frames[0].width(), frames[0].height(), target)?;
+        Ok(frames)
+    }
+
+    fn blank(&self, frame: usize, (width, height): (usize, usize), target: Target) -> Drawing {
+        let limit = if frame < BLANK_FRAMES { BLANK_LIMIT } else { 0 };
+        let side = |pixels: usize, unit: usize| (pixels.min(limit) / unit).max(1) * unit;
+        let (across, down) = target.unit();
+        let pixels = Raster::from_fn(side(width, across), side(height, down), |_, _| Pixel::Paper);
+        Drawing::new(self.name, Some(self.span), frame, pixels)
     }
 }

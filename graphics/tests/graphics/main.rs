@@ -1,4 +1,14 @@
 //! The crate through its public interface.
 
+mod allocation;
+mod aseprite;
 mod blocks;
+mod data;
+mod fonts;
+mod pictures;
+mod previews;
+mod robustness;
+mod screens;
 mod support;
+mod text;
+mod zx0;

@@ -1,0 +1,238 @@
+//! What every kind of sheet is read into.
+
+use std::str::FromStr;
+
+use tsdev_model::{Diagnostic, Span};
+
+use crate::image::SIDE_LIMIT;
+use crate::raster::{Raster, is_set, pack, places};
+use crate::{Cell, Sprite};
+
+/// Frames in one sheet.
+const FRAME_LIMIT: usize = 4096;
+/// Pixels in one sheet, with all its frames and copies.
+pub const PIXEL_LIMIT: usize = SIDE_LIMIT * SIDE_LIMIT;
+
+/// What a sheet is for, which decides the sizes and pixels that it may have.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Target {
+    /// UDGs or other characters: multiples of eight each way.
+    #[default]
+    Cells,
+    Font,
+    /// Bytes for assembler: a multiple of eight wide, and any height.
+    Data,
+    /// The TS1000's block graphics: any size, and grey.
+    Blocks,
+}
+
+impl Target {
+    /// What a sprite's width and height must be multiples of.
+    pub(crate) fn unit(self) -> (usize, usize) {
+        match self {
+            Target::Cells | Target::Font => (8, 8),
+            Target::Data => (8, 1),
+            Target::Blocks => (1, 1),
+        }
+    }
+
+    pub(crate) fn allows(self, width: usize, height: usize) -> bool {
+        let (across, down) = self.unit();
+        width > 0 && height > 0 && width.is_multiple_of(across) && height.is_multiple_of(down)
+    }
+
+    pub(crate) fn size_rule(self) -> &'static str {
+        match self {
+            Target::Cells | Target::Font => "each must be a multiple of 8",
+            Target::Data => "the width must be a multiple of 8",
+            Target::Blocks => "each must be at least 1",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pixel {
+    Paper,
+    Ink,
+    Grey,
+    /// Paper, through which a mask lets the background show.
+    Clear,
+}
+
+/// One frame of a sprite. It has at least one pixel.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Drawing {
+    /// The sprite's name for its first frame, and then `name_1`, `name_2` and so on.
+    pub name: String,
+    /// Where it is named: in a text sheet, or in the manifest.
+    pub span: Option<Span>,
+    /// From 0. A sprite's frames follow one another in its sheet.
+    pub frame: usize,
+    pub(crate) pixels: Raster<Pixel>,
+    /// Where each row is written, in a text sheet.
+    pub(crate) row_spans: Vec<Span>,
+}
+
+impl Drawing {
+    pub(crate) fn new(name: &str, span: Option<Span>, frame: usize, pixels: Raster<Pixel>) -> Self {
+        let name = if frame == 0 { name.to_owned() } else { format!("{name}_{frame}") };
+        Drawing { name, span, frame, pixels, row_spans: Vec::new() }
+    }
+
+    /// Lays out the bytes of UDGs or a font, `columns` cells to a row. Paper fills the last row.
+    pub fn from_bytes(name: &str, columns: usize, bytes: &[u8]) -> Drawing {
+        let cells = bytes.len().div_ceil(8).max(1);
+        let columns = columns.clamp(1, cells);
+        let pixels = Raster::from_fn(columns * 8, cells.div_ceil(columns) * 8, |x, y| match bytes
+            .get((y / 8 * columns + x / 8) * 8 + y % 8)
+        {
+            Some(byte) if is_set(*byte, x) => Pixel::Ink,
+            _ => Pixel::Paper,
+        });
+        Drawing::new(name, None, 0, pixels)
+    }
+
+    /// In pixels.
+    pub fn width(&self) -> usize {
+        self.pixels.width
+    }
+
+    /// In pixels.
+    pub fn height(&self) -> usize {
+        self.pixels.height
+    }
+
+    /// Its width in cells, or bytes.
+    pub fn columns(&self) -> usize {
+        self.width().div_ceil(8)
+    }
+
+    /// Left to right, then top to bottom.
+    pub fn cells(&self) -> Vec<Cell> {
+        let byte =
+            |column: usize, y| pack(|x| self.pixels.get(column * 8 + x, y) == Some(Pixel::Ink));
+        places(self.columns(), self.height().div_ceil(8))
+            .map(|(column, row)| std::array::from_fn(|y| byte(column, row * 8 + y)))
+            .collect()
+    }
+
+    pub fn sprite(&self) -> Sprite {
+        let (name, span) = (self.name.clone(), self.span);
+        Sprite { name, span, columns: self.columns(), cells: self.cells() }
+    }
+
+    /// A PNG in black on white, at one pixel to a pixel.
+    pub fn png(&self) -> Vec<u8> {
+        let image = self.pixels.map(|pixel| match pixel {
+            Pixel::Ink => Some([0; 3]),
+            Pixel::Grey => Some([128; 3]),
+            Pixel::Paper => Some([255; 3]),
+            Pixel::Clear => None,
+        });
+        image.to_png(None)
+    }
+}
+
+/// The frames of each sprite.
+pub fn animations(drawings: &[Drawing]) -> impl Iterator<Item = &[Drawing]> {
+    drawings.chunk_by(|_, next| next.frame > 0)
+}
+
+/// Counts what a sheet has made, since a short file can ask for a great deal.
+#[derive(Default)]
+pub struct Budget {
+    frames: usize,
+    pixels: usize,
+}
+
+impl Budget {
+    pub fn spend(&mut self, width: usize, height: usize) -> Result<(), String> {
+        self.frames += 1;
+        self.pixels += width * height;
+        if self.frames > FRAME_LIMIT {
+            Err(format!("a sheet can have at most {FRAME_LIMIT} sprites and frames"))
+        } else if self.pixels > PIXEL_LIMIT {
+            Err(format!("a sheet can have at most {PIXEL_LIMIT} pixels"))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Transform {
+    /// Left for right.
+    Mirror,
+    /// Top for bottom.
+    Flip,
+    /// A quarter turn clockwise.
+    Turn,
+}
+
+impl FromStr for Transform {
+    type Err = Diagnostic;
+
+    fn from_str(word: &str) -> Result<Transform, Diagnostic> {
+        match word.to_ascii_lowercase().as_str() {
+            "mirror" => Ok(Transform::Mirror),
+            "flip" => Ok(Transform::Flip),
+            "turn" => Ok(Transform::Turn),
+            _ => Err(Diagnostic::error(format!("`{word}` is not a way to copy a sprite"))
+                .hint("use `mirror`, `flip` or `turn`")),
+        }
+    }
+}
+
+/// Which way up a copy is, so that any number of transforms costs one pass over the pixels.
+#[derive(Clone, Copy, Default)]
+struct Orientation {
+    /// Rows become columns, before the other two.
+    transposed: bool,
+    mirrored: bool,
+    flipped: bool,
+}
+
+impl Orientation {
+    fn then(self, transform: &Transform) -> Orientation {
+        let Orientation { transposed, mirrored, flipped } = self;
+        match transform {
+            Transform::Mirror => Orientation { mirrored: !mirrored, ..self },
+            Transform::Flip => Orientation { flipped: !flipped, ..self },
+            Transform::Turn => {
+                Orientation { transposed: !transposed, mirrored: !flipped, flipped: mirrored }
+            }
+        }
+    }
+
+    fn apply(self, pixels: &Raster<Pixel>) -> Raster<Pixel> {
+        let transpose = |x, y| if self.transposed { (y, x) } else { (x, y) };
+        let (width, height) = transpose(pixels.width, pixels.height);
+        Raster::from_fn(width, height, |x, y| {
+            let x = if self.mirrored { width - 1 - x } else { x };
+            pixels[transpose(x, if self.flipped { height - 1 - y } else { y })]
+        })
+    }
+}
+
+/// Copies every frame of the sprite `source`, or the one frame of that name, through each of
+/// `transforms` in order.
+pub fn copy(
+    drawings: &[Drawing],
+    source: &str,
+    transforms: &[Transform],
+    name: &str,
+    span: Option<Span>,
+) -> Result<Vec<Drawing>, Diagnostic> {
+    let Some(first) = drawings.iter().position(|drawing| drawing.name == source) else {
+        return Err(Diagnostic::error(format!("there is no sprite `{source}` to copy"))
+            .at(span)
+            .suggest(source, drawings.iter().map(|drawing| drawing.name.as_str()))
+            .or_hint("a copy comes after the sprite that it copies"));
+    };
+    let later = drawings[first + 1..].iter().zip(1..).take_while(|(next, at)| next.frame == *at);
+    let orientation = transforms.iter().fold(Orientation::default(), Orientation::then);
+    let frames = drawings[first..=first + later.count()].iter().enumerate();
+    Ok(frames
+        .map(|(at, old)| Drawing::new(name, span, at, orientation.apply(&old.pixels)))
+        .collect())
+}

@@ -1,0 +1,132 @@
+//! Sheets as PNG and Aseprite pictures.
+
+mod cut;
+mod scale;
+mod tone;
+
+use tsdev_model::Span;
+
+use crate::Cell;
+use crate::aseprite::{self, Document, Tag};
+use crate::drawing::{Budget, Drawing, Target};
+use crate::image::{Image, PNG_SIGNATURE, SIDE_LIMIT};
+
+pub use cut::{Cut, Grid, Rectangle};
+pub use scale::Scale;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct PictureOptions {
+    pub target: Target,
+    pub cut: Cut,
+    pub scale: Scale,
+    /// The lighter pixels are ink, as in a sheet drawn white on black.
+    pub light_ink: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PictureSheet {
+    pub drawings: Vec<Drawing>,
+    /// The enlargement that was undone, or 1.
+    pub scale: usize,
+    /// It was read as it is, but looks as if it were enlarged this many times.
+    pub possible_scale: Option<usize>,
+}
+
+/// A sprite's name, and its rectangles, each with the frame of the file that it is cut from.
+type Piece = (String, Vec<(usize, Rectangle)>);
+
+/// Whether a file is a PNG or an Aseprite file, whatever its name.
+pub fn is_picture(bytes: &[u8]) -> bool {
+    bytes.starts_with(PNG_SIGNATURE) || aseprite::is_aseprite(bytes)
+}
+
+/// Reads a picture as one sprite, pixel for pixel, and gives its width in cells and the cells.
+pub fn read_png(bytes: &[u8]) -> Result<(usize, Vec<Cell>), String> {
+    let options = PictureOptions { scale: Scale::Times(1), ..PictureOptions::default() };
+    let drawing = &read_picture_sheet(bytes, "", None, &options)?.drawings[0];
+    Ok((drawing.columns(), drawing.cells()))
+}
+
+/// Reads a PNG or an Aseprite file. `name` is for a sprite that nothing else names, and `span` is
+/// where the sheet is asked for. There is always at least one drawing.
+pub fn read_picture_sheet(
+    bytes: &[u8],
+    name: &str,
+    span: Option<Span>,
+    options: &PictureOptions,
+) -> Result<PictureSheet, String> {
+    let is_aseprite = aseprite::is_aseprite(bytes);
+    let document = if is_aseprite {
+        aseprite::read(bytes)?
+    } else {
+        Document { frames: vec![Image::from_png(bytes, SIDE_LIMIT)?], ..Document::default() }
+    };
+    // Aseprite enlarges only what it exports.
+    let (scale, possible_scale) = match options.scale {
+        Scale::Detect if is_aseprite => (1, None),
+        _ => scale::choose(&document.frames, options)?,
+    };
+    let (mut names, mut images, mut budget) = (Vec::new(), Vec::new(), Budget::default());
+    for (name, parts) in pieces(&document, name, scale, options)? {
+        for (frame, (source, Rectangle { x, y, width, height, .. })) in
+            parts.into_iter().enumerate()
+        {
+            budget.spend(width, height)?;
+            let source = &document.frames[source];
+            let pixel = |across, down| source[((x + across) * scale, (y + down) * scale)];
+            images.push(Image::from_fn(width, height, pixel));
+            names.push((name.clone(), frame));
+        }
+    }
+    if images.is_empty() {
+        return Err("no sprite is cut from it".to_owned());
+    }
+    let sorted = tone::sort(&images, options.target, options.light_ink);
+    let drawings = names.into_iter().zip(sorted);
+    let drawings = drawings.map(|((name, frame), pixels)| Drawing::new(&name, span, frame, pixels));
+    Ok(PictureSheet { drawings: drawings.collect(), scale, possible_scale })
+}
+
+/// Each part of the picture, during each tag.
+fn pieces(
+    document: &Document,
+    sheet: &str,
+    scale: usize,
+    options: &PictureOptions,
+) -> Result<Vec<Piece>, String> {
+    let Document { frames, tags, slices } = document;
+    let size = (frames[0].width / scale, frames[0].height / scale);
+    let is_sliced = options.cut == Cut::Whole && !slices.is_empty();
+    let rectangles =
+        if is_sliced { Vec::new() } else { options.cut.rectangles(sheet, size, options.target)? };
+    let untagged = [Tag { name: String::new(), frames: (0..frames.len()).collect() }];
+    let tags = if tags.is_empty() { &untagged[..] } else { tags };
+
+    let (mut pieces, mut budget) = (Vec::new(), Budget::default());
+    let mut add = |part: &str, in_frame: &dyn Fn(usize) -> Vec<Rectangle>| {
+        for tag in tags {
+            let mut parts = Vec::new();
+            for frame in &tag.frames {
+                for rectangle in in_frame(*frame) {
+                    rectangle.check(size, options.target)?;
+                    budget.spend(rectangle.width, rectangle.height)?;
+                    parts.push((*frame, rectangle));
+                }
+            }
+            let name = match tag.name.as_str() {
+                "" => part.to_owned(),
+                tag if is_sliced || options.cut.is_named() => format!("{part}_{tag}"),
+                tag => tag.to_owned(),
+            };
+            pieces.push((name, parts));
+        }
+        Ok::<(), String>(())
+    };
+    for run in rectangles.chunk_by(|one, next| one.name == next.name) {
+        add(&run[0].name, &|_| run.to_vec())?;
+    }
+    for slice in slices.iter().filter(|_| is_sliced) {
+        add(&slice.name, &|frame| slice.in_frame(frame, scale).into_iter().collect())?;
+    }
+    Ok(pieces)
+}

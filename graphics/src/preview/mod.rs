@@ -1,0 +1,10 @@
+//! The pictures of `tsdev build --preview`, as PNG files.
+//!
+//! tiny-skia has no text, so each takes a [`Font`](crate::Font) to write in.
+
+mod canvas;
+mod memory;
+mod sheets;
+
+pub use memory::{Region, RegionKind, memory_map};
+pub use sheets::{Section, sheets};

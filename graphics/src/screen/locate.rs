@@ -1,0 +1,113 @@
+//! Finds the screen in a picture that may be enlarged and have a border.
+
+use std::ops::Range;
+
+use super::palette::Shade;
+use super::{HEIGHT, Mode, fit};
+use crate::raster::Raster;
+
+/// The part of a picture that is the screen.
+#[derive(Clone, Copy)]
+pub struct Window {
+    mode: Mode,
+    corner: [usize; 2],
+    /// Its size in the picture's pixels.
+    size: [usize; 2],
+}
+
+pub struct Found {
+    pub window: Window,
+    pub shades: Raster<Shade>,
+    pub border: Option<u8>,
+}
+
+impl Window {
+    pub fn cut<T: Copy + PartialEq>(&self, picture: &Raster<T>) -> Raster<T> {
+        let ([left, top], [across, down], width) = (self.corner, self.size, self.mode.width());
+        let pixel = |x, y| picture[(left + x * across / width, top + y * down / HEIGHT)];
+        Raster::from_fn(width, HEIGHT, pixel)
+    }
+}
+
+/// One direction of a picture.
+struct Axis {
+    length: usize,
+    /// Where the colours change.
+    edges: Vec<usize>,
+    /// What is not the colour of the corner, and so cannot be border.
+    drawn: Option<Range<usize>>,
+}
+
+impl Axis {
+    /// Where `count` pixels, each `scale` long, might start; the likeliest first.
+    fn starts(&self, count: usize, scale: usize) -> Vec<usize> {
+        let Some(spare) = self.length.checked_sub(count * scale) else { return Vec::new() };
+        let phase = self.edges.first().unwrap_or(&(spare / 2)) % scale;
+        if self.edges.iter().any(|edge| edge % scale != phase) {
+            return Vec::new();
+        }
+        let holds_all = |start: &usize| {
+            let drawn = self.drawn.as_ref();
+            drawn.is_none_or(|drawn| *start <= drawn.start && drawn.end <= start + count * scale)
+        };
+        let mut starts: Vec<usize> = (phase..=spare).step_by(scale).filter(holds_all).collect();
+        starts.sort_by_key(|start| start.abs_diff(spare / 2));
+        // Equal borders of whole cells are taken on trust: another place might hide a real clash.
+        let is_centred = starts.first() == Some(&(spare / 2)) && spare.is_multiple_of(16 * scale);
+        starts.truncate(if is_centred { 1 } else { 8 });
+        starts
+    }
+}
+
+pub fn locate(picture: &Raster<Shade>, mode: Mode) -> Result<Found, String> {
+    let Raster { width, height, .. } = *picture;
+    let ([columns, rows], corner) = (picture.edges(), picture[(0, 0)]);
+    let [drawn_across, drawn_down] =
+        picture.bounds(corner).map_or([None, None], |all| all.map(Some));
+    let mut across = Axis { length: width, edges: columns, drawn: drawn_across };
+    let mut down = Axis { length: height, edges: rows, drawn: drawn_down };
+    let mut found = search(picture, mode, &across, &down);
+    if let (Some(found), Shade::Colour(colour)) = (&mut found, corner) {
+        found.border = (found.window.corner != [0, 0]).then_some(colour & 7);
+    } else if found.is_none() && width.is_multiple_of(320) && height * 4 == width * 3 {
+        // The commonest screenshot is known by its shape, even with stripes in its border.
+        across.drawn = Some(width / 10..width / 10 * 9);
+        down.drawn = Some(height / 10..height / 10 * 9);
+        found = search(picture, mode, &across, &down);
+    }
+    found.ok_or_else(|| {
+        let (name, wanted) = (mode.name(), mode.width());
+        format!(
+            "it is {width} by {height} pixels, and a {name} screen is {wanted} by {HEIGHT}, which may \
+            be enlarged a whole number of times and have a plain border; dithering takes any size"
+        )
+    })
+}
+
+/// Tries the largest scale first.
+fn search(picture: &Raster<Shade>, mode: Mode, across: &Axis, down: &Axis) -> Option<Found> {
+    let mut shapes = (1..=down.length / HEIGHT).rev().flat_map(|tall| {
+        // At 512x192 pixels are square or half as wide, and pairs may have been shown as one.
+        let narrow = (tall % 2 == 0).then_some((512, tall / 2));
+        let fine = [Some((512, tall)), narrow].into_iter().flatten();
+        let widths = fine.filter(move |_| mode == Mode::HiRes).chain([(256, tall)]);
+        widths.map(move |(count, wide)| (count, wide, tall))
+    });
+    shapes.find_map(|(count, wide, tall)| {
+        let (lefts, tops) = (across.starts(count, wide), down.starts(HEIGHT, tall));
+        let corners = tops.iter().flat_map(|top| lefts.iter().map(|left| [*left, *top]));
+        let mut best: Option<(usize, Found)> = None;
+        for corner in corners {
+            let window = Window { mode, corner, size: [count * wide, HEIGHT * tall] };
+            let shades = window.cut(picture);
+            let clashes = fit::fit(&shades, mode, None).map_or_else(|cells| cells.len(), |_| 0);
+            if best.as_ref().is_none_or(|(fewest, _)| clashes < *fewest) {
+                best = Some((clashes, Found { window, shades, border: None }));
+            }
+            if clashes == 0 {
+                break;
+            }
+        }
+        best.map(|(_, found)| found)
+    })
+}

@@ -1,0 +1,250 @@
+//! Whole screens, to and from SCR files and pictures.
+
+mod dither;
+mod fit;
+mod locate;
+mod marks;
+mod mode;
+mod palette;
+
+use tsdev_model::display;
+
+use crate::image::{Image, SIDE_LIMIT, png_chunk};
+use crate::raster::{Raster, is_set, places};
+use crate::{aseprite, is_picture};
+
+pub use fit::{Clash, Fault};
+pub use mode::Mode;
+
+const HEIGHT: usize = 192;
+/// The pixels of one display file.
+const BITMAP: usize = 6144;
+const SECOND_FILE: u16 = 0x6000;
+const FLASH: u8 = 0x80;
+/// Pixels each way in a picture that is to be dithered.
+const PHOTOGRAPH_LIMIT: usize = 8192;
+/// A PNG that we write has the screen's bytes in a private chunk, since its pixels cannot tell ink
+/// from paper.
+const BYTES_CHUNK: [u8; 4] = *b"tsCr";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Options {
+    /// Left out, an SCR file's size says which it is, and a picture is standard.
+    pub mode: Option<Mode>,
+    /// Scales and dithers a picture that the mode cannot show exactly.
+    pub dither: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Error {
+    /// The cause.
+    Unusable(String),
+    Clashes {
+        /// Left to right, then top to bottom.
+        cells: Vec<Clash>,
+        /// A PNG with those cells marked.
+        marked: Vec<u8>,
+        /// Whether hi-colour could show the picture.
+        suits_hi_colour: bool,
+    },
+}
+
+impl From<String> for Error {
+    fn from(cause: String) -> Error {
+        Error::Unusable(cause)
+    }
+}
+
+/// How many cells of a screen hold something that a picture does not show.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Unseen {
+    pub flashing: usize,
+    /// Those with a pattern whose ink is the same as its paper.
+    pub hidden: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Screen {
+    mode: Mode,
+    /// As in an SCR file.
+    bytes: Vec<u8>,
+    border: Option<u8>,
+}
+
+impl Screen {
+    /// Reads a PNG, an Aseprite file's first frame or an SCR file, whatever its name.
+    pub fn read(bytes: &[u8], options: Options) -> Result<Screen, Error> {
+        let raw = Screen::from_scr(bytes);
+        // A screen's pixels can begin like an Aseprite file.
+        let image = match aseprite::is_aseprite(bytes).then(|| aseprite::read(bytes)) {
+            Some(Ok(mut document)) => document.frames.swap_remove(0),
+            Some(Err(cause)) if raw.is_err() => return Err(cause.into()),
+            None if is_picture(bytes) || (raw.is_err() && bytes.starts_with(&[0xFF, 0xD8])) => {
+                Image::from_png(bytes, if options.dither { PHOTOGRAPH_LIMIT } else { SIDE_LIMIT })?
+            }
+            _ => return Ok(raw?.expect_mode(options.mode)?),
+        };
+        let original = png_chunk(bytes, BYTES_CHUNK).and_then(|scr| Screen::from_scr(scr).ok());
+        let mode = options.mode.or(original.as_ref().map(Screen::mode)).unwrap_or_default();
+        let clean = palette::without_scan_lines(&image);
+        let clean = clean.as_ref().unwrap_or(&image);
+        // Soft shading can pass for one colour, and would be lost.
+        if options.dither && palette::has_more_colours(clean) {
+            return Ok(dither::dither(&image, mode));
+        }
+        match Screen::from_image(clean, mode) {
+            Err(_) if options.dither => Ok(dither::dither(&image, mode)),
+            Ok(screen) if let Some(original) = original => Ok(screen.keeping(&original)),
+            result => result,
+        }
+    }
+
+    /// The size gives the mode.
+    pub fn from_scr(bytes: &[u8]) -> Result<Screen, String> {
+        match Mode::ALL.into_iter().find(|mode| mode.file_size() == bytes.len()) {
+            Some(mode) => Ok(Screen { mode, bytes: bytes.to_vec(), border: None }),
+            None => Err(format!(
+                "it is not a PNG, and has {} bytes where an SCR file has 6912, 12288 or 12289",
+                bytes.len()
+            )),
+        }
+    }
+
+    /// An MLT file is hi-colour with its attributes in plain rows. Only its name tells it from SCR.
+    pub fn from_mlt(bytes: &[u8]) -> Result<Screen, String> {
+        let mut screen = Screen::from_scr(bytes)?.expect_mode(Some(Mode::HiColour))?;
+        for ((column, y), attribute) in Mode::HiColour.cells().zip(&bytes[BITMAP..]) {
+            screen.bytes[Mode::HiColour.offsets(column, y).1] = *attribute;
+        }
+        Ok(screen)
+    }
+
+    fn expect_mode(self, wanted: Option<Mode>) -> Result<Screen, String> {
+        match wanted.filter(|wanted| *wanted != self.mode) {
+            Some(other) => {
+                Err(format!("it is a {} screen, not {}", self.mode.name(), other.name()))
+            }
+            None => Ok(self),
+        }
+    }
+
+    fn from_image(image: &Image, mode: Mode) -> Result<Screen, Error> {
+        let found = locate::locate(&palette::recognise(image), mode)?;
+        match fit::fit(&found.shades, mode, found.border) {
+            Ok(screen) => Ok(screen),
+            Err(cells) => Err(Error::Clashes {
+                marked: marks::draw(&found.window.cut(image), &cells, mode).to_png(None),
+                suits_hi_colour: mode == Mode::Standard
+                    && fit::fit(&found.shades, Mode::HiColour, None).is_ok(),
+                cells,
+            }),
+        }
+    }
+
+    /// Takes the bytes of `original` for every cell that still looks the same.
+    fn keeping(mut self, original: &Screen) -> Screen {
+        let (mode, now, before) = (self.mode, self.colours(), original.colours());
+        if mode != original.mode {
+            return self;
+        } else if mode == Mode::HiRes {
+            // All its cells share their colours, so it is kept whole or not at all.
+            return if now == before {
+                Screen { border: self.border, ..original.clone() }
+            } else {
+                self
+            };
+        }
+        for (column, top) in mode.cells() {
+            let mut pixels = places(8, mode.cell_height()).map(|(x, y)| (column * 8 + x, top + y));
+            if pixels.all(|place| now[place] == before[place]) {
+                for y in top..top + mode.cell_height() {
+                    let offsets: [usize; 2] = mode.offsets(column, y).into();
+                    offsets.into_iter().for_each(|at| self.bytes[at] = original.bytes[at]);
+                }
+            }
+        }
+        self
+    }
+
+    pub fn mode(&self) -> Mode {
+        self.mode
+    }
+
+    /// The colour of the plain border that the picture had, from 0 to 7.
+    pub fn border(&self) -> Option<u8> {
+        self.border
+    }
+
+    /// The contents of its SCR file.
+    pub fn scr(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// Each display file's address and bytes.
+    pub fn blocks(&self) -> Vec<(u16, &[u8])> {
+        if self.mode == Mode::Standard {
+            return vec![(display::PIXELS, &self.bytes)];
+        }
+        [display::PIXELS, SECOND_FILE].into_iter().zip(self.bytes.chunks(BITMAP)).collect()
+    }
+
+    /// What to write to the 2068's port 255 to show it.
+    pub fn port(&self) -> u8 {
+        match self.mode {
+            Mode::Standard => 0,
+            Mode::HiColour => 2,
+            Mode::HiRes => self.bytes[2 * BITMAP] & 0x38 | 6,
+        }
+    }
+
+    /// A PNG, with no border, that reads back as the same bytes. Once an editor has saved it, only
+    /// what can be seen is sure to be left; see [`Screen::unseen`].
+    pub fn png(&self) -> Vec<u8> {
+        let colours = self.colours();
+        // Rows are doubled at 512x192, to keep the picture's shape.
+        let tall = colours.width / 256;
+        let pixel = |x, y| Some(palette::rgb(colours[(x, y / tall)]));
+        Image::from_fn(colours.width, HEIGHT * tall, pixel).to_png(Some((BYTES_CHUNK, &self.bytes)))
+    }
+
+    /// What editing it as a picture would lose, if anything.
+    pub fn unseen(&self) -> Option<Unseen> {
+        let mut unseen = Unseen::default();
+        for (column, top) in self.mode.cells().filter(|_| self.mode != Mode::HiRes) {
+            let attribute = self.bytes[self.mode.offsets(column, top).1];
+            let rows = top..top + self.mode.cell_height();
+            let rows = rows.map(|y| self.bytes[self.mode.offsets(column, y).0]);
+            let is_plain = [0, 0xFF].iter().any(|plain| rows.clone().all(|row| row == *plain));
+            unseen.flashing += usize::from(attribute & FLASH != 0);
+            unseen.hidden += usize::from(attribute & 7 == attribute >> 3 & 7 && !is_plain);
+        }
+        (unseen != Unseen::default()).then_some(unseen)
+    }
+
+    /// The colour of each pixel: 0 to 7, plus 8 for bright unless it is black.
+    fn colours(&self) -> Raster<u8> {
+        Raster::from_fn(self.mode.width(), HEIGHT, |x, y| {
+            let (pixels, attribute) = self.mode.offsets(x / 8, y);
+            let (is_ink, attribute) = (is_set(self.bytes[pixels], x), self.bytes[attribute]);
+            let (hue, is_bright) = match self.mode {
+                Mode::HiRes => (if is_ink { attribute >> 3 } else { !attribute >> 3 }, true),
+                _ => (if is_ink { attribute } else { attribute >> 3 }, attribute & 0x40 != 0),
+            };
+            palette::colour(hue & 7, is_bright)
+        })
+    }
+
+    fn blank(mode: Mode, border: Option<u8>) -> Screen {
+        Screen { mode, bytes: vec![0; mode.file_size()], border }
+    }
+
+    /// Sets a byte of pixels, and the colours of its cell.
+    fn set(&mut self, column: usize, y: usize, pixels: u8, [paper, ink]: [u8; 2]) {
+        let (at, attribute) = self.mode.offsets(column, y);
+        self.bytes[at] = pixels;
+        self.bytes[attribute] = match self.mode {
+            Mode::HiRes => (ink & 7) << 3 | 6,
+            _ => ((paper | ink) & palette::BRIGHT | paper & 7) << 3 | ink & 7,
+        };
+    }
+}
