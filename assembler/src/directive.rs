@@ -1,114 +1,218 @@
-//! Directives other than `equ`, which belongs to its label.
+//! The directives that make no bytes and do not choose what is read.
 
-use tsdev_model::Span;
+use tsdev_model::{Diagnostic, Span, Warning};
 
+use crate::macros::Arguments;
 use crate::mnemonic::Directive;
-use crate::pass::Pass;
+use crate::pass::{Pass, Stop};
 use crate::scanner::{Parsed, Scanner};
+use crate::scope::FrameKind;
+use crate::statement::Label;
+use crate::syntax::{PASMO, SJASMPLUS, Syntax};
 
-const ANY_SIZE: (i64, i64) = (0, 0x10000);
+/// How deep modules may nest, and `proc`s.
+const NESTING_LIMIT: usize = 100;
 
-impl Pass<'_, '_, '_> {
-    /// Carries out `directive`, which began at `start`.
+impl Pass<'_, '_> {
+    /// Carries out `directive`, which began at `start`. Only `org`, `equ` and `defl` get a label.
     pub fn directive(
         &mut self,
         directive: Directive,
+        label: Option<Label>,
         line: &mut Scanner,
         start: usize,
     ) -> Parsed<()> {
+        use Directive::*;
+        let (word, head) = (&line.text[start..line.at], line.span_from(start));
+        let needs = |what: &str| {
+            Box::new(Diagnostic::error(format!("`{word}` needs {what} before it")).at(head))
+        };
         match directive {
-            Directive::Org => {
-                let value = self.expression(line)?;
-                let address = self.within(value, (0, 0xFFFF), "an address");
-                self.set_origin(address as u32, line.span_from(start));
+            Equ | Defl => {
+                let hint = "if there is one, `define` or -D has replaced it";
+                let label = label.ok_or_else(|| match line.origin.rewrite {
+                    Some(_) => needs("a name").hint(hint).into(),
+                    None => needs("a name"),
+                })?;
+                self.assign(label, line, directive == Defl)?;
             }
-            Directive::Equ => return Err(line.error(start, "`equ` needs a name before it")),
-            Directive::Bytes => self.each_item(line, Self::byte_or_string)?,
-            Directive::Words => self.each_item(line, |pass, line| {
-                let value = pass.expression(line)?;
-                let word = pass.word(value);
-                pass.emit(&word.to_le_bytes());
-                Ok(())
-            })?,
-            Directive::Space | Directive::Align => {
-                let value = self.expression(line)?;
-                let mut size = self.within(value, ANY_SIZE, "memory") as u32;
-                if directive == Directive::Align {
-                    size = self.address.next_multiple_of(size.max(1)) - self.address;
-                }
-                let filler = if line.eat(b',') { Some(self.expression(line)?) } else { None };
-                let filler = filler.map_or(0, |value| self.byte(value));
-                self.emit(&vec![filler; size as usize]);
-            }
-            Directive::Include => {
-                let (name, span) = file_name(line)?;
-                let file = self.loader.text(&self.loader.beside(span.file, name), Some(span))?;
-                self.include(file, Some(span))?;
-            }
-            Directive::Incbin => {
-                let (name, span) = file_name(line)?;
-                let bytes = self.loader.bytes(&self.loader.beside(span.file, name), Some(span))?;
-                let skipped = self.optional_count(line, bytes.len())?.unwrap_or(0);
-                let rest = &bytes[skipped..];
-                let length = self.optional_count(line, rest.len())?.unwrap_or(rest.len());
-                self.emit(&rest[..length]);
-            }
-            Directive::End => {
+            Org => self.org(label, line, start)?,
+            Include => self.include(line)?,
+            End => {
                 if !line.at_statement_end() {
                     let value = self.expression(line)?;
                     self.output.entry = Some(self.word(value));
                 }
-                self.ended = true;
+                self.stop = Some(Stop::Source);
+            }
+            Phase if self.phase.is_some() => return Err(needs("the last one's `dephase`")),
+            Phase => self.phase = Some((self.read_address(line)? - self.address as i64, head)),
+            EndPhase => drop(self.phase.take().ok_or_else(|| needs("a `phase`"))?),
+            Module | Proc if self.modules.len().max(self.procs()) == NESTING_LIMIT => {
+                return Err(line.error(start, format!("nested more than {NESTING_LIMIT} deep")));
+            }
+            Module => {
+                let name = line.name()?.0;
+                self.modules.push((self.scope.module.len(), head));
+                self.scope.module.extend([name, "."]);
+                self.allows_name(&self.scope.module.clone(), head);
+                self.scope.label = format!("{}_", self.scope.module);
+            }
+            EndModule => {
+                self.scope
+                    .module
+                    .truncate(self.modules.pop().ok_or_else(|| needs("a `module`"))?.0);
+                self.scope.label = format!("{}_", self.scope.module);
+            }
+            Struct => self.begin_structure(line, start)?,
+            EndStruct => self.end_structure().ok_or_else(|| needs("a `struct`"))?,
+            Proc => {
+                self.suspect(Syntax::Pasmo, head, || format!("it has `{word}`"));
+                self.scope.new_region();
+                self.scope.push_frame(FrameKind::Proc, head, Arguments::default());
+            }
+            EndProc => {
+                self.scope
+                    .frames
+                    .pop_if(|frame| frame.kind == FrameKind::Proc)
+                    .ok_or_else(|| needs("a `proc`"))?;
+                self.scope.new_region();
+            }
+            Local => loop {
+                if !self.declare_local(line.name()?.0) {
+                    // To us, a `proc` alone in the first column was a label.
+                    self.suspect(Syntax::Pasmo, head, || format!("it has `{word}`"));
+                    return Err(needs("a `macro`, `rept` or `proc`"));
+                } else if !line.eat(b',') {
+                    break;
+                }
+            },
+            ExitMacro if self.is_in_macro() => self.stop = Some(Stop::Macro),
+            ExitMacro => return Err(needs("a `macro` or `rept`")),
+            ShiftArguments => {
+                let frame =
+                    self.scope.frames.iter_mut().rfind(|frame| frame.kind == FrameKind::Macro);
+                let values = &mut frame.ok_or_else(|| needs("a `macro`"))?.arguments.values;
+                values.drain(..values.len().min(1));
+            }
+            Define | DefineArray => self.define_text(line, directive == DefineArray)?,
+            Undefine => drop(self.defines.remove(line.name()?.0)),
+            Assert => self.assert(line)?,
+            Display => {
+                let text = self.display(line)?;
+                self.note(line.span_from(start), text);
+            }
+            Error | Warn => {
+                let text = message(line).unwrap_or("the source gives no reason");
+                let diagnostic = match directive {
+                    Error => Diagnostic::error(text),
+                    _ => Diagnostic::warning(Warning::SourceWarning, text),
+                };
+                self.report(diagnostic.at(line.span_from(start)));
             }
         }
         Ok(())
     }
 
-    fn each_item(
-        &mut self,
-        line: &mut Scanner,
-        item: fn(&mut Self, &mut Scanner) -> Parsed<()>,
-    ) -> Parsed<()> {
-        item(self, line)?;
-        while line.eat(b',') {
-            item(self, line)?;
+    fn procs(&self) -> usize {
+        self.scope.frames.iter().filter(|frame| frame.kind == FrameKind::Proc).count()
+    }
+
+    fn read_address(&mut self, line: &mut Scanner) -> Parsed<i64> {
+        let value = self.expression(line)?;
+        Ok(match self.syntax {
+            SJASMPLUS => self.word(value).into(),
+            _ => self.within(value, (0, 0xFFFF), "an address"),
+        })
+    }
+
+    fn org(&mut self, label: Option<Label>, line: &mut Scanner, start: usize) -> Parsed<()> {
+        self.define_label(label.filter(|_| self.syntax != PASMO));
+        let (old, new) = (self.here(), self.read_address(line)?);
+        match &mut self.phase {
+            Some((distance, _)) => *distance += new - old,
+            None => self.move_to(new as usize, line.span_from(start)),
+        }
+        self.define_label(label.filter(|_| self.syntax == PASMO));
+        if let Some(Label { name, span, .. }) =
+            label.filter(|_| self.syntax.is_none() && old != new)
+        {
+            let message = format!("`{name}` is {old} here, but {new} in pasmo");
+            let warning = Diagnostic::warning(Warning::AmbiguousLabel, message).at(span);
+            self.report(
+                warning.hint("put the label on the line before the `org`, or the line after"),
+            );
         }
         Ok(())
     }
 
-    fn byte_or_string(&mut self, line: &mut Scanner) -> Parsed<()> {
-        if matches!(line.peek(), b'"' | b'\'') {
-            let mut ahead = *line;
-            let bytes = ahead.string(self.charset)?;
-            // Otherwise it begins an expression, such as 'a'+128.
-            if ahead.at_operand_end() {
-                *line = ahead;
-                self.emit(&bytes);
-                return Ok(());
+    fn move_to(&mut self, address: usize, org: Span) {
+        self.address = address;
+        if self.output.placements.is_empty() {
+            self.output.own_origin = Some(org);
+        }
+    }
+
+    fn assert(&mut self, line: &mut Scanner) -> Parsed<()> {
+        let start = line.mark();
+        let (holds, span) = (self.condition(line)?, line.span_from(start));
+        // pasmo has no `assert`, so this was not written for its arithmetic.
+        self.doubt = None;
+        let tested = line.text[start..line.at].trim_end();
+        let text = if line.eat(b',') { message(line) } else { None };
+        if holds == Some(false) {
+            let message = format!("assertion failed: {}", text.unwrap_or(tested));
+            self.report(Diagnostic::error(message).at(span));
+        }
+        Ok(())
+    }
+
+    /// Strings and numbers. `/d`, `/h`, `/a`, `/b` or `/c` sets how the numbers after it look.
+    fn display(&mut self, line: &mut Scanner) -> Parsed<String> {
+        let (mut text, mut format) = (String::new(), b'h');
+        loop {
+            match (line.peek(), line.byte(1).to_ascii_lowercase()) {
+                (b'/', letter @ (b'd' | b'h' | b'a' | b'b' | b'c')) => {
+                    (format, line.at) = (letter, line.at + 2);
+                }
+                (b'/', b'l' | b't') => line.at += 2,
+                (b'"' | b'\'', _) if let Some(string) = lone_string(line) => text.push_str(string),
+                _ => {
+                    let number = self.expression(line)?.number.unwrap_or(0);
+                    self.doubt = None;
+                    text.push_str(&match format {
+                        b'd' => number.to_string(),
+                        b'a' => format!("0x{:04X}, {number}", number as u32),
+                        b'b' => format!("%{:08b}", number as u8),
+                        b'c' => format!("{:?}", char::from(number as u8)),
+                        _ => format!("0x{:04X}", number as u32),
+                    });
+                }
+            }
+            if !line.eat(b',') {
+                return Ok(text);
             }
         }
-        let value = self.expression(line)?;
-        let byte = self.byte(value);
-        self.emit(&[byte]);
-        Ok(())
-    }
-
-    fn optional_count(&mut self, line: &mut Scanner, most: usize) -> Parsed<Option<usize>> {
-        if !line.eat(b',') {
-            return Ok(None);
-        }
-        let value = self.expression(line)?;
-        Ok(Some(self.within(value, (0, most as i64), "the file") as usize))
     }
 }
 
-/// A file name, quoted or bare. Backslashes in it separate folders.
-fn file_name<'a>(line: &mut Scanner<'a>) -> Parsed<(&'a str, Span)> {
-    let start = line.mark();
-    let name = match line.byte(0) {
-        b'"' | b'\'' => line.quoted()?,
-        _ if line.at_operand_end() => return Err(line.expected("a file name")),
-        _ => line.take_while(|byte| !matches!(byte, b' ' | b'\t' | b';' | b',')),
-    };
-    Ok((name, line.span_from(start)))
+/// Reads a string that is a whole operand, and gives it as it was written.
+fn lone_string<'a>(line: &mut Scanner<'a>) -> Option<&'a str> {
+    let mut ahead = *line;
+    let token = ahead.token();
+    let quote = token.chars().next().filter(|first| matches!(first, '"' | '\''))?;
+    let text = token[1..].strip_suffix(quote).filter(|_| ahead.at_operand_end())?;
+    *line = ahead;
+    Some(text)
+}
+
+/// A string, or else the words up to the end of the line.
+fn message<'a>(line: &mut Scanner<'a>) -> Option<&'a str> {
+    let mut ahead = *line;
+    if let Some(text) = lone_string(&mut ahead).filter(|_| ahead.at_statement_end()) {
+        *line = ahead;
+        return Some(text);
+    }
+    Some(line.take_while(|byte| !matches!(byte, b';' | b'\n')).trim())
+        .filter(|text| !text.is_empty())
 }

@@ -1,26 +1,54 @@
-//! Z80 source to bytes, symbols and a source map.
+//! Z80 source to bytes, symbols and a source map, and bytes back to source.
 //!
 //! Each pass reads the text afresh and evaluates as it goes, using the previous pass's value for a
-//! symbol that it has not reached. Passes repeat until no symbol changes, which normally takes two.
+//! symbol that it has not reached. Passes repeat until every such value held, which normally takes
+//! two. A macro or a repeat is a range of its file that is read again, so every span points at text
+//! that somebody wrote.
+//!
+//! What is known of pasmo 0.5.3 and sjasmplus 1.23 comes from their manuals and from running them.
 
+mod data;
+mod decode;
 mod directive;
-mod encode;
+mod disassemble;
 mod expression;
+mod files;
+mod flow;
+mod foreign;
+mod instruction;
+mod listing;
+mod literal;
+mod macros;
 mod mnemonic;
-mod operand;
+mod output;
 mod pass;
+mod role;
 mod scanner;
+mod scope;
+mod statement;
+mod structure;
+mod substitute;
 mod symbols;
+mod syntax;
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
-use tsdev_model::{Diagnostic, Diagnostics, FileId, Loader, Span};
+use tsdev_model::{Diagnostic, Diagnostics, FileId, Loader, Sources, Span};
 
-use pass::Pass;
+pub use decode::{Instruction, Timing, decode};
+pub use disassemble::{Disassembly, disassemble};
+use files::Binaries;
+use pass::{EXPANSION_LIMIT, Pass};
+pub use substitute::parse_define;
 use symbols::Symbols;
+use syntax::Evidence;
+pub use syntax::Syntax;
 
 /// Passes allowed before a symbol that keeps changing is an error.
 const PASS_LIMIT: usize = 64;
+/// Expansion allowed in all passes together, so that a large source which never settles ends soon.
+const TOTAL_EXPANSION_LIMIT: usize = 5 * EXPANSION_LIMIT;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -30,14 +58,25 @@ pub struct Options {
     pub external: BTreeMap<String, i64>,
     /// Encodes the characters of strings, for a machine whose set is not the TS2068's.
     pub charset: Option<fn(char) -> Option<u8>>,
+    /// The assembler to agree with. With none, the source itself may show which it was written for.
+    pub syntax: Option<Syntax>,
+    /// Names that stand for text, as after `define`. A name with no text stands for true.
+    pub defines: BTreeMap<String, Option<String>>,
+    /// Where `include` and `incbin` look for a file that is not beside the one that names it.
+    pub include_folders: Vec<PathBuf>,
+    /// Whether to make [`Assembly::listing`].
+    pub listing: bool,
 }
 
 /// The bytes made by one statement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Placement {
+    /// Where they are loaded, which inside `phase` is not where they run.
     pub address: u16,
     pub length: usize,
     pub span: Span,
+    /// The outermost call, if the statement is in a macro.
+    pub call: Option<Span>,
     /// Where a `call` or `jp` goes.
     pub target: Option<u16>,
     /// Whether the bytes are exactly one Z80 instruction, rather than data.
@@ -50,6 +89,20 @@ pub struct Symbol {
     pub span: Span,
 }
 
+/// Something to tell the user that is no fault, such as what `display` shows.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Note {
+    pub span: Span,
+    pub text: String,
+}
+
+impl Note {
+    /// `file:line:column: note: text`, the form that editors parse.
+    pub fn short(&self, sources: &Sources) -> String {
+        format!("{}: note: {}", sources.place(self.span), self.text)
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Assembly {
     /// The lowest address written.
@@ -58,33 +111,62 @@ pub struct Assembly {
     pub bytes: Vec<u8>,
     /// The `org` that placed the first byte, if there was one.
     pub own_origin: Option<Span>,
-    /// The address after `end`.
+    /// The address after `end`, or the one that `savesna` or `savetap` starts at.
     pub entry: Option<u16>,
+    /// All but numbered labels and those that belong to one use of a macro.
     pub symbols: BTreeMap<String, Symbol>,
     /// In order of address.
     pub placements: Vec<Placement>,
     pub diagnostics: Diagnostics,
+    pub notes: Vec<Note>,
+    /// Each line with its address, bytes and T-states, if [`Options::listing`] asked.
+    pub listing: Option<String>,
 }
 
 /// Assembles `file`. With errors, the result still has every symbol and the right size.
 pub fn assemble(loader: &mut Loader, file: FileId, options: &Options) -> Assembly {
-    let mut symbols = Symbols::new(&options.external);
-    let mut passes = 0;
+    let length = loader.sources.file(file).text.len();
+    assemble_span(loader, Span::new(file, 0..length), options)
+}
+
+/// Assembles part of a file, such as a block in a BASIC program. Spans point into that file.
+pub fn assemble_span(loader: &mut Loader, source: Span, options: &Options) -> Assembly {
+    let (ours, evidence) = settle(loader, source, options, options.syntax);
+    let Some(evidence) = evidence else { return ours };
+    let (theirs, _) = settle(loader, source, options, Some(evidence.syntax));
+    let is_followed =
+        evidence.is_certain() || theirs.diagnostics.error_count() <= ours.diagnostics.error_count();
+    let mut assembly = if is_followed { theirs } else { ours };
+    assembly.notes.insert(0, evidence.note(is_followed));
+    assembly
+}
+
+/// Makes passes until the symbols hold still.
+fn settle(
+    loader: &mut Loader,
+    source: Span,
+    options: &Options,
+    syntax: Option<Syntax>,
+) -> (Assembly, Option<Evidence>) {
+    let (mut symbols, mut binaries) = (Symbols::default(), Binaries::default());
+    let (mut passes, mut expansion) = (0, 0);
     loop {
-        symbols.begin_pass();
-        let output = Pass::run(loader, file, &mut symbols, options);
+        let output = Pass::new(loader, options, syntax, &mut symbols, &mut binaries).run(source);
+        let unsettled = symbols.end_pass().filter(|_| !output.is_abandoned);
         passes += 1;
-        let unsettled = symbols.unsettled();
-        if unsettled.is_some() && passes < PASS_LIMIT {
+        expansion += output.expansion;
+        if unsettled.is_some() && passes < PASS_LIMIT && expansion < TOTAL_EXPANSION_LIMIT {
+            symbols.begin_pass(syntax);
             continue;
         }
-        let mut assembly = output.finish(&symbols);
+        let evidence = output.evidence.clone();
+        let mut assembly = output.finish(symbols, options, &loader.sources);
         if let Some((name, span)) = unsettled {
             let error = Diagnostic::error(format!("the value of `{name}` never settles"))
                 .at(span)
-                .hint("an `org` or `ds` depends on an address that it moves itself");
+                .hint("an `org`, `ds` or `if` depends on an address that it moves itself");
             assembly.diagnostics.push(error);
         }
-        return assembly;
+        return (assembly, evidence);
     }
 }

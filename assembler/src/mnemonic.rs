@@ -9,7 +9,10 @@ use crate::scanner::key;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Keyword {
     Instruction(Mnemonic),
+    Data(Data),
     Directive(Directive),
+    Block(Block),
+    Foreign(Foreign),
 }
 
 /// A number is the instruction's field in its opcode.
@@ -36,16 +39,90 @@ pub enum Mnemonic {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Data {
+    Bytes(Ending),
+    /// Bytes with a number added to each.
+    Offset(Ending),
+    /// Numbers of this many bytes.
+    Numbers(usize),
+    Picture,
+    Hex,
+    Space,
+    Align,
+    Incbin,
+    /// A field of a structure.
+    Text,
+}
+
+/// How the end of a string is marked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Unmarked,
+    Zero,
+    TopBit,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Directive {
     Org,
     Equ,
-    Bytes,
-    Words,
-    Space,
-    Align,
+    Defl,
     Include,
-    Incbin,
     End,
+    Phase,
+    EndPhase,
+    Module,
+    EndModule,
+    Struct,
+    EndStruct,
+    Proc,
+    EndProc,
+    Local,
+    ExitMacro,
+    ShiftArguments,
+    Define,
+    DefineArray,
+    Undefine,
+    Assert,
+    Display,
+    Error,
+    Warn,
+}
+
+/// The directives that decide which text is read next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Block {
+    /// With the result of the test that passes.
+    If(Test, bool),
+    ElseIf,
+    Else,
+    EndIf,
+    Macro,
+    Repeat,
+    Each,
+    While,
+    /// Ends a macro or any kind of repeat.
+    End,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Test {
+    Value,
+    Defined,
+    Used,
+}
+
+/// Directives that steer another assembler.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Foreign {
+    /// About files that sjasmplus writes.
+    Output,
+    /// The same, but it may say where the program starts.
+    Snapshot,
+    Settings,
+    Public,
+    Paging,
+    Lua,
 }
 
 #[rustfmt::skip]
@@ -76,29 +153,72 @@ const INSTRUCTIONS: &[(&str, Mnemonic)] = {
     ]
 };
 
+/// With the instructions, the words that need a colon to be labels. Any other keyword is a label
+/// wherever it looks like one, since `display`, `error` and `text` are names that programs want.
 #[rustfmt::skip]
-const DIRECTIVES: &[(&str, Directive)] = {
-    use Directive::*;
+const RESERVED: &[(&str, Keyword)] = {
+    use {Keyword::{Data as D, Directive as K}, Data::*, Directive::*, Ending::*};
     &[
-        ("org", Org), ("equ", Equ), ("db", Bytes), ("defb", Bytes), ("dm", Bytes), ("defm", Bytes),
-        ("dw", Words), ("defw", Words), ("ds", Space), ("defs", Space), ("align", Align),
-        ("include", Include), ("incbin", Incbin), ("end", End),
+        ("org", K(Org)), ("equ", K(Equ)), ("db defb dm defm", D(Bytes(Unmarked))),
+        ("dw defw", D(Numbers(2))), ("ds defs", D(Space)), ("align", D(Align)),
+        ("include", K(Include)), ("incbin", D(Incbin)), ("end", K(End)),
     ]
 };
 
-/// The keyword spelt `word`, in any case. A directive may start with a dot.
-pub fn keyword(word: &str) -> Option<Keyword> {
-    static TABLE: LazyLock<FxHashMap<u64, Keyword>> = LazyLock::new(|| {
-        let instructions =
-            INSTRUCTIONS.iter().map(|(name, it)| (key(name), Keyword::Instruction(*it)));
-        let directives = DIRECTIVES.iter().flat_map(|(name, it)| {
-            [key(name), key(&format!(".{name}"))].map(|key| (key, Keyword::Directive(*it)))
-        });
-        instructions.chain(directives).collect()
-    });
-    TABLE.get(&key(word)).copied()
+#[rustfmt::skip]
+const UNRESERVED: &[(&str, Keyword)] = {
+    use Keyword::{Block as B, Data as D, Directive as K, Foreign as F, Instruction};
+    use {Block::*, Data::*, Directive::*, Ending::*, Foreign::*, Test::*};
+    &[
+        ("exa", Instruction(Mnemonic::Plain(&[0x08]))), ("sl1 sls", Instruction(Mnemonic::Shift(6))),
+        ("byte ascii", D(Bytes(Unmarked))), ("dz asciz", D(Bytes(Zero))), ("dc", D(Bytes(TopBit))),
+        ("abyte", D(Offset(Unmarked))), ("abytez", D(Offset(Zero))), ("abytec", D(Offset(TopBit))),
+        ("word", D(Numbers(2))), ("d24", D(Numbers(3))), ("dd defd dword", D(Numbers(4))),
+        ("dg defg", D(Picture)), ("dh defh hex", D(Hex)), ("block", D(Space)),
+        ("binary insert", D(Incbin)), ("text", D(Text)), ("defl", K(Defl)),
+        ("phase disp textarea", K(Phase)), ("dephase unphase ent endt", K(EndPhase)),
+        ("module", K(Module)), ("endmodule endmod", K(EndModule)),
+        ("struct", K(Struct)), ("ends endstruct", K(EndStruct)), ("proc", K(Proc)), ("endp", K(EndProc)),
+        ("local", K(Local)), ("exitm", K(ExitMacro)), ("shift", K(ShiftArguments)),
+        ("define", K(Define)), ("defarray", K(DefineArray)), ("undefine undef", K(Undefine)),
+        ("assert", K(Assert)), ("display", K(Display)), ("error", K(Error)), ("warning", K(Warn)),
+        ("if", B(If(Value, true))), ("ifn", B(If(Value, false))),
+        ("ifdef", B(If(Defined, true))), ("ifndef", B(If(Defined, false))),
+        ("ifused", B(If(Used, true))), ("ifnused", B(If(Used, false))),
+        ("elseif elif", B(ElseIf)), ("else", B(Else)), ("endif", B(EndIf)),
+        ("macro", B(Macro)), ("rept dup", B(Repeat)), ("irp", B(Each)), ("while", B(While)),
+        ("endm endmacro endr edup endw", B(Block::End)),
+        ("device output outend emptytap tapout tapend emptytrd savebin savedev savehex savehob \
+          savetrd save3dos savenex savecdt savecpr savecpcsna saveamsdos hexout hexend \
+          sldopt labelslist cspectmap bplist setbp setbreakpoint export \
+          shellexec", F(Output)),
+        ("savesna savetap", F(Snapshot)), ("opt", F(Settings)), ("public", F(Public)),
+        ("page slot mmu", F(Paging)), ("lua includelua", F(Lua)),
+    ]
+};
+
+/// Every keyword, and whether it is reserved.
+fn keywords() -> impl Iterator<Item = (&'static str, (Keyword, bool))> {
+    let spell = |table: &'static [(&str, Keyword)], is_reserved| {
+        table.iter().flat_map(move |(names, keyword)| {
+            names.split(' ').map(move |name| (name, (*keyword, is_reserved)))
+        })
+    };
+    let instructions =
+        INSTRUCTIONS.iter().map(|(name, it)| (*name, (Keyword::Instruction(*it), true)));
+    instructions.chain(spell(RESERVED, true)).chain(spell(UNRESERVED, false))
 }
 
-pub fn names() -> impl Iterator<Item = &'static str> {
-    INSTRUCTIONS.iter().map(|entry| entry.0).chain(DIRECTIVES.iter().map(|entry| entry.0))
+/// The keyword spelt `word`, in any case, and whether it is reserved. A directive may start with a
+/// dot or a hash.
+pub fn keyword(word: &str) -> Option<(Keyword, bool)> {
+    static TABLE: LazyLock<FxHashMap<u128, (Keyword, bool)>> =
+        LazyLock::new(|| keywords().map(|(name, found)| (key(name), found)).collect());
+    let bare = word.strip_prefix(['.', '#']);
+    let found = *TABLE.get(&key(bare.unwrap_or(word)))?;
+    (bare.is_none() || !matches!(found.0, Keyword::Instruction(_))).then_some(found)
+}
+
+pub fn names<'a>() -> impl Iterator<Item = &'a str> {
+    keywords().map(|entry| entry.0)
 }

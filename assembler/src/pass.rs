@@ -1,246 +1,224 @@
-//! One reading of the source: lines, labels and the bytes they make.
+//! The state of one reading of the source, and how it makes bytes and reports.
 
-use tsdev_model::{Diagnostic, Diagnostics, FileId, Loader, Span};
+use std::rc::Rc;
 
-use crate::mnemonic::{self, Directive, Keyword};
-use crate::scanner::{Parsed, Scanner};
+use rustc_hash::FxHashMap;
+use tsdev_model::{Diagnostic, Diagnostics, FileId, Loader, Span, Warning};
+
+use crate::expression::{Doubt, Outcome, Reading};
+use crate::files::Binaries;
+use crate::flow::Condition;
+use crate::foreign::Settings;
+use crate::macros::{Call, Template};
+use crate::output::{Output, Undefined};
+use crate::scope::{FrameKind, Scope};
+use crate::structure::Draft;
+use crate::substitute::{Define, predefined};
 use crate::symbols::Symbols;
-use crate::{Assembly, Options, Placement, Symbol, operand};
+use crate::syntax::{Evidence, Syntax};
+use crate::{Note, Options, Placement};
 
-const MEMORY_SIZE: u32 = 0x10000;
-/// Files that one pass may include, which also bounds how deep they nest.
-const INCLUDE_LIMIT: usize = 500;
+pub const MEMORY_SIZE: usize = 0x10000;
+/// Roughly the characters that macros, repeats, defines and includes may add in one pass.
+pub const EXPANSION_LIMIT: usize = 32_000_000;
 
-/// What a pass made.
-#[derive(Default)]
-pub struct Output {
-    memory: Vec<u8>,
-    placements: Vec<Placement>,
-    own_origin: Option<Span>,
-    pub entry: Option<u16>,
-    diagnostics: Diagnostics,
-    /// Kept apart because an early pass meets many, and suggestions are slow to find.
-    undefined: Vec<(String, Span)>,
+/// Why the rest of the text is not being read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    /// `exitm`
+    Macro,
+    Source,
 }
 
-pub struct Pass<'a, 'files, 'external> {
+pub struct Pass<'a, 'files> {
     pub loader: &'a mut Loader<'files>,
-    pub symbols: &'a mut Symbols<'external>,
+    pub options: &'a Options,
+    pub syntax: Option<Syntax>,
+    pub settings: Settings,
+    pub symbols: &'a mut Symbols,
+    pub binaries: &'a mut Binaries,
     pub output: Output,
+
+    pub scope: Scope,
+    pub defines: FxHashMap<String, Define>,
+    pub templates: FxHashMap<String, Template>,
+    /// The length of the module prefix before each open `module`.
+    pub modules: Vec<(usize, Span)>,
+    pub structure: Option<Draft>,
+    /// Those of the file, macro or repeat being read.
+    pub conditions: Vec<Condition>,
+    pub call: Option<Rc<Call>>,
+    pub open_files: Vec<FileId>,
+    /// Whether a file was saved with one byte for each character, where that has mattered.
+    pub narrow_files: FxHashMap<FileId, bool>,
+    /// How many files, macros and repeats are being read, and how many `if`s the outer ones have open.
+    pub depth: usize,
+    pub outer_conditions: usize,
+    pub stop: Option<Stop>,
+
     /// Where the next byte goes. It may pass the end of memory, which is reported once.
-    pub address: u32,
+    pub address: usize,
+    /// In `phase`, how far the code will be moved before it runs.
+    pub phase: Option<(i64, Span)>,
     /// The value of `$`.
-    pub statement_address: u32,
-    /// Where the statement being read calls or jumps.
+    pub statement_address: i64,
+    /// Where the instruction being read calls or jumps.
     pub target: Option<u16>,
-    pub ended: bool,
-    pub charset: Option<fn(char) -> Option<u8>>,
-    emitted: usize,
-    open_files: Vec<FileId>,
-    includes: usize,
+    pub is_in_jump: bool,
+    /// The bytes emitted and not yet placed.
+    pub unplaced: usize,
+
+    pub reading: Reading,
+    pub stack: Vec<Outcome>,
+    pub doubt: Option<Doubt>,
 }
 
-impl<'a, 'files, 'external> Pass<'a, 'files, 'external> {
-    pub fn run(
+impl<'a, 'files> Pass<'a, 'files> {
+    pub fn new(
         loader: &'a mut Loader<'files>,
-        file: FileId,
-        symbols: &'a mut Symbols<'external>,
-        options: &Options,
-    ) -> Output {
-        let mut pass = Pass {
+        options: &'a Options,
+        syntax: Option<Syntax>,
+        symbols: &'a mut Symbols,
+        binaries: &'a mut Binaries,
+    ) -> Self {
+        Pass {
             loader,
+            options,
+            syntax,
+            settings: Settings::of(syntax),
             symbols,
-            output: Output { memory: vec![0; MEMORY_SIZE as usize], ..Output::default() },
+            binaries,
+            output: Output::new(options),
+            scope: Scope::default(),
+            defines: predefined(options, syntax),
+            templates: FxHashMap::default(),
+            modules: Vec::new(),
+            structure: None,
+            conditions: Vec::new(),
+            call: None,
+            open_files: Vec::new(),
+            narrow_files: FxHashMap::default(),
+            depth: 0,
+            outer_conditions: 0,
+            stop: None,
             address: options.origin.into(),
+            phase: None,
             statement_address: options.origin.into(),
             target: None,
-            ended: false,
-            charset: options.charset,
-            emitted: 0,
-            open_files: Vec::new(),
-            includes: 0,
-        };
-        if let Err(error) = pass.include(file, None) {
-            pass.report(*error);
+            is_in_jump: false,
+            unplaced: 0,
+            reading: Reading::default(),
+            stack: Vec::new(),
+            doubt: None,
         }
-        pass.output
+    }
+
+    pub fn run(mut self, source: Span) -> Output {
+        self.read_file(source, source);
+        let proc = self.scope.frames.iter().find(|frame| frame.kind == FrameKind::Proc);
+        let open = [
+            (self.structure.as_ref().map(|draft| draft.span), "ends"),
+            (proc.map(|frame| frame.span), "endp"),
+            // sjasmplus lets these two run to the end.
+            (self.modules.last().map(|open| open.1).filter(|_| self.syntax.is_none()), "endmodule"),
+            (self.phase.map(|open| open.1).filter(|_| self.syntax.is_none()), "dephase"),
+        ];
+        for (span, closer) in open {
+            if let Some(span) = span.filter(|_| !self.output.is_abandoned) {
+                self.unclosed(span, closer);
+            }
+        }
+        self.output
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) {
-        self.output.diagnostics.push(diagnostic);
+        /// Making a message is slow, and a repeat may make one at every turn.
+        const COST: usize = 100;
+        self.output.expansion += if self.depth > 1 { COST } else { 0 };
+        self.output.report(diagnostic, self.call.as_deref(), &self.loader.sources);
+    }
+
+    pub fn warn(&mut self, warning: Warning, span: Span, message: impl Into<String>) {
+        self.report(Diagnostic::warning(warning, message).at(span));
+    }
+
+    pub fn note(&mut self, span: Span, text: String) {
+        if self.output.notes.len() < Diagnostics::LIMIT {
+            self.output.notes.push(Note { span, text });
+        }
+    }
+
+    pub fn unclosed(&mut self, opener: Span, closer: &str) {
+        self.report(Diagnostic::error(format!("this has no `{closer}`")).at(opener));
     }
 
     pub fn undefined(&mut self, name: &str, span: Span) {
         if self.output.undefined.len() < Diagnostics::LIMIT {
-            self.output.undefined.push((name.to_owned(), span));
+            let name = self.whole_name(name, false).into_owned();
+            self.output.undefined.push(Undefined { name, span, call: self.call.clone() });
         }
     }
 
-    pub fn set_origin(&mut self, address: u32, span: Span) {
-        self.address = address;
-        if self.output.placements.is_empty() {
-            self.output.own_origin = Some(span);
+    /// Reports a limit that has been passed, and gives up.
+    pub fn abandon(&mut self, error: Diagnostic) {
+        if !self.output.is_abandoned {
+            // What was reported so far may be only for want of the labels further on.
+            self.output.forget_reports();
+            self.report(error);
         }
+        (self.stop, self.output.is_abandoned) = (Some(Stop::Source), true);
+    }
+
+    /// Counts `characters` of expansion at `span`, and says whether to go on.
+    pub fn spend(&mut self, characters: usize, span: Span) -> bool {
+        self.output.expansion += characters;
+        if self.output.expansion > EXPANSION_LIMIT {
+            let millions = EXPANSION_LIMIT / 1_000_000;
+            let message = format!("the source expands to more than {millions} million characters");
+            let hint = "look for a repeat, macro or define that never ends";
+            self.abandon(Diagnostic::error(message).at(span).hint(hint));
+        }
+        self.stop.is_none()
+    }
+
+    /// Keeps the first sign that the source is another assembler's, or the first certain one.
+    pub fn suspect(&mut self, syntax: Syntax, span: Span, reason: impl FnOnce() -> String) {
+        if self.syntax.is_some() || self.output.evidence.is_some() && syntax == Syntax::Pasmo {
+            return;
+        }
+        let evidence = self.output.evidence.insert(Evidence { syntax, span, reason: reason() });
+        if evidence.is_certain() {
+            (self.stop, self.output.is_abandoned) = (Some(Stop::Source), true);
+        }
+    }
+
+    /// The address at which the next byte will run.
+    pub fn here(&self) -> i64 {
+        self.address as i64 + self.phase.map_or(0, |(distance, _)| distance)
     }
 
     pub fn emit(&mut self, bytes: &[u8]) {
-        let start = self.address as usize;
-        if let Some(room) = self.output.memory.get_mut(start..start + bytes.len()) {
+        if let Some(room) = self.output.memory.get_mut(self.address..self.address + bytes.len()) {
             room.copy_from_slice(bytes);
         }
-        self.address = (start + bytes.len()).min(1 << 30) as u32;
-        self.emitted += bytes.len();
+        self.address = (self.address + bytes.len()).min(1 << 30);
+        self.unplaced += bytes.len();
     }
 
-    pub fn include(&mut self, file: FileId, named_at: Option<Span>) -> Parsed<()> {
-        self.includes += 1;
-        if self.open_files.contains(&file) {
-            return Err(Diagnostic::error("this file includes itself").at(named_at).into());
-        } else if self.includes > INCLUDE_LIMIT {
-            let message = format!("more than {INCLUDE_LIMIT} files are included");
-            return Err(Diagnostic::error(message).at(named_at).into());
-        }
-        self.open_files.push(file);
-        let text = self.loader.sources.file(file).text.clone();
-        let mut start = 0;
-        for line in text.split('\n') {
-            if self.ended {
-                break;
-            }
-            let end = start + line.len();
-            if let Err(error) = self.line(&mut Scanner::new(file, &text[..end], start)) {
-                self.report(*error);
-            }
-            start = end + 1;
-        }
-        self.open_files.pop();
-        Ok(())
-    }
-
-    fn line(&mut self, line: &mut Scanner) -> Parsed<()> {
-        let first_column = line.at;
-        while !line.at_line_end() {
-            if line.eat(b':') {
-                continue;
-            }
-            let start = line.at;
-            self.statement_address = self.address;
-            let word = line.word().ok_or_else(|| line.expected("an instruction or a label"))?;
-            let in_margin = start == first_column;
-            let has_colon = line.byte(0) == b':';
-            // `end:` is a label, and so is `.end` in the margin, but `ret` there is an instruction.
-            let is_local = in_margin && word.starts_with('.') && line.clone().at_line_end();
-            match mnemonic::keyword(word).filter(|_| !(has_colon && in_margin || is_local)) {
-                Some(keyword) => self.statement(keyword, line, start)?,
-                None => self.label(word, line, start, in_margin)?,
-            }
-        }
-        Ok(())
-    }
-
-    fn label(
-        &mut self,
-        name: &str,
-        line: &mut Scanner,
-        start: usize,
-        in_margin: bool,
-    ) -> Parsed<()> {
-        let span = line.span_from(start);
-        let has_colon = line.eat(b':');
-        let mut ahead = *line;
-        let next = ahead.word().and_then(mnemonic::keyword);
-        let is_constant = next == Some(Keyword::Directive(Directive::Equ)) || ahead.eat(b'=');
-        if !(has_colon || is_constant || next.is_some() || in_margin && line.at_line_end()) {
-            let error = Diagnostic::error(format!("`{name}` is not an instruction")).at(span);
-            let error = error.suggest(name, mnemonic::names());
-            return Err(error.or_hint("if it is a label, put a colon after it").into());
-        } else if operand::register(name).is_some() {
-            let message = format!("`{name}` is a register, so it cannot be a label");
-            return Err(Diagnostic::error(message).at(span).into());
-        }
-        let value = if is_constant {
-            *line = ahead;
-            let value = self.expression(line)?;
-            end_of_statement(line)?;
-            value.number
-        } else {
-            self.symbols.enter_scope(name);
-            Some(self.address.into())
-        };
-        // The rest of the line still counts, so that one mistake does not move later labels.
-        if let Some(Err(error)) =
-            value.map(|value| self.symbols.define(name, Symbol { value, span }))
-        {
-            self.report(*error);
-        }
-        Ok(())
-    }
-
-    fn statement(&mut self, keyword: Keyword, line: &mut Scanner, start: usize) -> Parsed<()> {
-        let address = self.address;
-        match keyword {
-            Keyword::Instruction(mnemonic) => self.instruction(mnemonic, line, start),
-            Keyword::Directive(directive) => self.directive(directive, line, start),
-        }
-        .inspect_err(|_| self.emitted = 0)?;
-        let (length, target) = (std::mem::take(&mut self.emitted), self.target.take());
-        let span = line.span_from(start);
+    /// Credits the bytes emitted since the last time to the statement at `span`.
+    pub fn place(&mut self, span: Span, is_instruction: bool) {
+        let (length, target) = (std::mem::take(&mut self.unplaced), self.target.take());
+        let start = self.address.saturating_sub(length);
         if length > 0 && self.address <= MEMORY_SIZE {
-            self.output.placements.push(Placement {
-                address: address as u16,
-                length,
-                span,
-                target,
-                is_instruction: matches!(keyword, Keyword::Instruction(_)),
-            });
-        } else if length > 0 && address <= MEMORY_SIZE {
+            let (address, call) = (start as u16, self.call.as_ref().map(|call| call.outermost));
+            let placement = Placement { address, length, span, call, target, is_instruction };
+            let runs_at = self.here() - length as i64;
+            if let Some(listing) = &mut self.output.listing {
+                listing.add_bytes(placement, runs_at);
+            }
+            self.output.placements.push(placement);
+        } else if length > 0 && start <= MEMORY_SIZE {
             self.report(Diagnostic::error("this goes past the end of memory, at 65535").at(span));
-        }
-        end_of_statement(line)
-    }
-}
-
-fn end_of_statement(line: &mut Scanner) -> Parsed<()> {
-    if line.at_statement_end() { Ok(()) } else { Err(line.expected("the end of the line")) }
-}
-
-impl Output {
-    pub fn finish(mut self, symbols: &Symbols) -> Assembly {
-        /// Each suggestion compares the name with every symbol.
-        const SUGGESTION_LIMIT: usize = 50;
-        for (index, (name, span)) in self.undefined.iter().enumerate() {
-            let error = Diagnostic::error(format!("`{name}` is not defined")).at(*span);
-            let known = symbols.names().take_while(|_| index < SUGGESTION_LIMIT);
-            self.diagnostics.push(match operand::register(name) {
-                Some(_) => error.hint("a register cannot be part of an expression"),
-                None => error.suggest(name, known),
-            });
-        }
-
-        self.placements.sort_by_key(|placement| placement.address);
-        let end_of = |placement: &Placement| usize::from(placement.address) + placement.length;
-        // Wrong sizes after an error would show overlaps that are not there.
-        if !self.diagnostics.has_errors()
-            && let Some([first, second]) =
-                self.placements.array_windows().find(|[a, b]| end_of(a) > b.address.into())
-        {
-            self.diagnostics.push(
-                Diagnostic::error(format!("address {} is written twice", second.address))
-                    .at(second.span)
-                    .related(first.span, "also written here")
-                    .hint("check the `org` lines"),
-            );
-        }
-        let start = self.placements.first().map_or(0, |placement| placement.address);
-        let end = self.placements.iter().map(end_of).max().unwrap_or(0);
-        Assembly {
-            start,
-            bytes: self.memory[start.into()..end].to_vec(),
-            own_origin: self.own_origin,
-            entry: self.entry,
-            symbols: symbols.defined(),
-            placements: self.placements,
-            diagnostics: self.diagnostics,
         }
     }
 }

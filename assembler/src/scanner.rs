@@ -1,39 +1,80 @@
-//! Reads one line of source. There is no separate lexer, because `%`, `&` and `'` mean different
+//! A cursor in source text. There is no separate lexer, because `%`, `&` and `'` mean different
 //! things before and after a value.
 
-use tsdev_model::{Diagnostic, FileId, Span, charset};
+use tsdev_model::{Diagnostic, FileId, Span};
+
+use crate::substitute::Rewrite;
+use crate::syntax::{PASMO, Syntax};
 
 /// Boxed so that the successful path stays small.
 pub type Parsed<T> = Result<T, Box<Diagnostic>>;
 
+/// What a scanner's text is.
 #[derive(Clone, Copy)]
-pub struct Scanner<'a> {
-    /// The file's text up to the end of this line, so that offsets are spans.
-    text: &'a str,
-    pub at: usize,
-    file: FileId,
+pub struct Origin {
+    pub file: FileId,
+    pub syntax: Option<Syntax>,
+    /// Set when the text is one statement with its names replaced. Otherwise it is the file's own
+    /// from the start, so that offsets are spans.
+    pub rewrite: Option<Rewrite>,
 }
 
-fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'?' | b'@')
+#[derive(Clone, Copy)]
+pub struct Scanner<'a> {
+    pub text: &'a str,
+    pub at: usize,
+    pub origin: &'a Origin,
+}
+
+pub fn is_word_byte(byte: u8) -> bool {
+    static TABLE: [bool; 256] = {
+        let (mut table, mut at) = ([false; 256], 0);
+        while at < 128 {
+            let byte = at as u8;
+            table[at] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'?' | b'@');
+            at += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
 }
 
 impl<'a> Scanner<'a> {
-    pub fn new(file: FileId, text: &'a str, at: usize) -> Scanner<'a> {
-        Scanner { text, at, file }
-    }
-
     /// The byte `ahead` of the cursor, or a newline past the end.
     pub fn byte(&self, ahead: usize) -> u8 {
         self.text.as_bytes().get(self.at + ahead).copied().unwrap_or(b'\n')
     }
 
-    /// Skips blanks and gives the next byte.
+    /// Skips blanks, and `/* comments */` that end on this line, and gives the next byte.
+    #[inline]
     pub fn peek(&mut self) -> u8 {
-        while matches!(self.byte(0), b' ' | b'\t' | b'\x0C') {
-            self.at += 1;
+        loop {
+            match self.byte(0) {
+                b' ' | b'\t' | b'\x0C' => self.at += 1,
+                b'/' if self.byte(1) == b'*' && self.skip_comment(false) => {}
+                byte => return byte,
+            }
         }
-        self.byte(0)
+    }
+
+    /// Skips a `/* comment */`, which may hold others, if it ends.
+    #[cold]
+    fn skip_comment(&mut self, over_lines: bool) -> bool {
+        let (mut ahead, mut depth) = (*self, 0);
+        while ahead.at < self.text.len() && (over_lines || ahead.byte(0) != b'\n') {
+            let change = match (ahead.byte(0), ahead.byte(1)) {
+                (b'/', b'*') => 1,
+                (b'*', b'/') => -1,
+                _ => 0,
+            };
+            ahead.at += if change == 0 { 1 } else { 2 };
+            depth += change;
+            if depth == 0 {
+                *self = ahead;
+                return true;
+            }
+        }
+        false
     }
 
     /// Skips blanks and gives the offset of what follows.
@@ -55,114 +96,138 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    pub fn at_line_end(&mut self) -> bool {
-        matches!((self.peek(), self.byte(1)), (b'\n' | b';', _) | (b'/', b'/'))
+    pub fn in_margin(&self) -> bool {
+        self.at == 0 || self.text.as_bytes()[self.at - 1] == b'\n'
     }
 
+    #[inline]
+    pub fn at_line_end(&mut self) -> bool {
+        match self.peek() {
+            b'\n' | b';' => true,
+            b'/' => matches!(self.byte(1), b'/' | b'*'),
+            _ => false,
+        }
+    }
+
+    #[inline]
     pub fn at_statement_end(&mut self) -> bool {
         self.at_line_end() || self.byte(0) == b':'
     }
 
+    #[inline]
     pub fn at_operand_end(&mut self) -> bool {
-        self.at_statement_end() || self.byte(0) == b','
+        self.at_line_end() || matches!(self.byte(0), b':' | b',')
     }
 
-    pub fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> &'a str {
-        let start = self.at;
-        while self.at < self.text.len() && wanted(self.byte(0)) {
-            self.at += 1;
+    pub fn end_statement(&mut self) -> Parsed<()> {
+        if self.at_statement_end() { Ok(()) } else { Err(self.expected("the end of the line")) }
+    }
+
+    /// Moves past comments, colons and line ends, and says if a statement follows. It stops at a
+    /// `/*` that is never closed.
+    pub fn next_statement(&mut self) -> bool {
+        loop {
+            match (self.peek(), self.byte(1)) {
+                _ if self.at >= self.text.len() => return false,
+                (b'\n' | b':', _) => self.at += 1,
+                (b';', _) | (b'/', b'/') => drop(self.rest_of_line()),
+                (b'/', b'*') if self.skip_comment(true) => {}
+                _ => return true,
+            }
+        }
+    }
+
+    pub fn rest_of_line(&mut self) -> &'a str {
+        let rest = &self.text[self.at..];
+        let length = memchr::memchr(b'\n', rest.as_bytes()).unwrap_or(rest.len());
+        self.at += length;
+        &rest[..length]
+    }
+
+    /// Moves past the next string, number, name or other character without judging it.
+    pub fn token(&mut self) -> &'a str {
+        let start = self.mark();
+        match (self.byte(0), self.byte(1)) {
+            (quote @ (b'"' | b'\''), _) => {
+                self.at += 1;
+                while self.byte(0) != quote && self.byte(0) != b'\n' {
+                    let escapes = quote == b'"' && self.byte(0) == b'\\' && self.byte(1) != b'\n';
+                    self.at += 1 + usize::from(escapes);
+                }
+                self.at += usize::from(self.byte(0) == quote);
+            }
+            (b'#', b'#') => self.at += 2,
+            (b'0'..=b'9' | b'$' | b'#', _) => {
+                self.at += 1;
+                self.digits();
+            }
+            _ => match self.word() {
+                Some(word) if self.byte(0) == b'\'' && key(word) == key("af") => self.at += 1,
+                Some(_) => {}
+                None => self.at = self.text.ceil_char_boundary(start + 1),
+            },
         }
         &self.text[start..self.at]
     }
 
+    /// Moves to the end of the statement, and gives what it passed.
+    pub fn rest_of_statement(&mut self) -> &'a str {
+        let start = self.mark();
+        let (mut end, mut choices) = (start, 0);
+        while !self.at_line_end() && (self.byte(0) != b':' || choices > 0) {
+            match self.token() {
+                "?" => choices += 1,
+                ":" => choices -= 1,
+                _ => {}
+            }
+            end = self.at;
+        }
+        &self.text[start..end]
+    }
+
+    /// `wanted` must refuse a newline.
+    #[inline]
+    pub fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> &'a str {
+        let start = self.at;
+        self.at += self.text.as_bytes()[start..].iter().take_while(|byte| wanted(**byte)).count();
+        &self.text[start..self.at]
+    }
+
     /// A name, if one comes next.
+    #[inline]
     pub fn word(&mut self) -> Option<&'a str> {
-        let first = self.peek();
-        (is_word_byte(first) && !first.is_ascii_digit()).then(|| self.take_while(is_word_byte))
+        let (first, start) = (self.peek(), self.at);
+        if !is_word_byte(first) || first.is_ascii_digit() {
+            return None;
+        }
+        let word = self.take_while(is_word_byte);
+        if self.byte(0) != b'$' || self.origin.syntax != PASMO {
+            return Some(word);
+        }
+        self.take_while(|byte| is_word_byte(byte) || byte == b'$');
+        Some(&self.text[start..self.at])
     }
 
-    /// The text of a quoted string, with no escapes applied.
-    pub fn quoted(&mut self) -> Parsed<&'a str> {
-        let (quote, start) = (self.peek(), self.at);
-        self.at += 1;
-        let text = self.take_while(|byte| byte != quote);
-        if self.byte(0) != quote {
-            return Err(self.unclosed(start));
-        }
-        self.at += 1;
-        Ok(text)
-    }
-
-    /// The bytes of a quoted string. Only double quotes allow backslash escapes.
-    pub fn string(&mut self, charset: Option<fn(char) -> Option<u8>>) -> Parsed<Vec<u8>> {
-        let (quote, start) = (self.peek(), self.at);
-        self.at += 1;
-        let mut bytes = Vec::new();
-        loop {
-            let at = self.at;
-            let Some(character) = self.text[at..].chars().next() else {
-                return Err(self.unclosed(start));
-            };
-            self.at += character.len_utf8();
-            let character = match character {
-                '\'' if quote == b'\'' && self.byte(0) == b'\'' => {
-                    self.at += 1;
-                    character
-                }
-                _ if character == char::from(quote) => return Ok(bytes),
-                '\\' if quote == b'"' && matches!(self.byte(0), b'\\' | b'"' | b'\'') => {
-                    self.at += 1;
-                    char::from(self.text.as_bytes()[self.at - 1])
-                }
-                '\\' if quote == b'"' => {
-                    bytes.push(self.escape(at)?);
-                    continue;
-                }
-                _ => character,
-            };
-            let code = match (charset, character) {
-                (Some(encode), _) => encode(character),
-                (None, '\t') => Some(9),
-                (None, _) => charset::encode(character),
-            };
-            bytes.push(code.ok_or_else(|| {
-                self.error(at, format!("the machine has no character `{character}`"))
-            })?);
-        }
-    }
-
-    fn escape(&mut self, start: usize) -> Parsed<u8> {
-        let simple = b"n\nr\rt\ta\x07b\x08e\x1Bf\x0Cv\x0B".as_chunks::<2>().0;
-        if let Some([_, value]) = simple.iter().find(|[letter, _]| *letter == self.byte(0)) {
-            self.at += 1;
-            return Ok(*value);
-        }
-        let is_hex = self.byte(0).eq_ignore_ascii_case(&b'x');
-        let (radix, most) = if is_hex { (16, 2) } else { (8, 3) };
-        self.at += usize::from(is_hex);
-        let count = (0..most).take_while(|at| char::from(self.byte(*at)).is_digit(radix)).count();
-        self.at += count;
-        u8::from_str_radix(&self.text[self.at - count..self.at], radix).map_err(|_| {
-            let error = self.error(start, "this is not an escape");
-            error.hint(r#"write `\\` for a backslash, or use single quotes"#).into()
-        })
+    pub fn name(&mut self) -> Parsed<(&'a str, Span)> {
+        let start = self.mark();
+        let word = self.word().ok_or_else(|| self.expected("a name"))?;
+        Ok((word, self.span_from(start)))
     }
 
     /// From `start` to the cursor, without trailing blanks.
+    #[inline]
     pub fn span_from(&self, start: usize) -> Span {
-        let length = self.text[start..self.at].trim_ascii_end().len();
-        Span::new(self.file, start..start + length)
+        let end = start + self.text.as_bytes()[start..self.at].trim_ascii_end().len();
+        let range = self.origin.rewrite.map_or(start..end, |rewrite| rewrite.range(start..end));
+        Span::new(self.origin.file, range)
     }
 
     pub fn error(&self, start: usize, message: impl Into<String>) -> Box<Diagnostic> {
         Diagnostic::error(message).at(self.span_from(start)).into()
     }
 
-    fn unclosed(&self, start: usize) -> Box<Diagnostic> {
-        self.error(start, "this string has no closing quote")
-    }
-
     /// An error at the next word or character, which should have been `wanted`.
+    #[cold]
     pub fn expected(mut self, wanted: &str) -> Box<Diagnostic> {
         let start = self.mark();
         if self.at_line_end() {
@@ -177,10 +242,10 @@ impl<'a> Scanner<'a> {
 }
 
 /// A short word in lower case, packed so that matching it is one comparison. Longer words give 0.
-pub const fn key(word: &str) -> u64 {
+pub const fn key(word: &str) -> u128 {
     let (bytes, mut packed, mut at) = (word.as_bytes(), 0, 0);
-    while at < bytes.len() && bytes.len() <= 8 {
-        packed = packed << 8 | bytes[at].to_ascii_lowercase() as u64;
+    while at < bytes.len() && bytes.len() <= 16 {
+        packed = packed << 8 | bytes[at].to_ascii_lowercase() as u128;
         at += 1;
     }
     packed

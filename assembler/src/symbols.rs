@@ -1,92 +1,199 @@
-//! The symbol table, which lives from pass to pass.
+//! The symbol table, which lives from pass to pass. Names here are whole: `scope` makes them.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
-use tsdev_model::{Diagnostic, Span};
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use tsdev_model::Span;
 
 use crate::Symbol;
-use crate::scanner::Parsed;
+use crate::expression::{Step, evaluate};
+use crate::scope::{is_private, shown};
+use crate::syntax::Syntax;
+
+/// Past this many, a chain of forward references takes a pass for each link.
+const FORMULA_LIMIT: usize = 500_000;
+
+/// Where a value that may yet change comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Link {
+    /// The last definition of the symbol with this index.
+    Symbol(u32),
+    Formula(u32),
+}
 
 struct Entry {
-    symbol: Symbol,
-    /// The last pass that defined it.
-    pass: usize,
+    /// The previous pass's, until this one defines it.
+    value: Option<i64>,
+    span: Span,
+    is_defined: bool,
+    is_variable: bool,
+    formula: Option<u32>,
+    /// The value that this pass used before reaching the definition.
+    assumed: Option<Option<i64>>,
 }
 
-pub struct Symbols<'a> {
-    entries: FxHashMap<String, Entry>,
-    external: &'a BTreeMap<String, i64>,
-    pass: usize,
-    /// The last label that was not local; `.name` means `scope.name`.
-    scope: String,
-    /// Whether this pass has used a value that it had not yet defined itself.
-    looked_ahead: bool,
-    first_change: Option<(String, Span)>,
+/// A definition that rests on something further on.
+struct Formula {
+    steps: Vec<Step>,
+    value: Option<i64>,
 }
 
-impl<'a> Symbols<'a> {
-    pub fn new(external: &'a BTreeMap<String, i64>) -> Symbols<'a> {
-        let (entries, scope) = (FxHashMap::default(), String::new());
-        Symbols { entries, external, pass: 0, scope, looked_ahead: false, first_change: None }
+/// What a label, `equ` or `defl` says.
+pub struct Definition<'a> {
+    pub value: Option<i64>,
+    pub span: Span,
+    pub is_variable: bool,
+    pub steps: &'a [Step],
+}
+
+#[derive(Default)]
+pub struct Symbols {
+    entries: IndexMap<String, Entry, FxBuildHasher>,
+    formulas: Vec<Formula>,
+    /// How many entries the previous pass left.
+    inherited: usize,
+    /// Whether this pass looked for a name that had no entry.
+    has_missed: bool,
+    /// The names with a leading underscore that are defined twice, and so are local.
+    reused: FxHashSet<String>,
+    /// The names that `ifused` asks about, and whether each has been.
+    usage: FxHashMap<String, (bool, Span)>,
+    /// Something learnt in this pass that changes how earlier lines are read.
+    discovery: Option<(String, Span)>,
+}
+
+impl Symbols {
+    /// Gives a symbol whose change in this pass means that another is needed.
+    pub fn end_pass(&mut self) -> Option<(String, Span)> {
+        let mut entries = self.entries.iter().enumerate();
+        let moved = entries.find(|(index, (_, entry))| {
+            entry.assumed.is_some_and(|assumed| !entry.is_defined || assumed != entry.value)
+                || self.has_missed && *index >= self.inherited
+        });
+        let moved = moved.map(|(_, (name, entry))| (shown(name).to_owned(), entry.span));
+        moved.or(self.discovery.take())
     }
 
-    pub fn begin_pass(&mut self) {
-        self.pass += 1;
-        self.scope.clear();
-        (self.looked_ahead, self.first_change) = (false, None);
+    pub fn begin_pass(&mut self, syntax: Option<Syntax>) {
+        self.rework_formulas(syntax);
+        self.entries.retain(|_, entry| {
+            if let Some(formula) = entry.formula.take() {
+                entry.value = self.formulas[formula as usize].value;
+            }
+            entry.assumed = None;
+            std::mem::take(&mut entry.is_defined)
+        });
+        self.formulas.clear();
+        (self.inherited, self.has_missed, self.discovery) = (self.entries.len(), false, None);
     }
 
-    /// A symbol whose change in this pass means that another is needed.
-    pub fn unsettled(&self) -> Option<(&str, Span)> {
-        let (name, span) = self.first_change.as_ref().filter(|_| self.looked_ahead)?;
-        Some((name, *span))
-    }
-
-    fn full_name<'n>(&self, name: &'n str) -> Cow<'n, str> {
-        if name.starts_with('.') { format!("{}{name}", self.scope).into() } else { name.into() }
-    }
-
-    pub fn enter_scope(&mut self, label: &str) {
-        if !label.starts_with('.') {
-            label.clone_into(&mut self.scope);
+    /// Works each formula out again after those that it rests on, so that a chain of forward
+    /// references of any length costs one more pass.
+    fn rework_formulas(&mut self, syntax: Option<Syntax>) {
+        let source = |link| match link {
+            Link::Formula(index) => Ok(index as usize),
+            Link::Symbol(index) => {
+                let entry = &self.entries[index as usize];
+                entry.formula.map(|index| index as usize).ok_or(entry.value)
+            }
+        };
+        let (mut is_met, mut stack) = (vec![false; self.formulas.len()], Vec::new());
+        let mut pending: Vec<_> = (0..self.formulas.len()).map(|index| (index, false)).collect();
+        while let Some((index, is_ready)) = pending.pop() {
+            if is_ready {
+                let mut steps = std::mem::take(&mut self.formulas[index].steps);
+                for step in &mut steps {
+                    if let Step::Guess(link, value) = step {
+                        *value = source(*link).map_or_else(|own| own, |at| self.formulas[at].value);
+                    }
+                }
+                self.formulas[index].value = evaluate(&steps, syntax, &mut stack).ok();
+            } else if !std::mem::replace(&mut is_met[index], true) {
+                pending.push((index, true));
+                pending.extend(self.formulas[index].steps.iter().filter_map(|step| match step {
+                    Step::Guess(link, _) => Some((source(*link).ok()?, false)),
+                    _ => None,
+                }));
+            }
         }
     }
 
-    pub fn define(&mut self, name: &str, symbol: Symbol) -> Parsed<()> {
-        let (name, pass) = (self.full_name(name), self.pass);
-        let changed = match self.entries.get_mut(&*name) {
-            Some(entry) if entry.pass == pass => {
-                let error = Diagnostic::error(format!("`{name}` is defined twice"))
-                    .at(symbol.span)
-                    .related(entry.symbol.span, "first defined here")
-                    .hint("a label that starts with a dot is local to the label before it");
-                return Err(error.into());
+    /// Fails with the place of an earlier definition.
+    pub fn define(&mut self, name: &str, definition: Definition) -> Result<(), Span> {
+        let Definition { value, span, is_variable, steps } = definition;
+        let is_guess = steps.iter().any(|step| matches!(step, Step::Guess(..)));
+        let formula = (is_guess && self.formulas.len() < FORMULA_LIMIT).then(|| {
+            self.formulas.push(Formula { steps: steps.to_vec(), value });
+            self.formulas.len() as u32 - 1
+        });
+        let new = Entry { value, span, is_defined: true, is_variable, formula, assumed: None };
+        match self.entries.get_mut(name) {
+            Some(old) if old.is_defined && !(old.is_variable && is_variable) => {
+                return Err(old.span);
             }
-            Some(entry) => std::mem::replace(entry, Entry { symbol, pass }).symbol != symbol,
-            None => self.entries.insert(name.to_string(), Entry { symbol, pass }).is_none(),
-        };
-        if changed {
-            self.first_change.get_or_insert_with(|| (name.into_owned(), symbol.span));
+            Some(old) => *old = Entry { assumed: old.assumed, ..new },
+            None => drop(self.entries.insert(name.to_owned(), new)),
         }
         Ok(())
     }
 
-    /// The value of `name`, or else its full name.
-    pub fn value<'n>(&mut self, name: &'n str) -> Result<i64, Cow<'n, str>> {
-        let name = self.full_name(name);
-        let entry = self.entries.get(&*name);
-        self.looked_ahead |= entry.is_none_or(|entry| entry.pass != self.pass);
-        let own = entry.map(|entry| entry.symbol.value);
-        own.or_else(|| self.external.get(&*name).copied()).ok_or(name)
+    pub fn find(&mut self, name: &str) -> Option<Step> {
+        let Some((index, _, entry)) = self.entries.get_full_mut(name) else {
+            self.has_missed = true;
+            return None;
+        };
+        if !entry.is_defined {
+            entry.assumed = Some(entry.value);
+        }
+        Some(match (entry.formula, entry.value) {
+            (Some(formula), value) => Step::Guess(Link::Formula(formula), value),
+            (None, Some(value)) if entry.is_defined => Step::Number(value),
+            (None, value) => Step::Guess(Link::Symbol(index as u32), value),
+        })
     }
 
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.entries.keys().chain(self.external.keys()).map(String::as_str)
+    /// Whether this pass has reached a definition of `name`.
+    pub fn is_defined(&self, name: &str) -> bool {
+        self.entries.get(name).is_some_and(|entry| entry.is_defined)
     }
 
-    pub fn defined(&self) -> BTreeMap<String, Symbol> {
-        self.entries.iter().map(|(name, entry)| (name.clone(), entry.symbol)).collect()
+    pub fn is_reused(&self, name: &str) -> bool {
+        self.reused.contains(name)
+    }
+
+    pub fn reuse(&mut self, name: &str, span: Span) {
+        self.reused.insert(name.to_owned());
+        self.discovery = Some((name.to_owned(), span));
+    }
+
+    pub fn is_used(&mut self, name: &str, span: Span) -> bool {
+        if !self.usage.contains_key(name) {
+            self.discovery = Some((name.to_owned(), span));
+        }
+        self.usage.entry(name.to_owned()).or_insert((false, span)).0
+    }
+
+    pub fn mark_used(&mut self, name: &str) {
+        if !self.usage.is_empty()
+            && let Some((is_used @ false, span)) = self.usage.get_mut(name)
+        {
+            *is_used = true;
+            self.discovery = Some((name.to_owned(), *span));
+        }
+    }
+
+    pub fn names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.entries.keys().map(String::as_str)
+    }
+
+    pub fn into_public(self) -> BTreeMap<String, Symbol> {
+        let entries = self.entries.into_iter();
+        let public = entries.filter(|(name, entry)| entry.is_defined && !is_private(name));
+        public
+            .filter_map(|(name, entry)| {
+                Some((name, Symbol { value: entry.value?, span: entry.span }))
+            })
+            .collect()
     }
 }

@@ -1,11 +1,11 @@
 //! `tsdev asm`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use serde_json::json;
-use tsdev_assembler::{Options, assemble};
-use tsdev_model::{Loader, Model};
+use tsdev_assembler::{Options, Syntax, assemble, parse_define};
+use tsdev_model::{Diagnostic, Loader, Model};
 
 use crate::arguments::model;
 use crate::console::{Console, Failure, Outcome};
@@ -21,21 +21,62 @@ pub struct AsmOptions {
     /// The machine whose system variables and ROM routines have names
     #[arg(long, value_parser = model, default_value = "2068")]
     pub model: &'static Model,
+    /// Agree with pasmo or sjasmplus wherever assemblers differ
+    #[arg(long, value_parser = syntax, value_name = "NAME")]
+    pub syntax: Option<Syntax>,
+    /// Make NAME stand for TEXT, or for true
+    #[arg(short = 'D', long = "define", value_parser = parse_define, value_name = "NAME[=TEXT]")]
+    pub defines: Vec<(String, Option<String>)>,
+    /// Also look here for the files that `include` and `incbin` name
+    #[arg(short = 'I', long = "include", value_name = "DIR")]
+    pub include_folders: Vec<PathBuf>,
+    /// Write each line with its address, bytes and T-states
+    #[arg(long, value_name = "FILE")]
+    pub listing: Option<PathBuf>,
+    /// Write an `equ` for each symbol
+    #[arg(long, value_name = "FILE")]
+    pub symbols: Option<PathBuf>,
+}
+
+fn syntax(name: &str) -> Result<Syntax, String> {
+    Syntax::named(name)
+        .ok_or_else(|| format!("the syntaxes are {}", Syntax::ALL.map(Syntax::name).join(", ")))
 }
 
 pub fn run(options: &AsmOptions, console: Console) -> Outcome {
     let files = Disk::default();
     let mut loader = Loader::new(&files);
     let file = loader.text(&options.file, None)?;
-    let external =
-        options.model.symbols().map(|(name, address)| (name.to_owned(), address.into())).collect();
-    let mut assembly = assemble(&mut loader, file, &Options { external, ..Options::default() });
+    let names = options.model.symbols();
+    let settings = Options {
+        external: names.map(|(name, address)| (name.to_owned(), address.into())).collect(),
+        syntax: options.syntax,
+        defines: options.defines.iter().cloned().collect(),
+        include_folders: options.include_folders.clone(),
+        listing: options.listing.is_some(),
+        ..Options::default()
+    };
+    let mut assembly = assemble(&mut loader, file, &settings);
+    assembly.notes.iter().for_each(|note| console.note(note.short(&loader.sources)));
     assembly.diagnostics.finish(&[], &loader.sources);
     console.diagnostics(&assembly.diagnostics, &loader.sources);
     if assembly.diagnostics.has_errors() {
         return Err(Failure::Reported);
     }
-    disk::write(&options.output, &assembly.bytes, &loader.requested)?;
+
+    let symbols = options.symbols.as_deref().map(|path| (path, assembly.symbol_file()));
+    let texts = [options.listing.as_deref().zip(assembly.listing.take()), symbols];
+    let mut outputs = vec![(options.output.as_path(), &assembly.bytes[..])];
+    outputs.extend(texts.iter().flatten().map(|(path, text)| (*path, text.as_bytes())));
+    // All are checked before any is written, so that a refusal leaves none out of step.
+    for (index, (path, _)) in outputs.iter().enumerate() {
+        disk::protect_sources(path, &loader.requested)?;
+        if outputs[..index].iter().any(|(other, _)| is_same_file(path, other)) {
+            let message = format!("{} is named for two outputs", path.display());
+            return Err(Diagnostic::error(message).hint("give each a file of its own").into());
+        }
+    }
+    outputs.iter().try_for_each(|(path, bytes)| disk::write(path, bytes, &loader.requested))?;
     let (path, size, start) =
         (options.output.to_string_lossy(), assembly.bytes.len(), assembly.start);
     console.result(
@@ -43,4 +84,10 @@ pub fn run(options: &AsmOptions, console: Console) -> Outcome {
         json!({"file": path, "size": size, "start": start}),
     );
     Ok(())
+}
+
+/// A device can take any number of outputs.
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    let real = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    (one.is_file() || !one.exists()) && real(one) == real(other)
 }

@@ -1,17 +1,19 @@
-//! The names of the warnings. `docs/basic.md` explains each.
+//! The names of the warnings. `docs/basic.md` explains each, or else `docs/assembler.md`.
 
 macro_rules! warnings {
-    ($($warning:ident $name:literal,)*) => {
+    ($($warning:ident $name:literal,)* ; $($own:ident $own_name:literal,)*) => {
         /// Something that the machine accepts but the author probably did not mean.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum Warning { $($warning),* }
+        pub enum Warning { $($warning,)* $($own),* }
 
         impl Warning {
+            /// All but those about the text of assembler source.
             pub const ALL: &[Warning] = &[$(Warning::$warning),*];
+            pub const ASSEMBLER: &[Warning] = &[$(Warning::$own),*];
 
             /// The name by which users silence it.
             pub fn name(self) -> &'static str {
-                match self { $(Warning::$warning => $name),* }
+                match self { $(Warning::$warning => $name,)* $(Warning::$own => $own_name),* }
             }
         }
     };
@@ -34,10 +36,19 @@ warnings! {
     RemHidesData "rem-hides-data",
     DisplayRegister "display-register",
     CodeAbove32K "code-above-32k",
+    ;
+    AmbiguousExpression "ambiguous-expression",
+    AmbiguousLabel "ambiguous-label",
+    AmbiguousOperands "ambiguous-operands",
+    BracketedValue "bracketed-value",
+    ValueCut "value-cut",
+    RawCharacter "raw-character",
+    SourceWarning "source-warning",
 }
 
 impl Warning {
     pub fn named(name: &str) -> Option<Warning> {
-        Warning::ALL.iter().copied().find(|warning| warning.name().eq_ignore_ascii_case(name))
+        let mut every = Warning::ALL.iter().chain(Warning::ASSEMBLER).copied();
+        every.find(|warning| warning.name().eq_ignore_ascii_case(name))
     }
 }

@@ -1,8 +1,11 @@
 //! The operands of an instruction.
 
+use tsdev_model::Warning;
+
 use crate::expression::Value;
 use crate::pass::Pass;
 use crate::scanner::{Parsed, Scanner, key};
+use crate::syntax::{PASMO, SJASMPLUS};
 
 /// The prefix byte that turns HL into IX or IY, or 0 for none.
 pub type Prefix = u8;
@@ -18,7 +21,7 @@ pub enum Operand {
     Pair(u8, Prefix),
     /// (BC), (DE) or (SP).
     AtPair(u8),
-    Indexed(Prefix, Option<Value>),
+    Indexed(Prefix, Offset),
     Condition(u8),
     Af,
     AfAlternate,
@@ -28,6 +31,14 @@ pub enum Operand {
     AtC,
     Immediate(Value),
     At(Value),
+}
+
+/// The displacement in (IX+d).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Offset {
+    pub written: Option<Value>,
+    /// Added by a fake instruction, to reach the second byte of a word.
+    pub extra: i64,
 }
 
 pub const A: Operand = Operand::Register(7, 0);
@@ -43,7 +54,7 @@ pub fn register(word: &str) -> Option<Operand> {
     if word.len() > 3 {
         return None;
     }
-    Some(match key(word).to_be_bytes()[4..] {
+    Some(match key(word).to_be_bytes()[12..] {
         [0, 0, 0, b'i'] => Special(0),
         [0, 0, 0, b'r'] => Special(1),
         [0, 0, 0, letter] => Register(b"bcdehl a".iter().position(|l| *l == letter)? as u8, 0),
@@ -62,15 +73,14 @@ pub fn register(word: &str) -> Option<Operand> {
     })
 }
 
-/// Reads a register, or leaves the line as it was.
-fn read_register(line: &mut Scanner) -> Option<Operand> {
-    let mut ahead = *line;
-    let mut found = register(ahead.word()?)?;
-    if found == Operand::Af && ahead.eat(b'\'') {
-        found = Operand::AfAlternate;
-    }
-    *line = ahead;
-    Some(found)
+/// Other assemblers' names for the halves of IX and IY.
+fn half_register(word: &str) -> Option<Operand> {
+    let [first, second] =
+        <[u8; 2]>::try_from(word.as_bytes()).ok()?.map(|byte| byte.to_ascii_lowercase());
+    let (half, index) = (first.min(second), first.max(second));
+    let number = [b'h', b'l'].iter().position(|letter| *letter == half)?;
+    let prefix = [(b'x', IX), (b'y', IY)].iter().find(|(letter, _)| *letter == index)?.1;
+    Some(Operand::Register(4 + number as u8, prefix))
 }
 
 /// Reads one of `names` that is followed by a comma, or by nothing if it may stand `alone`.
@@ -85,9 +95,41 @@ pub fn read_leading(line: &mut Scanner, names: &[&str], alone: bool) -> Option<u
     })
 }
 
-impl Pass<'_, '_, '_> {
+impl Pass<'_, '_> {
+    /// Reads a register, or leaves the line as it was.
+    fn read_register(&mut self, line: &mut Scanner) -> Option<Operand> {
+        let mut ahead = *line;
+        let word = ahead.word()?;
+        let mut found = register(word).or_else(|| {
+            half_register(word).filter(|_| self.syntax == SJASMPLUS || self.look_up(word).is_none())
+        })?;
+        if found == Operand::Af && ahead.eat(b'\'') {
+            found = Operand::AfAlternate;
+        }
+        *line = ahead;
+        Some(found)
+    }
+
+    /// Reads the sign and offset after `ix`. To pasmo, the sign is not part of the expression.
+    fn index_offset(&mut self, line: &mut Scanner) -> Parsed<Value> {
+        if self.syntax != PASMO {
+            return self.expression(line);
+        }
+        let is_negative = line.byte(0) == b'-';
+        line.at += 1;
+        let mut value = self.expression(line)?;
+        value.number = self.signed(value).map(|size| if is_negative { -size } else { size });
+        if let Some(size @ 128..=255) = value.number {
+            let message =
+                format!("{size} does not fit in an index offset, and acts as {}", size - 256);
+            self.warn(Warning::ValueCut, value.span, message);
+            value.number = Some(size - 256);
+        }
+        Ok(value)
+    }
+
     pub fn operand(&mut self, line: &mut Scanner) -> Parsed<Operand> {
-        if let Some(register) = read_register(line) {
+        if let Some(register) = self.read_register(line) {
             return Ok(register);
         }
         let closer = match line.peek() {
@@ -97,15 +139,18 @@ impl Pass<'_, '_, '_> {
         };
         let (before, start) = (*line, line.at);
         line.at += 1;
-        let operand = match read_register(line) {
+        let operand = match self.read_register(line) {
             Some(HL) => AT_HL,
             Some(C) => Operand::AtC,
             Some(Operand::Pair(number, 0)) => Operand::AtPair(number),
             Some(Operand::Pair(_, prefix)) if line.peek() == closer => {
-                Operand::Indexed(prefix, None)
+                Operand::Indexed(prefix, Offset { written: None, extra: 0 })
             }
             Some(Operand::Pair(_, prefix)) if matches!(line.peek(), b'+' | b'-') => {
-                Operand::Indexed(prefix, Some(self.expression(line)?))
+                Operand::Indexed(
+                    prefix,
+                    Offset { written: Some(self.index_offset(line)?), extra: 0 },
+                )
             }
             Some(Operand::Pair(..)) => return Err(line.expected("`+`, `-` or a closing bracket")),
             Some(_) => return Err(line.error(start + 1, "this register cannot hold an address")),

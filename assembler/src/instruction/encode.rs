@@ -2,14 +2,12 @@
 
 use tsdev_model::Diagnostic;
 
+use super::operand::Operand::{self, *};
+use super::operand::{A, AT_HL, DE, HL, Offset, Prefix, SP};
 use crate::expression::Value;
 use crate::mnemonic::Mnemonic;
-use crate::operand::Operand::{self, *};
-use crate::operand::{A, AT_HL, DE, HL, Prefix, SP, read_leading};
 use crate::pass::Pass;
-use crate::scanner::{Parsed, Scanner};
 
-const CONDITIONS: [&str; 8] = ["nz", "z", "nc", "c", "po", "pe", "p", "m"];
 const EXTENDED: Prefix = 0xED;
 const MEMORY: u8 = 6;
 
@@ -21,38 +19,8 @@ struct Field {
     displacement: Option<u8>,
 }
 
-impl Pass<'_, '_, '_> {
-    /// Reads the operands of `mnemonic`, which began at `start`, and emits the instruction.
-    pub fn instruction(
-        &mut self,
-        mnemonic: Mnemonic,
-        line: &mut Scanner,
-        start: usize,
-    ) -> Parsed<()> {
-        let leading = match mnemonic {
-            Mnemonic::Jp | Mnemonic::Jr | Mnemonic::Call | Mnemonic::Ret => {
-                read_leading(line, &CONDITIONS, mnemonic == Mnemonic::Ret).map(Condition)
-            }
-            Mnemonic::In => read_leading(line, &["f"], false).map(|_| Flags),
-            _ => None,
-        };
-        let mut operands = [leading.unwrap_or(Flags); 3];
-        let mut count = usize::from(leading.is_some());
-        while count < 3 && if count == 0 { !line.at_statement_end() } else { line.eat(b',') } {
-            operands[count] = self.operand(line)?;
-            count += 1;
-        }
-        if !line.at_operand_end() {
-            return Err(line.expected("`,` or the end of the line"));
-        }
-        let operands = &operands[..count];
-        self.encode(mnemonic, operands).ok_or_else(|| {
-            let error = line.error(start, "the Z80 has no such instruction");
-            error.hint(advice(mnemonic, operands)).into()
-        })
-    }
-
-    fn encode(&mut self, mnemonic: Mnemonic, operands: &[Operand]) -> Option<()> {
+impl Pass<'_, '_> {
+    pub(super) fn encode(&mut self, mnemonic: Mnemonic, operands: &[Operand]) -> Option<()> {
         use Mnemonic::*;
         match (mnemonic, operands) {
             (Plain(bytes), []) => self.emit(bytes),
@@ -88,10 +56,14 @@ impl Pass<'_, '_, '_> {
             }
             (Stack(kind), [Af]) => self.emit(&[0xF0 | kind]),
             (Ex, [DE, HL] | [HL, DE]) => self.emit(&[0xEB]),
-            (Ex, [Af, AfAlternate]) => self.emit(&[0x08]),
-            (Ex, &[AtPair(3), Pair(2, prefix)]) => self.opcode(prefix, 0xE3),
+            (Ex, [Af, AfAlternate | Af] | [Af]) => self.emit(&[0x08]),
+            (Ex, &[AtPair(3), Pair(2, prefix)] | &[Pair(2, prefix), AtPair(3)]) => {
+                self.opcode(prefix, 0xE3)
+            }
             (Jp, [AT_HL]) => self.emit(&[0xE9]),
-            (Jp, &[Indexed(prefix, None)]) => self.opcode(prefix, 0xE9),
+            (Jp, &[Indexed(prefix, Offset { written: None, .. }) | Pair(2, prefix)]) => {
+                self.opcode(prefix, 0xE9)
+            }
             (Jp, &[Immediate(target)]) => self.jump(0xC3, target),
             (Jp, &[Condition(when), Immediate(target)]) => self.jump(0xC2 | when << 3, target),
             (Call, &[Immediate(target)]) => self.jump(0xCD, target),
@@ -184,12 +156,13 @@ impl Pass<'_, '_, '_> {
     fn field(&mut self, operand: Operand) -> Option<Field> {
         match operand {
             Register(number, prefix) => Some(Field { number, prefix, displacement: None }),
-            Indexed(prefix, offset) => {
-                let offset = offset.map(|value| self.within(value, (-128, 127), "an index offset"));
+            Indexed(prefix, Offset { written, extra }) => {
+                let offset =
+                    written.map(|value| self.within(value, (-128, 127 - extra), "an index offset"));
                 Some(Field {
                     number: MEMORY,
                     prefix,
-                    displacement: Some(offset.unwrap_or(0) as u8),
+                    displacement: Some((offset.unwrap_or(0) + extra) as u8),
                 })
             }
             _ => None,
@@ -222,7 +195,7 @@ impl Pass<'_, '_, '_> {
     }
 
     fn relative_jump(&mut self, opcode: u8, target: Value) {
-        let from = i64::from(self.statement_address) + 2;
+        let from = self.here() + 2;
         let distance = target.number.map_or(0, |address| address.saturating_sub(from));
         let excess = distance.abs_diff(distance.clamp(-128, 127));
         if excess > 0 {
@@ -231,31 +204,5 @@ impl Pass<'_, '_, '_> {
             self.report(error.at(target.span).hint("`jp` reaches any address"));
         }
         self.emit(&[opcode, distance as u8]);
-    }
-}
-
-/// What the Z80 does offer in place of a form that it lacks.
-fn advice(mnemonic: Mnemonic, operands: &[Operand]) -> &'static str {
-    use Mnemonic::*;
-    match (mnemonic, operands) {
-        (Plain(_), _) => "it takes no operands",
-        (Ld, [Pair(..), Pair(..)]) => "copy each half, or `push` one pair and `pop` the other",
-        (Ld, [At(_) | AtPair(_), _] | [_, At(_) | AtPair(_)]) => "move the byte through `a`",
-        (Ld, _) => "`ld` takes a destination and a source of one size, at most one in memory",
-        (Arithmetic(_), [Pair(..), ..]) => {
-            "pairs have only `add hl`, `adc hl` and `sbc hl`, with a pair"
-        }
-        (Arithmetic(_), _) => "it works on `a`, with a register, (hl), (ix+d) or a number",
-        (Count(_), _) => "it takes a register, a pair, (hl) or (ix+d)",
-        (Shift(_), _) => "it takes a register, (hl) or (ix+d)",
-        (Bit(_), _) => "it takes a bit number, then a register, (hl) or (ix+d)",
-        (Stack(_), _) => "it takes af, bc, de, hl, ix or iy",
-        (Ex, _) => "the exchanges are `ex de,hl`, `ex af,af'` and `ex (sp),hl`",
-        (Jr, [Condition(_), _]) => "`jr` can test only z, nz, c and nc",
-        (Jp | Jr | Djnz | Call, _) => "it takes an address, with no brackets",
-        (Ret, _) => "the conditions are z, nz, c, nc, po, pe, p and m",
-        (Rst, _) => "the restarts are $00, $08, $10, $18, $20, $28, $30 and $38",
-        (Im, _) => "the modes are 0, 1 and 2",
-        (In | Out, _) => "use `a` with (port), or any register with (c)",
     }
 }

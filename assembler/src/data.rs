@@ -1,0 +1,156 @@
+//! The directives that make bytes.
+
+use tsdev_model::Span;
+
+use crate::mnemonic::{Data, Ending};
+use crate::pass::{MEMORY_SIZE, Pass};
+use crate::scanner::{Parsed, Scanner, is_word_byte};
+
+impl Pass<'_, '_> {
+    /// Carries out `data`, which began at `start`.
+    pub fn data(&mut self, data: Data, line: &mut Scanner, start: usize) -> Parsed<()> {
+        let bytes = self.data_bytes(data, self.here(), line, start)?;
+        self.put_data(&bytes, line.span_from(start));
+        Ok(())
+    }
+
+    pub fn put_data(&mut self, bytes: &[u8], span: Span) {
+        self.emit(bytes);
+        self.place(span, false);
+        // Filling is so much quicker than reading that it counts for less.
+        self.spend(bytes.len() / 16, span);
+    }
+
+    /// The bytes that `data` makes at `address`.
+    pub fn data_bytes(
+        &mut self,
+        data: Data,
+        address: i64,
+        line: &mut Scanner,
+        start: usize,
+    ) -> Parsed<Vec<u8>> {
+        let mut bytes = Vec::new();
+        match data {
+            Data::Bytes(ending) => return self.byte_list(line, ending, 0),
+            Data::Text => return self.byte_list(line, Ending::Unmarked, 0),
+            Data::Offset(ending) => {
+                let offset = self.expression(line)?;
+                let offset = self.byte(offset);
+                return self.byte_list(line, ending, offset);
+            }
+            Data::Numbers(size) => {
+                while bytes.is_empty() || line.eat(b',') {
+                    let value = self.expression(line)?;
+                    bytes.extend(&self.sized(value, size).to_le_bytes()[..size]);
+                }
+            }
+            Data::Picture => return picture(line),
+            Data::Hex => return hex(line),
+            Data::Space | Data::Align => {
+                let size = match data {
+                    Data::Space => self.size(line)?,
+                    _ if line.at_statement_end() => (-address).rem_euclid(4) as usize,
+                    _ => (-address).rem_euclid(self.size(line)?.max(1) as i64) as usize,
+                };
+                while let Some(value) = self.further_expression(line)? {
+                    bytes.push(self.byte(value));
+                }
+                if bytes.len() > size.max(1) {
+                    return Err(
+                        line.error(start, format!("{} bytes do not fit in {size}", bytes.len()))
+                    );
+                }
+                bytes.resize(size, bytes.last().copied().unwrap_or(0));
+            }
+            Data::Incbin => return self.incbin(line),
+        }
+        Ok(bytes)
+    }
+
+    pub fn size(&mut self, line: &mut Scanner) -> Parsed<usize> {
+        let value = self.expression(line)?;
+        Ok(self.within(value, (0, MEMORY_SIZE as i64), "memory") as usize)
+    }
+
+    /// Reads numbers and strings, and adds `offset` to each byte.
+    pub fn byte_list(&mut self, line: &mut Scanner, ending: Ending, offset: u8) -> Parsed<Vec<u8>> {
+        let mut bytes = Vec::new();
+        loop {
+            let (string, own_ending) = self.whole_string(line)?.unzip();
+            match string {
+                Some(string) => bytes.extend(string.iter().map(|code| code.wrapping_add(offset))),
+                None => {
+                    let value = self.expression(line)?;
+                    bytes.push(self.byte(value).wrapping_add(offset));
+                }
+            }
+            match (own_ending, ending) {
+                (Some(Some(Ending::Zero)), _) => bytes.push(0),
+                (Some(Some(Ending::TopBit)), _) | (Some(Some(_)), Ending::TopBit) => {
+                    bytes.last_mut().into_iter().for_each(|last| *last |= 0x80);
+                }
+                _ => {}
+            }
+            if !line.eat(b',') {
+                bytes.extend((ending == Ending::Zero).then_some(0));
+                return Ok(bytes);
+            }
+        }
+    }
+
+    /// Reads a string, unless it only begins an expression such as `'a'+128`. A `z` or `c` after it
+    /// marks its end; it has no end to mark if it is empty or is one character in single quotes.
+    fn whole_string(&mut self, line: &mut Scanner) -> Parsed<Option<(Vec<u8>, Option<Ending>)>> {
+        let (quote, mut ahead) = (line.peek(), *line);
+        if !matches!(quote, b'"' | b'\'') {
+            return Ok(None);
+        }
+        let string = self.string(&mut ahead)?;
+        let suffix = match ahead.byte(0).to_ascii_lowercase() {
+            _ if is_word_byte(ahead.byte(1)) => None,
+            b'z' => Some(Ending::Zero),
+            b'c' if !string.is_empty() => Some(Ending::TopBit),
+            _ => None,
+        };
+        ahead.at += usize::from(suffix.is_some());
+        if !ahead.at_operand_end() && ahead.byte(0) != b'}' {
+            return Ok(None);
+        }
+        *line = ahead;
+        let is_character = quote == b'\'' && string.len() == 1;
+        let ending = suffix.or((!is_character && !string.is_empty()).then_some(Ending::Unmarked));
+        Ok(Some((string, ending)))
+    }
+}
+
+/// `dg`: a bit for each character, which is clear for `.`, `-` and `_`.
+fn picture(line: &mut Scanner) -> Parsed<Vec<u8>> {
+    let start = line.mark();
+    let text = line.take_while(|byte| !matches!(byte, b';' | b':' | b'\n'));
+    let pixels = text.chars().filter(|pixel| !pixel.is_whitespace());
+    let bits: Vec<u8> = pixels.map(|pixel| u8::from(!matches!(pixel, '.' | '-' | '_'))).collect();
+    match bits.as_chunks::<8>() {
+        (rows @ [_, ..], []) => {
+            Ok(rows.iter().map(|row| row.iter().fold(0, |byte, bit| byte << 1 | bit)).collect())
+        }
+        _ => {
+            Err(line
+                .error(start, format!("there are {} pixels here, and a byte needs 8", bits.len())))
+        }
+    }
+}
+
+/// `dh`: pairs of hex digits, with any blanks, commas and quotes between them.
+fn hex(line: &mut Scanner) -> Parsed<Vec<u8>> {
+    let mut bytes = Vec::new();
+    while bytes.is_empty() || !line.at_statement_end() {
+        if line.eat(b'"') || line.eat(b',') {
+            continue;
+        }
+        let digit = |ahead| char::from(line.byte(ahead)).to_digit(16);
+        let (high, low) = digit(0).zip(digit(1)).ok_or_else(|| line.expected("two hex digits"))?;
+        bytes.push((high << 4 | low) as u8);
+        line.at += 2;
+    }
+    Ok(bytes)
+}

@@ -1,0 +1,166 @@
+//! Expressions: their values, whether those fit, and whether another assembler would agree.
+
+mod operator;
+mod parse;
+
+use tsdev_model::{Diagnostic, Span, Warning};
+
+use operator::{Binary, Fault, Unary};
+pub use operator::{Outcome, Step, evaluate};
+pub use parse::Reading;
+
+use crate::pass::Pass;
+use crate::scanner::{Parsed, Scanner};
+use crate::syntax::{PASMO, Syntax};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Value {
+    /// None while it rests on a symbol that has not been defined.
+    pub number: Option<i64>,
+    pub span: Span,
+    /// Whether it has an operator.
+    pub is_compound: bool,
+    /// Whether it is a complement, whose ones above the bits that are wanted mean nothing.
+    is_mask: bool,
+}
+
+/// An expression to which another assembler gives another value. It is held until the value has
+/// been used, since the difference may lie in bits that are not.
+pub struct Doubt {
+    span: Span,
+    ours: i64,
+    theirs: i64,
+    syntax: Syntax,
+}
+
+/// Whether the assemblers could disagree about a formula.
+fn is_delicate(steps: &[Step]) -> bool {
+    use Binary::{Add, And, Multiply, Subtract};
+    let is_plain = |step: &Step| match step {
+        Step::Binary(operator) => matches!(operator, Add | Subtract | Multiply | And),
+        _ => !matches!(step, Step::Unary(_)),
+    };
+    !matches!(steps, [_] | [_, Step::Unary(Unary::Negate | Unary::Plus)])
+        && !steps.iter().all(is_plain)
+}
+
+impl Pass<'_, '_> {
+    /// Reads an expression, and leaves its formula in `self.reading`.
+    pub fn expression(&mut self, line: &mut Scanner) -> Parsed<Value> {
+        let (start, before) = (line.mark(), *line);
+        self.parse(line, self.syntax)?;
+        let (span, steps) = (line.span_from(start), &self.reading.steps);
+        let outcome = evaluate(steps, self.syntax, &mut self.stack);
+        let value = Value {
+            number: outcome.ok(),
+            span,
+            is_compound: steps.len() > 1,
+            is_mask: steps.contains(&Step::Unary(Unary::Complement)),
+        };
+        match outcome {
+            Ok(ours) if self.syntax.is_none() && is_delicate(steps) => {
+                self.compare(before, ours, span)
+            }
+            Ok(_) => {}
+            Err(Fault::Unknown) => self.blame_names(line, span),
+            Err(fault) => {
+                let is_division = fault == Fault::DivisionByZero;
+                let cause = if is_division { "divides by zero" } else { "is out of range" };
+                self.report(Diagnostic::error(format!("this calculation {cause}")).at(span));
+            }
+        }
+        Ok(value)
+    }
+
+    /// An expression after a comma, if there is a comma.
+    pub fn further_expression(&mut self, line: &mut Scanner) -> Parsed<Option<Value>> {
+        line.eat(b',').then(|| self.expression(line)).transpose()
+    }
+
+    pub fn condition(&mut self, line: &mut Scanner) -> Parsed<Option<bool>> {
+        let value = self.expression(line)?;
+        self.doubt.take_if(|doubt| doubt.ours != 0 && doubt.theirs != 0);
+        Ok(value.number.map(|number| number != 0))
+    }
+
+    fn blame_names(&mut self, line: &Scanner, whole: Span) {
+        for index in 0..self.reading.steps.len() {
+            if let Step::Missing(start, end) = self.reading.steps[index] {
+                let span = Scanner { at: end, ..*line }.span_from(start);
+                self.undefined(&line.text[start..end], span);
+            }
+        }
+        self.output.first_unknown.get_or_insert(whole);
+    }
+
+    fn compare(&mut self, line: Scanner, ours: i64, span: Span) {
+        self.voice_doubt();
+        let own_reading = std::mem::take(&mut self.reading);
+        self.doubt = Syntax::ALL.into_iter().find_map(|syntax| {
+            self.parse(&mut line.clone(), Some(syntax))
+                .ok()
+                .filter(|()| !self.reading.is_refused)?;
+            let theirs = evaluate(&self.reading.steps, Some(syntax), &mut self.stack).ok()?;
+            (theirs as u16 != ours as u16).then_some(Doubt { span, ours, theirs, syntax })
+        });
+        self.reading = own_reading;
+    }
+
+    pub fn voice_doubt(&mut self) {
+        let Some(Doubt { span, ours, theirs, syntax }) = self.doubt.take() else { return };
+        let message = format!("this is {ours} here, but {theirs} in {}", syntax.name());
+        let warning = Diagnostic::warning(Warning::AmbiguousExpression, message).at(span);
+        self.report(warning.hint("brackets may settle it").hint(syntax.advice()));
+    }
+
+    /// The value if it lies in `range`. Otherwise reports it and gives 0, so that sizes hold.
+    pub fn within(&mut self, value: Value, range: (i64, i64), what: &str) -> i64 {
+        let (least, most) = range;
+        match value.number {
+            Some(number) if (least..=most).contains(&number) => return number,
+            Some(number) => self.report(
+                Diagnostic::error(format!("{number} does not fit in {what}"))
+                    .at(value.span)
+                    .hint(format!("it must be from {least} to {most}")),
+            ),
+            None => {}
+        }
+        0
+    }
+
+    /// The value, which is to fill `size` bytes with or without a sign. The other assemblers keep
+    /// the low bytes of one that is too big, so in their syntax we do too, with a warning.
+    pub fn sized(&mut self, value: Value, size: usize) -> i64 {
+        let Some(number) = self.signed(value) else { return 0 };
+        let values = 1 << (8 * size);
+        let least = if value.is_mask { -values } else { -values / 2 };
+        if (least..values).contains(&number) {
+            return number;
+        }
+        let what = ["a byte", "a word", "three bytes", "four bytes"][size - 1];
+        if self.syntax.is_none() {
+            return self.within(value, (-values / 2, values - 1), what);
+        }
+        let (whole, kept) = (value.number.unwrap_or(number), number & (values - 1));
+        let message = format!("{whole} does not fit in {what}, and is cut to {kept}");
+        self.warn(Warning::ValueCut, value.span, message);
+        kept
+    }
+
+    /// The value, taking the top of pasmo's range as negative.
+    pub fn signed(&self, value: Value) -> Option<i64> {
+        value
+            .number
+            .map(|number| if self.syntax == PASMO { (number as i16).into() } else { number })
+    }
+
+    pub fn byte(&mut self, value: Value) -> u8 {
+        self.doubt
+            .take_if(|doubt| doubt.span == value.span && doubt.ours as u8 == doubt.theirs as u8);
+        self.sized(value, 1) as u8
+    }
+
+    pub fn word(&mut self, value: Value) -> u16 {
+        self.sized(value, 2) as u16
+    }
+}

@@ -1,0 +1,243 @@
+//! Text to formulas.
+
+use super::operator::{Binary, Step, Unary, evaluate, truth};
+use crate::pass::Pass;
+use crate::scanner::{Parsed, Scanner, is_word_byte, key};
+use crate::syntax::{PASMO, SJASMPLUS, Syntax};
+
+const NESTING_LIMIT: usize = 100;
+
+/// An expression as one assembler reads it.
+#[derive(Default)]
+pub struct Reading {
+    pub grammar: Option<Syntax>,
+    pub steps: Vec<Step>,
+    /// Whether that assembler would in truth refuse it. We accept more than either.
+    pub is_refused: bool,
+}
+
+impl Reading {
+    fn only_in(&mut self, syntax: Option<Syntax>) {
+        self.is_refused |= self.grammar != syntax;
+    }
+}
+
+/// Reads a binary operator. If not both of the others have this spelling, gives whose it is.
+fn binary_operator(line: &mut Scanner) -> Option<(Binary, Option<Option<Syntax>>)> {
+    use Binary::*;
+    let (operator, length, owner) = match (line.peek(), line.byte(1)) {
+        (b'+', _) => (Add, 1, None),
+        (b'-', _) => (Subtract, 1, None),
+        (b'*', _) => (Multiply, 1, None),
+        (b'/', b'/' | b'*') => return None,
+        (b'/', _) => (Divide, 1, None),
+        (b'%', _) => (Remainder, 1, None),
+        (b'<', b'<') => (ShiftLeft, 2, None),
+        (b'>', b'>') if line.byte(2) == b'>' => (ShiftUnsigned, 3, Some(SJASMPLUS)),
+        (b'>', b'>') => (ShiftRight, 2, None),
+        (b'<', b'?') if line.origin.syntax == SJASMPLUS => (Least, 2, None),
+        (b'>', b'?') if line.origin.syntax == SJASMPLUS => (Most, 2, None),
+        (b'<', b'=') => (AtMost, 2, None),
+        (b'>', b'=') => (AtLeast, 2, None),
+        (b'<', b'>') => (Unequal, 2, Some(None)),
+        (b'<', _) => (Less, 1, None),
+        (b'>', _) => (Greater, 1, None),
+        (b'=', b'=') => (Equal, 2, Some(SJASMPLUS)),
+        (b'=', _) => (Equal, 1, None),
+        (b'!', b'=') => (Unequal, 2, None),
+        (b'&', b'&') => (Both, 2, None),
+        (b'&', _) => (And, 1, None),
+        (b'^', _) => (Xor, 1, Some(SJASMPLUS)),
+        (b'|', b'|') => (Either, 2, None),
+        (b'|', _) => (Or, 1, None),
+        (first, _) if first.is_ascii_alphabetic() => {
+            let word = key(line.word()?);
+            let find = |names: &[(&str, Binary)]| {
+                names.iter().find(|(name, _)| key(name) == word).map(|found| found.1)
+            };
+            let comparison = || Some((find(&WORDED_COMPARISONS)?, Some(PASMO)));
+            return find(&WORDED).map(|operator| (operator, None)).or_else(comparison);
+        }
+        _ => return None,
+    };
+    line.at += length;
+    Some((operator, owner))
+}
+
+#[rustfmt::skip]
+const WORDED: [(&str, Binary); 6] = {
+    use Binary::*;
+    [("mod", Remainder), ("shl", ShiftLeft), ("shr", ShiftRight), ("and", And), ("xor", Xor), ("or", Or)]
+};
+
+#[rustfmt::skip]
+const WORDED_COMPARISONS: [(&str, Binary); 6] = {
+    use Binary::*;
+    [("eq", Equal), ("ne", Unequal), ("lt", Less), ("gt", Greater), ("le", AtMost), ("ge", AtLeast)]
+};
+
+/// Whether an operand comes next, so that the word before it cannot be a symbol.
+fn operand_follows(mut line: Scanner) -> bool {
+    let next = line.peek();
+    (is_word_byte(next) && next != b'?' || matches!(next, b'(' | b'$' | b'#'))
+        && binary_operator(&mut line).is_none()
+}
+
+impl Pass<'_, '_> {
+    /// Reads a whole expression into `self.reading`.
+    pub(super) fn parse(&mut self, line: &mut Scanner, grammar: Option<Syntax>) -> Parsed<()> {
+        self.reading.steps.clear();
+        (self.reading.grammar, self.reading.is_refused) = (grammar, false);
+        self.choice(line, 0)
+    }
+
+    fn choice(&mut self, line: &mut Scanner, depth: usize) -> Parsed<()> {
+        self.operation(line, 0, depth)?;
+        if line.eat(b'?') {
+            self.choice(line, depth + 1)?;
+            line.expect(b':')?;
+            self.choice(line, depth + 1)?;
+            self.reading.steps.push(Step::Choose);
+            self.reading.only_in(PASMO);
+        }
+        Ok(())
+    }
+
+    /// Reads operands joined by operators that bind tighter than `binding`.
+    fn operation(&mut self, line: &mut Scanner, binding: u8, depth: usize) -> Parsed<()> {
+        self.term(line, binding, depth)?;
+        loop {
+            let mut ahead = *line;
+            let Some((operator, owner)) = binary_operator(&mut ahead) else { return Ok(()) };
+            let next = operator.binding(self.reading.grammar);
+            if next <= binding {
+                return Ok(());
+            }
+            *line = ahead;
+            self.operation(line, next, depth)?;
+            self.reading.steps.push(Step::Binary(operator));
+            owner.into_iter().for_each(|syntax| self.reading.only_in(syntax));
+        }
+    }
+
+    fn term(&mut self, line: &mut Scanner, binding: u8, depth: usize) -> Parsed<()> {
+        let start = line.mark();
+        if depth > NESTING_LIMIT {
+            return Err(line.error(start, format!("nested more than {NESTING_LIMIT} deep")));
+        }
+        let step = match (line.byte(0), line.byte(1)) {
+            (b'$', next) if !next.is_ascii_hexdigit() => {
+                line.at += 1;
+                Step::Number(self.statement_address)
+            }
+            (b'0'..=b'9', _) if let Some(step) = self.numbered_reference(line) => step,
+            (b'0'..=b'9' | b'$' | b'#' | b'&' | b'%', _) => {
+                let number = line.number()?;
+                // pasmo would cut it short, which nobody who wrote it for pasmo can have meant.
+                self.reading.is_refused |= number > 0xFFFF && self.reading.grammar == PASMO;
+                Step::Number(number)
+            }
+            (b'(', _) => {
+                line.at += 1;
+                self.choice(line, depth + 1)?;
+                return line.expect(b')');
+            }
+            (sign @ (b'+' | b'-' | b'~' | b'!'), _) => {
+                line.at += 1;
+                let operator = match sign {
+                    b'+' => Unary::Plus,
+                    b'-' => Unary::Negate,
+                    b'~' => Unary::Complement,
+                    _ => Unary::Not,
+                };
+                self.prefixed(operator, line, binding, depth)?
+            }
+            (b'"' | b'\'', _) => self.characters(line)?,
+            (b'{', _) if self.syntax == SJASMPLUS => self.assembled_value(line, depth)?,
+            _ => self.named_term(line, binding, depth)?,
+        };
+        self.reading.steps.push(step);
+        Ok(())
+    }
+
+    /// Reads the operand of a prefix operator.
+    fn prefixed(
+        &mut self,
+        operator: Unary,
+        line: &mut Scanner,
+        binding: u8,
+        depth: usize,
+    ) -> Parsed<Step> {
+        let own = operator.binding(self.reading.grammar);
+        // pasmo has no `1+-2`, because its prefix operators bind loosely.
+        self.reading.is_refused |= own < binding;
+        match own < binding || own == u8::MAX {
+            true => self.term(line, u8::MAX, depth + 1)?,
+            false => self.operation(line, own, depth + 1)?,
+        }
+        Ok(Step::Unary(operator))
+    }
+
+    fn characters(&mut self, line: &mut Scanner) -> Parsed<Step> {
+        let start = line.at;
+        let codes = self.string(line)?;
+        if codes.len() == 1 || self.syntax == SJASMPLUS && (2..=4).contains(&codes.len()) {
+            return Ok(Step::Number(codes.iter().fold(0, |all, code| all << 8 | i64::from(*code))));
+        }
+        Err(line.error(start, "only a single character can be used as a number"))
+    }
+
+    /// `{address}` is the word assembled there so far, and `{b address}` the byte.
+    fn assembled_value(&mut self, line: &mut Scanner, depth: usize) -> Parsed<Step> {
+        let is_byte = line.byte(1).eq_ignore_ascii_case(&b'b') && line.byte(2) == b' ';
+        line.at += 1 + usize::from(is_byte);
+        let first = self.reading.steps.len();
+        self.choice(line, depth + 1)?;
+        line.expect(b'}')?;
+        let Ok(address) = evaluate(&self.reading.steps[first..], self.syntax, &mut self.stack)
+        else {
+            // The address stays in the formula, to be blamed.
+            return Ok(Step::Unary(Unary::Plus));
+        };
+        self.reading.steps.truncate(first);
+        let byte = |offset| i64::from(self.output.memory[usize::from((address + offset) as u16)]);
+        Ok(Step::Number(if is_byte { byte(0) } else { byte(1) << 8 | byte(0) }))
+    }
+
+    fn named_term(&mut self, line: &mut Scanner, binding: u8, depth: usize) -> Parsed<Step> {
+        const HIGH: u128 = key("high");
+        const LOW: u128 = key("low");
+        const NOT: u128 = key("not");
+        const ABS: u128 = key("abs");
+        const DEFINED: u128 = key("defined");
+        const EXIST: u128 = key("exist");
+        const NUL: u128 = key("nul");
+        let start = line.at;
+        let name = line.word().ok_or_else(|| line.expected("a value"))?;
+        let missing = Step::Missing(start, line.at);
+        let operator = match if name.len() <= "defined".len() { key(name) } else { 0 } {
+            HIGH if !line.at_operand_end() => Unary::High,
+            LOW if !line.at_operand_end() => Unary::Low,
+            NOT if !line.at_operand_end() && self.reading.grammar == SJASMPLUS => Unary::Not,
+            NOT if !line.at_operand_end() => Unary::Complement,
+            ABS if operand_follows(*line) || self.syntax == SJASMPLUS && !line.at_operand_end() => {
+                self.reading.only_in(SJASMPLUS);
+                Unary::Absolute
+            }
+            test @ (DEFINED | EXIST) if operand_follows(*line) => {
+                let is_bracketed = line.eat(b'(');
+                let name = line.name()?.0;
+                if is_bracketed {
+                    line.expect(b')')?;
+                }
+                let holds = if test == DEFINED { self.is_defined(name) } else { self.exists(name) };
+                return Ok(Step::Number(truth(holds)));
+            }
+            NUL if self.is_in_macro() && !self.exists(name) => {
+                return Ok(Step::Number(truth(line.rest_of_statement().is_empty())));
+            }
+            _ => return Ok(self.look_up(name).unwrap_or(missing)),
+        };
+        self.prefixed(operator, line, binding, depth)
+    }
+}

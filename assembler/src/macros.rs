@@ -1,0 +1,190 @@
+//! Defining macros and calling them.
+
+use std::rc::Rc;
+
+use tsdev_model::{Diagnostic, Span};
+
+use crate::pass::Pass;
+use crate::scanner::{Parsed, Scanner, is_word_byte};
+use crate::scope::FrameKind;
+use crate::statement::Label;
+use crate::structure::Layout;
+use crate::syntax::PASMO;
+
+/// What a statement can start with, other than a keyword.
+#[derive(Clone)]
+pub enum Template {
+    Macro(Rc<Macro>),
+    Structure(Rc<Layout>),
+}
+
+pub struct Signature {
+    name: String,
+    span: Span,
+    parameters: Vec<String>,
+}
+
+pub struct Macro {
+    pub name: String,
+    span: Span,
+    parameters: Rc<[String]>,
+    body: Span,
+    /// Whether it uses `nul` or `.shift`, and so expects any number of arguments.
+    is_variadic: bool,
+}
+
+/// The text that parameters stand for.
+#[derive(Default)]
+pub struct Arguments {
+    pub names: Option<Rc<[String]>>,
+    pub values: Vec<String>,
+}
+
+/// A use of a macro that has not finished.
+pub struct Call {
+    pub called: Rc<Macro>,
+    pub span: Span,
+    pub outer: Option<Rc<Call>>,
+    pub outermost: Span,
+}
+
+const PARAMETER_LIMIT: usize = 100;
+
+impl Signature {
+    /// Reads what follows `macro`. The name is the label before it, or else comes first.
+    pub fn read(label: Option<Label>, line: &mut Scanner) -> Parsed<Signature> {
+        let (name, span) =
+            label.map_or_else(|| line.name(), |label| Ok((label.name, label.span)))?;
+        let mut parameters = Vec::new();
+        while !line.at_statement_end() {
+            if !line.eat(b',') && !parameters.is_empty() {
+                return Err(line.expected("`,` or the end of the line"));
+            }
+            let (parameter, span) = line.name()?;
+            let fault = if parameters.len() == PARAMETER_LIMIT {
+                format!("a macro can have no more than {PARAMETER_LIMIT} parameters")
+            } else if parameters.iter().any(|earlier| earlier == parameter) {
+                format!("there are two parameters called `{parameter}`")
+            } else {
+                parameters.push(parameter.to_owned());
+                continue;
+            };
+            return Err(Diagnostic::error(fault).at(span).into());
+        }
+        Ok(Signature { name: name.to_owned(), span, parameters })
+    }
+}
+
+impl Arguments {
+    pub fn get(&self, name: &str) -> Option<&str> {
+        let position = self.names.as_ref()?.iter().position(|known| known == name)?;
+        Some(self.values.get(position).map_or("", String::as_str))
+    }
+}
+
+/// Reads pieces of text between commas. One in `<angle brackets>` may hold commas, and in it `!`
+/// takes the meaning from the next character.
+pub fn argument_list(line: &mut Scanner) -> Parsed<Vec<String>> {
+    let mut arguments = Vec::new();
+    while if arguments.is_empty() { !line.at_statement_end() } else { line.eat(b',') } {
+        arguments.push(if line.peek() == b'<' { bracketed(line)? } else { plain(line).to_owned() });
+    }
+    Ok(arguments)
+}
+
+fn plain<'a>(line: &mut Scanner<'a>) -> &'a str {
+    let start = line.mark();
+    let (mut end, mut depth) = (start, 0);
+    while !line.at_statement_end() && (line.byte(0) != b',' || depth > 0) {
+        match line.token() {
+            "(" | "{" => depth += 1,
+            ")" | "}" => depth -= 1,
+            _ => {}
+        }
+        end = line.at;
+    }
+    &line.text[start..end]
+}
+
+fn bracketed(line: &mut Scanner) -> Parsed<String> {
+    let (start, mut text) = (line.at, String::new());
+    line.at += 1;
+    loop {
+        text.push_str(line.take_while(|byte| matches!(byte, b' ' | b'\t')));
+        match (line.byte(0), line.byte(1)) {
+            _ if line.clone().at_line_end() => return Err(line.error(start, "this has no `>`")),
+            (b'>', _) => break,
+            (b'!', escaped @ (b'!' | b'>')) => {
+                line.at += 2;
+                text.push(escaped.into());
+            }
+            _ => text.push_str(&line.token().replace("!>", ">").replace("!!", "!")),
+        }
+    }
+    line.at += 1;
+    Ok(text)
+}
+
+impl Pass<'_, '_> {
+    pub fn template(&self, name: &str) -> Option<Template> {
+        let module = &self.scope.module;
+        let own =
+            if module.is_empty() { None } else { self.templates.get(&[module, name].concat()) };
+        own.or_else(|| self.templates.get(name)).cloned()
+    }
+
+    pub fn is_in_macro(&self) -> bool {
+        self.scope.frames.iter().any(|frame| frame.kind != FrameKind::Proc)
+    }
+
+    pub fn define_macro(&mut self, signature: Signature, body: Span) {
+        let Signature { name, span, parameters } = signature;
+        let text = &self.loader.sources.file(body.file).text[body.range()];
+        let code = text.lines().map(|line| line.split(';').next().unwrap_or(line));
+        let is_variadic = code
+            .flat_map(|line| line.as_bytes().split(|byte| !is_word_byte(*byte)))
+            .any(|word| word.eq_ignore_ascii_case(b"nul") || word.eq_ignore_ascii_case(b".shift"));
+        let new =
+            Macro { name: name.clone(), span, parameters: parameters.into(), body, is_variadic };
+        let old = self.templates.insert(name.clone(), Template::Macro(Rc::new(new)));
+        self.scope.new_region();
+        if let Some(Template::Macro(old)) = old.filter(|_| self.syntax != PASMO) {
+            let error = Diagnostic::error(format!("the macro `{name}` is defined twice")).at(span);
+            self.report(error.related(old.span, "first defined here"));
+        }
+    }
+
+    /// Reads the arguments of `called`, whose name began at `start`, and carries it out.
+    pub fn call_macro(
+        &mut self,
+        called: Rc<Macro>,
+        line: &mut Scanner,
+        start: usize,
+    ) -> Parsed<()> {
+        let values = argument_list(line)?;
+        line.end_statement()?;
+        let (span, wanted, given) = (line.span_from(start), called.parameters.len(), values.len());
+        if given != wanted && !called.is_variadic && self.syntax != PASMO {
+            let (name, plural) = (&called.name, if wanted == 1 { "" } else { "s" });
+            let message = format!("`{name}` takes {wanted} argument{plural}, but has {given}");
+            return Err(Diagnostic::error(message)
+                .at(span)
+                .related(called.span, "defined here")
+                .into());
+        }
+        let (body, names) = (called.body, Some(called.parameters.clone()));
+        let outer = self.call.take();
+        let outermost = outer.as_ref().map_or(span, |call| call.outermost);
+        self.call = Some(Rc::new(Call { called, span, outer: outer.clone(), outermost }));
+        let region = self.scope.new_region();
+        self.scope.push_frame(FrameKind::Macro, span, Arguments { names, values });
+        self.read_frame(body, span);
+        (self.call, self.scope.region) = (outer, region);
+        Ok(())
+    }
+
+    /// Makes `name` belong to the innermost frame, and says if there is one.
+    pub fn declare_local(&mut self, name: &str) -> bool {
+        self.scope.frames.last_mut().map(|frame| frame.locals.insert(name.to_owned())).is_some()
+    }
+}

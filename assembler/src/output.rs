@@ -1,0 +1,143 @@
+//! What a pass made, and the checks that need all of it.
+
+use std::rc::Rc;
+
+use tsdev_model::{Diagnostic, Diagnostics, Sources, Span};
+
+use crate::instruction::register;
+use crate::listing::Listing;
+use crate::macros::Call;
+use crate::pass::MEMORY_SIZE;
+use crate::scope::shown;
+use crate::symbols::Symbols;
+use crate::syntax::Evidence;
+use crate::{Assembly, Note, Options, Placement, mnemonic};
+
+/// Names that suggestions may be compared with in all, since each meets every symbol.
+const COMPARISON_LIMIT: usize = 500_000;
+/// The innermost calls shown with an error in a macro. The outermost is always shown.
+const CALLS_SHOWN: usize = 4;
+
+pub struct Undefined {
+    pub name: String,
+    pub span: Span,
+    pub call: Option<Rc<Call>>,
+}
+
+#[derive(Default)]
+pub struct Output {
+    pub memory: Vec<u8>,
+    pub placements: Vec<Placement>,
+    pub own_origin: Option<Span>,
+    pub entry: Option<u16>,
+    pub listing: Option<Listing>,
+    pub notes: Vec<Note>,
+    pub diagnostics: Diagnostics,
+    /// Kept apart because an early pass meets many, and suggestions are slow to find.
+    pub undefined: Vec<Undefined>,
+    /// The first expression that had no value.
+    pub first_unknown: Option<Span>,
+    /// Warnings about lone words in the first column, which sjasmplus takes for labels.
+    pub margin_warnings: Vec<Diagnostic>,
+    /// Whether a statement with operands starts there, which shows that the author puts them there.
+    pub has_margin_statements: bool,
+    pub evidence: Option<Evidence>,
+    pub expansion: usize,
+    /// Whether it stopped short, so that another would be no use.
+    pub is_abandoned: bool,
+}
+
+impl Output {
+    pub fn new(options: &Options) -> Output {
+        let listing = options.listing.then(Listing::default);
+        Output { memory: vec![0; MEMORY_SIZE], listing, ..Output::default() }
+    }
+
+    /// Adds `diagnostic`, with the macro calls that led to it.
+    pub fn report(&mut self, mut diagnostic: Diagnostic, call: Option<&Call>, sources: &Sources) {
+        let calls = std::iter::successors(call, |call| call.outer.as_deref());
+        for (index, call) in calls.take_while(|_| !self.diagnostics.is_full()).enumerate() {
+            let is_new = || diagnostic.related.iter().all(|(span, _)| *span != call.span);
+            let name = &call.called.name;
+            if call.outer.is_none() || index < CALLS_SHOWN && is_new() {
+                diagnostic = diagnostic.related(call.span, format!("in this call of `{name}`"));
+            }
+            if call.outer.is_none() {
+                let place = sources.place(call.span);
+                diagnostic = diagnostic.hint(format!("`{name}` is called at {place}"));
+            }
+        }
+        self.diagnostics.push(diagnostic);
+    }
+
+    pub fn forget_reports(&mut self) {
+        (self.diagnostics, self.undefined, self.margin_warnings) = Default::default();
+    }
+
+    pub fn finish(mut self, symbols: Symbols, options: &Options, sources: &Sources) -> Assembly {
+        if !self.is_abandoned {
+            self.report_undefined(&symbols, options, sources);
+        }
+        if !self.has_margin_statements {
+            self.diagnostics.extend(std::mem::take(&mut self.margin_warnings));
+        }
+        self.placements.sort_by_key(|placement| placement.address);
+        // Wrong sizes after an error would show overlaps that are not there.
+        if !self.diagnostics.has_errors() {
+            self.diagnostics.extend(first_overlap(&self.placements));
+        }
+        let start = self.placements.first().map_or(0, |placement| placement.address);
+        let end = self.placements.iter().map(end_of).max().unwrap_or(0);
+        Assembly {
+            start,
+            bytes: self.memory[start.into()..end].to_vec(),
+            own_origin: self.own_origin,
+            entry: self.entry,
+            symbols: symbols.into_public(),
+            placements: self.placements,
+            diagnostics: self.diagnostics,
+            notes: self.notes,
+            listing: self.listing.map(|listing| listing.render(&self.memory, sources)),
+        }
+    }
+
+    fn report_undefined(&mut self, symbols: &Symbols, options: &Options, sources: &Sources) {
+        let suggestions =
+            COMPARISON_LIMIT.div_ceil(symbols.names().len() + options.external.len() + 1);
+        for (index, undefined) in std::mem::take(&mut self.undefined).into_iter().enumerate() {
+            let name = shown(&undefined.name);
+            let error = Diagnostic::error(format!("`{name}` is not defined")).at(undefined.span);
+            let known =
+                symbols.names().map(shown).chain(options.external.keys().map(String::as_str));
+            let error = if register(name).is_some() {
+                error.hint("a register cannot be part of an expression")
+            } else if name.starts_with(|first: char| first.is_ascii_digit()) {
+                error.hint("`1f` is the next label `1`, and `1b` the last; hex needs `$` or `h`")
+            } else if mnemonic::keyword(name).is_some_and(|(_, is_reserved)| is_reserved) {
+                error.hint(format!("to be a label, `{name}` needs a colon and the first column"))
+            } else {
+                let others = known.filter(|other| *other != name);
+                error.suggest(name, others.take_while(|_| index < suggestions))
+            };
+            self.report(error, undefined.call.as_deref(), sources);
+        }
+        // With every name defined and no other fault, only a circle leaves a value unknown.
+        if let Some(span) = self.first_unknown.filter(|_| !self.diagnostics.has_errors()) {
+            let message = "this has no value, because a symbol in it is defined in terms of itself";
+            self.diagnostics.push(Diagnostic::error(message).at(span));
+        }
+    }
+}
+
+fn end_of(placement: &Placement) -> usize {
+    usize::from(placement.address) + placement.length
+}
+
+fn first_overlap(placements: &[Placement]) -> Option<Diagnostic> {
+    let [first, second] = placements.array_windows().find(|[a, b]| end_of(a) > b.address.into())?;
+    let error = Diagnostic::error(format!("address {} is written twice", second.address))
+        .at(second.span)
+        .related(second.call, "in this call")
+        .related(first.call.unwrap_or(first.span), "also written here");
+    Some(error.hint("check the `org` lines"))
+}

@@ -1,0 +1,214 @@
+//! `struct`: names for offsets, and a pattern of bytes that each instance may vary.
+
+use std::rc::Rc;
+
+use tsdev_model::Span;
+
+use crate::macros::Template;
+use crate::mnemonic::{Data, Ending};
+use crate::pass::{MEMORY_SIZE, Pass};
+use crate::scanner::{Parsed, Scanner};
+use crate::statement::Label;
+
+const NESTING_LIMIT: usize = 100;
+/// What copying the name of a field costs in expansion, beyond its length.
+const NAME_COST: usize = 100;
+
+#[derive(Default)]
+pub struct Layout {
+    bytes: Vec<u8>,
+    /// Each field's name and offset.
+    names: Vec<(String, usize)>,
+    /// The fields that an instance can give values, and their offsets.
+    slots: Vec<(Slot, usize)>,
+    depth: usize,
+}
+
+enum Slot {
+    Number(usize),
+    Text(usize),
+    Nested(Rc<Layout>),
+}
+
+/// A structure whose `ends` has not been reached.
+pub struct Draft {
+    name: String,
+    pub span: Span,
+    layout: Layout,
+}
+
+impl Pass<'_, '_> {
+    pub fn begin_structure(&mut self, line: &mut Scanner, start: usize) -> Parsed<()> {
+        if self.structure.is_some() {
+            return Err(line.error(start, "one structure cannot be defined inside another"));
+        }
+        let (name, span) = line.name()?;
+        let offset = if line.eat(b',') { self.size(line)? } else { 0 };
+        let layout = Layout { bytes: vec![0; offset], ..Layout::default() };
+        self.structure = Some(Draft { name: name.to_owned(), span, layout });
+        Ok(())
+    }
+
+    pub fn end_structure(&mut self) -> Option<()> {
+        let Draft { name, span, layout } = self.structure.take()?;
+        self.define_address(&name, Some(layout.bytes.len() as i64), span);
+        let whole = self.whole_name(&name, false).into_owned();
+        self.templates.insert(whole, Template::Structure(Rc::new(layout)));
+        Some(())
+    }
+
+    fn draft(&mut self) -> &mut Draft {
+        self.structure.as_mut().expect("fields are read only inside a structure")
+    }
+
+    pub fn name_field(&mut self, name: &str, span: Span) {
+        let offset = self.draft().layout.bytes.len();
+        self.name_offset(name.trim_start_matches('.').to_owned(), offset, span);
+    }
+
+    fn name_offset(&mut self, name: String, offset: usize, span: Span) {
+        let symbol = format!("{}.{name}", self.draft().name);
+        self.define_address(&symbol, Some(offset as i64), span);
+        self.draft().layout.names.push((name, offset));
+    }
+
+    /// Adds a field, which began at `start`, to the structure being defined.
+    pub fn structure_field(&mut self, data: Data, line: &mut Scanner, start: usize) -> Parsed<()> {
+        let offset = self.draft().layout.bytes.len();
+        let (slot, size) = match data {
+            Data::Bytes(Ending::Unmarked) => (Slot::Number(1), 1),
+            Data::Numbers(size) => (Slot::Number(size), size),
+            Data::Text => {
+                let size = self.size(line)?.max(1);
+                let mut bytes = if line.eat(b',') { self.text(line, size)? } else { Vec::new() };
+                bytes.resize(size, bytes.last().copied().unwrap_or(0));
+                return self.add_field(Some(Slot::Text(size)), &bytes, line, start);
+            }
+            _ => {
+                let bytes = self.data_bytes(data, offset as i64, line, start)?;
+                return self.add_field(None, &bytes, line, start);
+            }
+        };
+        let mut bytes = vec![0; size];
+        if !line.at_statement_end() {
+            self.fill_slot(&slot, &mut bytes, line)?;
+        }
+        self.add_field(Some(slot), &bytes, line, start)
+    }
+
+    fn add_field(
+        &mut self,
+        slot: Option<Slot>,
+        bytes: &[u8],
+        line: &Scanner,
+        start: usize,
+    ) -> Parsed<()> {
+        let layout = &mut self.draft().layout;
+        if layout.bytes.len() + bytes.len() > MEMORY_SIZE {
+            return Err(line.error(start, "this makes the structure larger than memory"));
+        }
+        layout.slots.extend(slot.map(|slot| (slot, layout.bytes.len())));
+        layout.bytes.extend(bytes);
+        self.spend(bytes.len() / 16, line.span_from(start));
+        Ok(())
+    }
+
+    /// A use of a structure: as a field, as bytes, or with `=` only as names for an address.
+    pub fn instance(
+        &mut self,
+        layout: &Rc<Layout>,
+        label: Option<Label>,
+        line: &mut Scanner,
+        start: usize,
+    ) -> Parsed<()> {
+        let is_elsewhere = self.structure.is_none() && line.eat(b'=');
+        let address = if is_elsewhere { self.expression(line)?.number } else { Some(self.here()) };
+        if let Some(label) = label {
+            self.define_label_at(label, address);
+            for (field, offset) in &layout.names {
+                let name = format!("{}.{field}", label.name);
+                if !self.spend(name.len() + NAME_COST, label.span) {
+                    break;
+                } else if let Some(draft) = &self.structure {
+                    self.name_offset(name, draft.layout.bytes.len() + offset, label.span);
+                } else {
+                    let value = address.and_then(|address| address.checked_add(*offset as i64));
+                    self.define_address(&name, value, label.span);
+                }
+            }
+        }
+        if is_elsewhere {
+            return line.end_statement();
+        }
+        let mut bytes = layout.bytes.clone();
+        self.fill(layout, &mut bytes, line)?;
+        if let Some(draft) = &mut self.structure {
+            if layout.depth == NESTING_LIMIT {
+                return Err(line.error(start, format!("nested more than {NESTING_LIMIT} deep")));
+            }
+            draft.layout.depth = draft.layout.depth.max(layout.depth + 1);
+            let slot = (!layout.slots.is_empty()).then(|| Slot::Nested(layout.clone()));
+            self.add_field(slot, &bytes, line, start)?;
+        } else {
+            self.put_data(&bytes, line.span_from(start));
+        }
+        line.end_statement()
+    }
+
+    /// Reads values for the fields of `layout`. In braces, they may take several lines.
+    fn fill(&mut self, layout: &Layout, bytes: &mut [u8], line: &mut Scanner) -> Parsed<()> {
+        let is_braced = line.eat(b'{');
+        let is_done = |line: &mut Scanner| match is_braced {
+            true => !line.next_statement() || line.byte(0) == b'}',
+            false => line.at_statement_end() || line.byte(0) == b'}',
+        };
+        for (slot, offset) in &layout.slots {
+            if is_done(line) {
+                break;
+            }
+            self.fill_slot(slot, &mut bytes[*offset..], line)?;
+        }
+        if is_braced {
+            is_done(line);
+            line.expect(b'}')?;
+            line.eat(b',');
+        }
+        Ok(())
+    }
+
+    /// Reads the value for one field, if it is not left out, and any comma after it.
+    fn fill_slot(&mut self, slot: &Slot, bytes: &mut [u8], line: &mut Scanner) -> Parsed<()> {
+        match *slot {
+            Slot::Nested(ref layout) => return self.fill(layout, bytes, line),
+            _ if line.peek() == b',' => {}
+            Slot::Number(size) => {
+                let value = self.expression(line)?;
+                bytes[..size].copy_from_slice(&self.sized(value, size).to_le_bytes()[..size]);
+            }
+            Slot::Text(size) => {
+                let text = self.text(line, size)?;
+                bytes[..text.len()].copy_from_slice(&text);
+            }
+        }
+        line.eat(b',');
+        Ok(())
+    }
+
+    /// Reads at most `size` bytes, in braces.
+    fn text(&mut self, line: &mut Scanner, size: usize) -> Parsed<Vec<u8>> {
+        let start = line.mark();
+        line.expect(b'{')?;
+        let bytes = if line.peek() == b'}' {
+            Vec::new()
+        } else {
+            self.byte_list(line, Ending::Unmarked, 0)?
+        };
+        line.expect(b'}')?;
+        match bytes.len() {
+            length if length > size => {
+                Err(line.error(start, format!("{length} bytes do not fit in {size}")))
+            }
+            _ => Ok(bytes),
+        }
+    }
+}
