@@ -60,6 +60,16 @@ impl Header {
         Header { kind, name, length: word(11), start: word(13), program_length: word(15) }
     }
 
+    /// The header that `block` is, whatever its checksum.
+    pub fn of_block(block: &[u8]) -> Option<Header> {
+        match block {
+            [crate::HEADER_FLAG, fields @ .., _] => {
+                Some(Header::from_bytes(fields.try_into().ok()?))
+            }
+            _ => None,
+        }
+    }
+
     pub fn bytes(&self) -> Vec<u8> {
         let words = [self.length, self.start, self.program_length].map(u16::to_le_bytes);
         [&[self.kind.0][..], &self.name, words.as_flattened()].concat()

@@ -49,6 +49,11 @@ impl Zx81Program {
         bytes
     }
 
+    /// Whether MARGIN is as a machine for American television sets it.
+    pub(crate) fn is_60_hz(&self) -> bool {
+        self.image.get(MARGIN) == Some(&MARGIN_60_HZ)
+    }
+
     /// The program at the start of a tape's bytes, and how many of them it takes.
     pub(crate) fn from_bytes(bytes: &[u8]) -> Result<(Zx81Program, usize), String> {
         let (name, rest) = split_name(bytes).ok_or("the program's name has no end")?;
@@ -89,7 +94,7 @@ pub fn is_image(bytes: &[u8]) -> bool {
     let [display, variables, end] = [D_FILE, VARS, E_LINE].map(|at| pointer(bytes, at));
     let holds = |at: Option<usize>, value: u8| at.and_then(|at| bytes.get(at)) == Some(&value);
     let signs = [
-        (2, pointer(bytes, MEM) == Some(MEMBOT)),
+        (3, pointer(bytes, MEM) == Some(MEMBOT)),
         (2, [Some(PROGRAM), display, variables, end].is_sorted()),
         (1, holds(Some(DF_SZ), 2)),
         (1, holds(Some(MARGIN), MARGIN_50_HZ) || holds(Some(MARGIN), MARGIN_60_HZ)),
@@ -105,19 +110,19 @@ pub fn is_named_image(bytes: &[u8]) -> bool {
     split_name(bytes).is_some_and(|(_, rest)| is_image(rest))
 }
 
-pub fn read_p(reader: &mut Reader) -> Result<(), Damage> {
+pub fn read_p(reader: &mut Reader, tape: &mut Tape) -> Result<(), Damage> {
     let image = image(reader.rest()).map_err(|cause| reader.damage(cause))?.to_vec();
-    reader.tape.programs.push(Zx81Program { name: Vec::new(), image });
+    tape.programs.push(Zx81Program { name: Vec::new(), image });
     Ok(())
 }
 
 /// Whatever follows the last program is padding.
-pub fn read_p81(reader: &mut Reader) -> Result<(), Damage> {
-    while reader.next_block() && is_named_image(reader.rest()) {
+pub fn read_p81(reader: &mut Reader, tape: &mut Tape) -> Result<(), Damage> {
+    while reader.next_block()? && is_named_image(reader.rest()) {
         let (program, size) =
             Zx81Program::from_bytes(reader.rest()).map_err(|cause| reader.damage(cause))?;
         reader.take(size)?;
-        reader.tape.programs.push(program);
+        tape.programs.push(program);
     }
     Ok(())
 }

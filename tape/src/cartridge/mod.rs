@@ -1,0 +1,123 @@
+//! The TS2068's cartridges, and the DCK files that hold them.
+
+mod build;
+mod headers;
+
+pub use headers::{Aros, Language, Lros};
+
+use crate::Damage;
+use crate::reader::Reader;
+
+const ABSENT: u8 = 0;
+const BLANK_RAM: u8 = 1;
+const ROM: u8 = 2;
+const FILLED_RAM: u8 = 3;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Cartridge {
+    pub banks: Vec<Bank>,
+}
+
+/// 64K of addresses, of which the machine pages in any chunks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Bank {
+    pub id: u8,
+    pub chunks: [Chunk; 8],
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Chunk {
+    #[default]
+    Absent,
+    Rom(Box<[u8; Chunk::SIZE]>),
+    /// With what it holds at power-on, if the file says.
+    Ram(Option<Box<[u8; Chunk::SIZE]>>),
+}
+
+impl Bank {
+    pub const DOCK: u8 = 0;
+    pub const EXROM: u8 = 254;
+    pub const HOME: u8 = 255;
+}
+
+impl Chunk {
+    pub const SIZE: usize = 0x2000;
+
+    pub fn image(&self) -> Option<&[u8; Chunk::SIZE]> {
+        match self {
+            Chunk::Rom(image) | Chunk::Ram(Some(image)) => Some(image),
+            Chunk::Absent | Chunk::Ram(None) => None,
+        }
+    }
+
+    fn kind(&self) -> u8 {
+        match self {
+            Chunk::Absent => ABSENT,
+            Chunk::Ram(None) => BLANK_RAM,
+            Chunk::Rom(_) => ROM,
+            Chunk::Ram(Some(_)) => FILLED_RAM,
+        }
+    }
+}
+
+impl Cartridge {
+    /// The DCK file.
+    pub fn write(&self) -> Vec<u8> {
+        let mut file = Vec::new();
+        for bank in &self.banks {
+            file.push(bank.id);
+            file.extend(bank.chunks.iter().map(Chunk::kind));
+            file.extend(bank.chunks.iter().filter_map(Chunk::image).flatten());
+        }
+        file
+    }
+
+    /// The bytes of the DOCK bank from `address` up to the first chunk that has no image.
+    pub fn dock_from(&self, address: u16) -> Vec<u8> {
+        let (first, offset) =
+            (usize::from(address) / Chunk::SIZE, usize::from(address) % Chunk::SIZE);
+        let image = |index: usize| {
+            let mut docks = self.banks.iter().rev().filter(|bank| bank.id == Bank::DOCK);
+            docks.find_map(|bank| bank.chunks[index].image())
+        };
+        (first..8).map_while(image).flatten().skip(offset).copied().collect()
+    }
+}
+
+pub fn is_dck(bytes: &[u8]) -> bool {
+    let Some([Bank::DOCK | Bank::EXROM | Bank::HOME, kinds @ ..]) = bytes.get(..9) else {
+        return false;
+    };
+    kinds.iter().all(|kind| *kind <= FILLED_RAM) && kinds.iter().any(|kind| *kind != ABSENT)
+}
+
+/// Each bank counts as a block. The whole chunks of a bank that is cut short are kept.
+pub fn read(reader: &mut Reader, cartridge: &mut Cartridge) -> Result<(), Damage> {
+    while reader.next_block()? {
+        let (id, kinds) = (reader.byte()?, reader.take(8)?);
+        let mut bank = Bank { id, chunks: Default::default() };
+        let outcome = kinds.iter().enumerate().try_for_each(|(index, kind)| {
+            bank.chunks[index] = read_chunk(reader, *kind)
+                .map_err(|damage| reader.damage(format!("in chunk {index}, {}", damage.cause)))?;
+            Ok(())
+        });
+        cartridge.banks.push(bank);
+        outcome?;
+    }
+    Ok(())
+}
+
+fn read_chunk(reader: &mut Reader, kind: u8) -> Result<Chunk, Damage> {
+    let mut image = || reader.take(Chunk::SIZE).map(boxed);
+    match kind {
+        ABSENT => Ok(Chunk::Absent),
+        BLANK_RAM => Ok(Chunk::Ram(None)),
+        ROM => image().map(Chunk::Rom),
+        FILLED_RAM => image().map(Some).map(Chunk::Ram),
+        _ => Err(reader.damage(format!("the type, {kind}, is not one of 0 to 3"))),
+    }
+}
+
+fn boxed(image: &[u8]) -> Box<[u8; Chunk::SIZE]> {
+    Box::new(std::array::from_fn(|at| image[at]))
+}

@@ -1,0 +1,111 @@
+//! Pulses in compact form. As in TZX's generalised block, codes pick symbols from an alphabet, and
+//! that one shape serves for tones, data, samples and pauses alike.
+
+use std::sync::Arc;
+
+use super::Level;
+
+/// How a symbol's first pulse gets its level. Each later pulse turns the level over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edge {
+    Turn,
+    Keep,
+    Force(Level),
+    /// Turns the level over to end the last pulse, unless there has been silence since.
+    Close,
+}
+
+#[derive(Clone, Debug)]
+pub struct Symbol {
+    pub edge: Edge,
+    pub pulses: Arc<[u32]>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Part {
+    alphabet: Vec<Symbol>,
+    /// Packed high bit first, in as few bits as tell the symbols apart: none for a lone symbol.
+    codes: Vec<u8>,
+    pub(super) count: usize,
+}
+
+impl Symbol {
+    pub fn new(edge: Edge, pulses: &[u32]) -> Symbol {
+        Symbol { edge, pulses: pulses.into() }
+    }
+}
+
+impl Part {
+    pub fn code_bits(symbols: usize) -> usize {
+        symbols.next_power_of_two().ilog2() as usize
+    }
+
+    /// `codes` must hold `count` of them.
+    pub fn coded(alphabet: Vec<Symbol>, codes: &[u8], count: usize) -> Part {
+        Part { alphabet, codes: codes.to_vec(), count }
+    }
+
+    pub fn repeated(symbol: Symbol, count: usize) -> Part {
+        Part::coded(vec![symbol], &[], count)
+    }
+
+    pub fn once(edge: Edge, pulses: &[u32]) -> Part {
+        Part::repeated(Symbol::new(edge, pulses), 1)
+    }
+
+    pub fn tone(pulse: u32, count: u32) -> Part {
+        Part::repeated(Symbol::new(Edge::Turn, &[pulse]), count as usize)
+    }
+
+    /// Two equal pulses for each bit.
+    pub fn bits(zero: u32, one: u32, data: &[u8], count: usize) -> Part {
+        Part::coded(
+            [zero, one].map(|pulse| Symbol::new(Edge::Turn, &[pulse; 2])).into(),
+            data,
+            count,
+        )
+    }
+
+    pub fn silence(milliseconds: u32, clock_hz: u32) -> Part {
+        Part::once(Edge::Force(Level::Silent), &[milliseconds * (clock_hz / 1000)])
+    }
+
+    /// Silence whose first millisecond ends the last pulse, without which its bit is lost.
+    pub fn pause(milliseconds: u32, clock_hz: u32) -> Vec<Part> {
+        let Some(rest) = milliseconds.checked_sub(1) else { return Vec::new() };
+        vec![Part::once(Edge::Close, &[clock_hz / 1000]), Part::silence(rest, clock_hz)]
+    }
+
+    pub(super) fn is_silence(&self) -> bool {
+        matches!(self.alphabet[..], [Symbol { edge: Edge::Force(Level::Silent), .. }])
+    }
+
+    fn code(&self, index: usize) -> usize {
+        let size = Part::code_bits(self.alphabet.len());
+        let bit = |at: usize| usize::from(self.codes[at / 8] >> (7 - at % 8) & 1);
+        (index * size..(index + 1) * size).fold(0, |code, at| code << 1 | bit(at))
+    }
+
+    /// None for a code that the alphabet lacks.
+    pub(super) fn symbol(&self, index: usize) -> Option<&Symbol> {
+        self.alphabet.get(self.code(index))
+    }
+
+    pub fn lacks_a_symbol(&self) -> bool {
+        !self.alphabet.len().is_power_of_two()
+            && (0..self.count).any(|index| self.symbol(index).is_none())
+    }
+
+    /// Its length, and the steps that playing it takes.
+    pub(super) fn measure(&self) -> (u64, u64) {
+        let mut uses = vec![0; self.alphabet.len().next_power_of_two()];
+        match self.alphabet.len() {
+            1 => uses[0] = self.count as u64,
+            _ => (0..self.count).for_each(|index| uses[self.code(index)] += 1),
+        }
+        self.alphabet.iter().zip(uses).fold((0, 1), |(ticks, steps), (symbol, uses)| {
+            let length: u64 = symbol.pulses.iter().copied().map(u64::from).sum();
+            (ticks + uses * length, steps + uses * symbol.pulses.len().max(1) as u64)
+        })
+    }
+}

@@ -1,0 +1,63 @@
+//! A signal as a machine's EAR socket gets it.
+
+use super::{Content, Level, Pulse, Pulses, Section, Signal};
+
+/// A tape that moves as T-states pass. It is small, and clones go on from the same place.
+#[derive(Clone, Debug)]
+pub struct Player {
+    pulses: Pulses,
+    /// What is left of the pulse under the head. None at the end of the tape.
+    current: Option<Pulse>,
+    is_stopped: bool,
+}
+
+impl Player {
+    /// At the start of the tape and running, for a CPU of `clock_hz`.
+    pub fn new(signal: &Signal, clock_hz: u32) -> Player {
+        let mut pulses = signal.pulses(clock_hz);
+        Player { current: pulses.next(), pulses, is_stopped: false }
+    }
+
+    /// Lets `t_states` pass. The tape stops by itself where a TZX file asks it to.
+    pub fn advance(&mut self, mut t_states: u64) {
+        while let Some(pulse) = self.current.as_mut().filter(|_| !self.is_stopped) {
+            if t_states < pulse.length {
+                pulse.length -= t_states;
+                return;
+            }
+            t_states -= pulse.length;
+            let section = pulse.section;
+            self.current = self.pulses.next();
+            self.is_stopped = self.current.is_some_and(|next| next.section != section)
+                && self.pulses.signal().sections()[section].content == Content::Stop;
+        }
+    }
+
+    pub fn is_high(&self) -> bool {
+        !self.is_stopped && self.current.is_some_and(|pulse| pulse.level == Level::High)
+    }
+
+    /// T-states for which the level is sure to stay as it is. None if the tape is not moving.
+    pub fn steady_for(&self) -> Option<u64> {
+        self.current.filter(|_| !self.is_stopped).map(|pulse| pulse.length)
+    }
+
+    /// What is under the head, with its place among the signal's sections. None at the end.
+    pub fn section(&self) -> Option<(usize, &Section)> {
+        self.current.map(|pulse| (pulse.section, &self.pulses.signal().sections()[pulse.section]))
+    }
+
+    /// Winds to the start of a section, as after a block has been loaded without playing it.
+    pub fn seek(&mut self, section: usize) {
+        self.pulses.seek(section);
+        self.current = self.pulses.next();
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        self.is_stopped
+    }
+
+    pub fn set_stopped(&mut self, is_stopped: bool) {
+        self.is_stopped = is_stopped;
+    }
+}

@@ -1,0 +1,72 @@
+//! The pulses that the ROMs save, in T-states. The TS2068's are the Spectrum's on a faster clock.
+
+use super::{Content, Edge, Level, Part, Signal, Sound, Splicer, Symbol};
+use crate::Tape;
+
+const GAP_MS: u32 = 1000;
+const LEAD_IN_MS: u32 = 2000;
+/// A ZX81 finds the start of a program by the silence before it.
+const ZX81_SILENCE_MS: u32 = 5000;
+
+/// The lengths of a block's pulses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Speed {
+    pub pilot: u32,
+    pub sync: [u32; 2],
+    pub zero: u32,
+    pub one: u32,
+}
+
+impl Speed {
+    pub const ROM: Speed = Speed { pilot: 2168, sync: [667, 735], zero: 855, one: 1710 };
+
+    pub fn parts(self, pilot_pulses: u32, data: &[u8], bits: usize) -> Vec<Part> {
+        vec![
+            Part::tone(self.pilot, pilot_pulses),
+            Part::once(Edge::Turn, &self.sync),
+            Part::bits(self.zero, self.one, data, bits),
+        ]
+    }
+
+    /// A block as the ROM saves it, with the longer pilot tone if its flag is a header's.
+    pub fn rom_block(block: &[u8]) -> Vec<Part> {
+        let is_header = block.first().is_some_and(|flag| *flag < 0x80);
+        Speed::ROM.parts(if is_header { 8063 } else { 3223 }, block, 8 * block.len())
+    }
+}
+
+/// A ZX81's bit: four or nine cycles, whose last low pulse is the gap before the next bit.
+pub fn burst(bit: bool, [high, low, gap]: [u32; 3]) -> Vec<u32> {
+    let mut pulses = [high, low].repeat(if bit { 8 } else { 3 });
+    pulses.extend([high, gap]);
+    pulses
+}
+
+/// A ZX81's bytes, for a clock of `clock_hz`.
+pub fn program_bits(bytes: &[u8], clock_hz: u32) -> Part {
+    let scale = f64::from(clock_hz) / f64::from(crate::Machine::Zx81.clock_hz());
+    let pulses = [492.0, 483.0, 4872.0].map(|pulse: f64| (pulse * scale).round() as u32);
+    let symbol = |bit| Symbol::new(Edge::Force(Level::High), &burst(bit, pulses));
+    Part::coded(vec![symbol(false), symbol(true)], bytes, 8 * bytes.len())
+}
+
+pub fn lead_in(has_programs: bool, clock_hz: u32) -> Sound {
+    Sound::new([Part::silence(if has_programs { ZX81_SILENCE_MS } else { LEAD_IN_MS }, clock_hz)])
+}
+
+pub fn saved(tape: &Tape, clock_hz: u32) -> Signal {
+    let mut splicer = Splicer::new(clock_hz);
+    if !tape.blocks.is_empty() {
+        splicer.add(Content::Silence, &lead_in(false, clock_hz));
+    }
+    for (index, block) in tape.blocks.iter().enumerate() {
+        let parts = Speed::rom_block(block).into_iter().chain(Part::pause(GAP_MS, clock_hz));
+        splicer.add(Content::Block(index), &Sound::new(parts));
+    }
+    for (index, program) in tape.programs.iter().enumerate() {
+        let parts = [program_bits(&program.bytes(), clock_hz), Part::silence(GAP_MS, clock_hz)];
+        splicer.add(Content::Silence, &lead_in(true, clock_hz));
+        splicer.add(Content::Program(index), &Sound::new(parts));
+    }
+    splicer.finish()
+}

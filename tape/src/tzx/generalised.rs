@@ -1,0 +1,112 @@
+//! Block 19, in the layout of version 1.20 and in the earlier one that most ZX81 files have.
+
+use super::{Block, Room, bit_count};
+use crate::reader::Reader;
+use crate::signal::{Edge, Part, STANDARD_HZ, Symbol};
+use crate::{Damage, Level, Media, Zx81Program, zx81};
+
+/// A pilot entry takes about as much memory as this many recorded pulses.
+const PILOT_ENTRY_COST: usize = 32;
+
+struct Fields<'a> {
+    pause: u32,
+    pilot: Vec<Part>,
+    alphabet: Vec<Symbol>,
+    data: &'a [u8],
+    count: usize,
+}
+
+pub fn read(body: &mut Reader, media: &mut Media, room: &mut Room) -> Result<Block, Damage> {
+    // To version 1.20, the earlier layout's start says that there is no pilot and gives its shape.
+    let may_be_early = matches!(body.rest(), [0 | 1, 0, 0, 0, 0, 0, 1..=255, 2, ..]);
+    let mut attempt = body.clone();
+    let Fields { pause, pilot: mut parts, alphabet, data, count } =
+        match current(&mut attempt, room) {
+            Ok(fields) if !may_be_early || attempt.rest().is_empty() => fields,
+            Err(damage) if !may_be_early => return Err(damage),
+            _ => early(body)?,
+        };
+    let is_bits = alphabet.len() == 2;
+    let is_zx81 = is_bits && alphabet.iter().all(|symbol| symbol.pulses.len() >= 6);
+    let coded = Part::coded(alphabet, data, count);
+    if coded.lacks_a_symbol() {
+        return Err(body.damage("its data uses a symbol that it does not define"));
+    }
+    parts.push(coded);
+    if !is_zx81 {
+        media.needs_pulses = true;
+        let block = Block::playing(parts, pause);
+        return Ok(if is_bits { block.holding(data) } else { block });
+    }
+    // A ZX81 reads levels, and would take a closing pulse for the start of another bit.
+    parts.push(Part::silence(pause, STANDARD_HZ));
+    let mut block = Block::playing(parts, 0);
+    let mut rest = data;
+    while block.tape.programs.is_empty() || zx81::is_named_image(rest) {
+        match Zx81Program::from_bytes(rest) {
+            Ok((program, size)) => {
+                block.tape.programs.push(program);
+                rest = &rest[size..];
+            }
+            Err(cause) => {
+                media.damage.extend(zx81::is_named_image(rest).then(|| body.damage(cause)));
+                break;
+            }
+        }
+    }
+    // Tools often leave a few bytes after a program. More is for a loader of its own.
+    media.needs_pulses |= rest.len() > 128;
+    Ok(block)
+}
+
+fn current<'a>(body: &mut Reader<'a>, room: &mut Room) -> Result<Fields<'a>, Damage> {
+    let pause = body.word()?;
+    let (entries, pilot_shape) = (body.number(4)? as usize, [body.byte()?, body.byte()?]);
+    let (count, data_shape) = (body.number(4)? as usize, [body.byte()?, body.byte()?]);
+    let symbols = alphabet(body, entries, pilot_shape)?;
+    let mut pilot = Vec::new();
+    for _ in 0..entries {
+        let (code, repeats) = (usize::from(body.byte()?), body.word()?);
+        let symbol = symbols
+            .get(code)
+            .ok_or_else(|| body.damage("its pilot uses a symbol that it does not define"))?;
+        room.pulses = room
+            .pulses
+            .checked_sub(PILOT_ENTRY_COST)
+            .ok_or_else(|| body.damage("its pilot is longer than any tape's"))?;
+        pilot.push(Part::repeated(symbol.clone(), repeats as usize));
+    }
+    let alphabet = alphabet(body, count, data_shape)?;
+    let data = body.take(count.saturating_mul(Part::code_bits(alphabet.len())).div_ceil(8))?;
+    Ok(Fields { pause, pilot, alphabet, data, count })
+}
+
+/// It is left out of the file if it has no `uses`.
+fn alphabet(
+    body: &mut Reader,
+    uses: usize,
+    [pulses, size]: [u8; 2],
+) -> Result<Vec<Symbol>, Damage> {
+    const EDGES: [Edge; 4] =
+        [Edge::Turn, Edge::Keep, Edge::Force(Level::Low), Edge::Force(Level::High)];
+    let size = match (uses, size) {
+        (0, _) => 0,
+        (_, 0) => 256,
+        _ => usize::from(size),
+    };
+    (0..size)
+        .map(|_| body.byte().and_then(|flags| symbol(body, EDGES[usize::from(flags & 3)], pulses)))
+        .collect()
+}
+
+fn symbol(body: &mut Reader, edge: Edge, most_pulses: u8) -> Result<Symbol, Damage> {
+    let pulses = body.words(most_pulses.into())?;
+    Ok(Symbol::new(edge, pulses.split(|pulse| *pulse == 0).next().unwrap_or_default()))
+}
+
+fn early<'a>(body: &mut Reader<'a>) -> Result<Fields<'a>, Damage> {
+    let (pulses, edge) = (body.take(8)?[6], Edge::Force(Level::High));
+    let alphabet = vec![symbol(body, edge, pulses)?, symbol(body, edge, pulses)?];
+    let (last_bits, pause, data) = (body.byte()?, body.word()?, body.rest());
+    Ok(Fields { pause, pilot: Vec::new(), alphabet, data, count: bit_count(data, last_bits) })
+}

@@ -1,0 +1,202 @@
+//! The blocks of a Spectrum or TS2068 among a recording's pulses.
+//!
+//! Everything is judged by whole cycles, since a lopsided wave lengthens one half by what it takes
+//! from the other. The speed comes from the signal itself and is followed as it drifts.
+
+use super::edges::{Swing, replay};
+use super::filter::two_lengths;
+use super::finding::{Bytes, Fault, Finding};
+use crate::signal::{STANDARD_HZ, Speed};
+use crate::tape::{fault, parity};
+use crate::{DATA_FLAG, Header};
+
+const ROM_PILOT: f64 = 2.0 * Speed::ROM.pilot as f64 / STANDARD_HZ as f64;
+const ZERO_TO_PILOT: f64 = Speed::ROM.zero as f64 / Speed::ROM.pilot as f64;
+const SHORTEST_PILOT: usize = 256;
+/// Pulses in a row that a click may spoil without ending a pilot tone.
+const LONGEST_CLICK: usize = 24;
+const PULSES_IN_A_BYTE: usize = 16;
+
+/// A steady tone.
+#[derive(Default)]
+struct Pilot {
+    first: usize,
+    cycle: f64,
+    pulses: usize,
+    misses: usize,
+}
+
+/// Bytes, as far as the pulses made sense.
+#[derive(Default)]
+struct Reading {
+    bytes: Vec<u8>,
+    /// The pulse after the last whole byte.
+    end: usize,
+    /// Bits after the last whole byte.
+    spare_bits: usize,
+    /// The pulse and the byte of the first bit that was near neither length.
+    doubt: Option<(usize, usize)>,
+}
+
+fn cycle(swings: &[Swing], at: usize) -> f64 {
+    swings[at].length + swings.get(at + 1).map_or(f64::INFINITY, |next| next.length)
+}
+
+fn mean(swings: &[Swing], at: usize, value: impl Fn(&Swing) -> f64) -> f64 {
+    swings.iter().skip(at).take(PULSES_IN_A_BYTE).map(value).sum::<f64>() / PULSES_IN_A_BYTE as f64
+}
+
+fn is_near(value: f64, expected: f64, share: f64) -> bool {
+    (value - expected).abs() <= share * expected
+}
+
+pub fn find(swings: &[Swing]) -> Vec<Finding> {
+    let (mut findings, mut pilot, mut at) = (Vec::<Finding>::new(), Pilot::default(), 0);
+    // In what is left of a broken block, a run of ones would pass for a pilot tone.
+    let mut broken_one = 0.0;
+    while at + 2 < swings.len() {
+        let is_sync = pilot.pulses >= SHORTEST_PILOT
+            && swings[at].length < 0.3 * pilot.cycle
+            && cycle(swings, at) < 0.6 * pilot.cycle
+            && (0.6 * ROM_PILOT..1.6 * ROM_PILOT).contains(&pilot.cycle)
+            && !is_near(pilot.cycle, broken_one, 0.1);
+        if is_sync && let Some((finding, end)) = block(swings, &pilot, at + 2, findings.last()) {
+            broken_one =
+                if finding.fault.is_some() { 2.0 * ZERO_TO_PILOT * pilot.cycle } else { 0.0 };
+            // A custom loader's bytes need have no checksum, so they stay mere pulses.
+            if !(finding.is_turbo && finding.fault.is_some()) {
+                findings.push(finding);
+            }
+            (pilot, at) = (Pilot::default(), end);
+        } else {
+            pilot.hear(at, cycle(swings, at));
+            at += 1;
+        }
+    }
+    findings
+}
+
+impl Pilot {
+    fn hear(&mut self, at: usize, cycle: f64) {
+        if is_near(cycle, self.cycle, 0.15) {
+            (self.pulses, self.misses) = (self.pulses + 1, 0);
+            self.cycle += (cycle - self.cycle) / self.pulses.min(64) as f64;
+        } else if self.misses < LONGEST_CLICK.min(self.pulses / 4) && cycle < 0.1 {
+            self.misses += 1;
+        } else {
+            *self = Pilot { first: at, cycle, pulses: 1, misses: 0 };
+        }
+    }
+
+    /// Whether the byte's worth of pulses from `at` is this tone, not data.
+    fn sounds_at(&self, swings: &[Swing], at: usize) -> bool {
+        is_near(2.0 * mean(swings, at, |swing| swing.length), self.cycle, 0.1)
+    }
+}
+
+/// The block whose first bit is at `first`, and the pulse after it.
+fn block(
+    swings: &[Swing],
+    pilot: &Pilot,
+    first: usize,
+    last: Option<&Finding>,
+) -> Option<(Finding, usize)> {
+    let rom_zero = ZERO_TO_PILOT * pilot.cycle;
+    let sample: Vec<f64> = (first..swings.len())
+        .step_by(2)
+        .map(|at| cycle(swings, at))
+        .take(128)
+        .take_while(|cycle| *cycle < 1.2 * pilot.cycle)
+        .collect();
+    // Turbo loaders often keep the ROM's pilot, so only their bits tell their speed.
+    let turbo_zero = two_lengths(&sample)
+        .filter(|(zero, one)| sample.len() >= 32 && is_near(one / zero, 2.0, 0.2))
+        .map(|(zero, one)| (zero + one) / 3.0)
+        .filter(|zero| !is_near(*zero, rom_zero, 0.15));
+    let reading = read(swings, pilot, first, turbo_zero.unwrap_or(rom_zero));
+    // After a click, the tone goes on.
+    if reading.bytes.is_empty()
+        || reading.bytes.len() < 2 && pilot.sounds_at(swings, first + LONGEST_CLICK)
+    {
+        return None;
+    }
+    let end = &swings[reading.end.min(swings.len()) - 1];
+    let time = swings[pilot.first].start..end.start + end.length.min(pilot.cycle);
+    let announced = last.filter(|last| last.fault.is_none()).and_then(|last| match &last.bytes {
+        Bytes::Block(block) => Header::of_block(block),
+        _ => None,
+    });
+    let fault = diagnose(swings, &reading, announced, time.end);
+    let is_turbo = turbo_zero.is_some() || !is_near(pilot.cycle, ROM_PILOT, 0.25);
+    let parts = replay(swings, &time, false);
+    Some((
+        Finding { time, bytes: Bytes::Block(reading.bytes), fault, is_turbo, parts },
+        reading.end,
+    ))
+}
+
+fn read(swings: &[Swing], pilot: &Pilot, first: usize, mut zero: f64) -> Reading {
+    let loudness = |at| mean(swings, at, |swing| swing.peak.into());
+    let (mut reading, mut sum) = (Reading { end: first, ..Reading::default() }, 0);
+    'bytes: while !pilot.sounds_at(swings, reading.end) {
+        // Hiss makes pulses much like data's, but quieter. Where the checksum is not yet right, a
+        // lull is more likely a worn spot on the tape.
+        let lull = if sum == 0 { 0.5 } else { 0.2 };
+        if loudness(reading.end) < lull * loudness(reading.end - PULSES_IN_A_BYTE) {
+            break;
+        }
+        let (mut byte, mut doubt) = (0, None);
+        for bit in 0..8 {
+            let at = reading.end + 2 * bit;
+            let length = if at < swings.len() { cycle(swings, at) / zero } else { 0.0 };
+            let is_one = if (0.45..2.8).contains(&length) {
+                zero *= 1.0 + (length / if length > 1.5 { 2.0 } else { 1.0 } - 1.0) / 64.0;
+                doubt =
+                    doubt
+                        .or((!(0.65..2.4).contains(&length) || is_near(length, 1.5, 0.1))
+                            .then_some(at));
+                length > 1.5
+            } else if bit == 7 && at < swings.len() && swings[at].length < 1.4 * zero {
+                // Many players leave out the edge that ends the last bit.
+                swings[at].length > 0.75 * zero
+            } else {
+                reading.spare_bits = bit;
+                break 'bytes;
+            };
+            byte = byte << 1 | u8::from(is_one);
+        }
+        reading.doubt = reading.doubt.or(doubt.zip(Some(reading.bytes.len())));
+        reading.bytes.push(byte);
+        (sum, reading.end) = (sum ^ byte, reading.end + PULSES_IN_A_BYTE);
+    }
+    // Without that edge, the wave's drift back to the middle may supply one at any time.
+    if let Some(last) = reading.bytes.last_mut().filter(|_| sum == 1) {
+        *last = *last & !1 | u8::from(swings[reading.end - 2].length > 0.75 * zero);
+    }
+    reading
+}
+
+fn diagnose(
+    swings: &[Swing],
+    reading: &Reading,
+    header: Option<Header>,
+    end: f64,
+) -> Option<Fault> {
+    let Reading { bytes, spare_bits, doubt, .. } = reading;
+    let (size, is_last) = (bytes.len(), reading.end + 2 * PULSES_IN_A_BYTE > swings.len());
+    let loss = if is_last { "the recording ends" } else { "the signal is lost" };
+    let announced =
+        header.filter(|_| bytes[0] == DATA_FLAG).map(|header| usize::from(header.length) + 2);
+    let cause = match (announced, doubt) {
+        (Some(whole), _) if size < whole => format!("{loss} after {size} of its {whole} bytes"),
+        _ if *spare_bits > 3 && announced != Some(size) && (size < 19 || parity(bytes) != 0) => {
+            format!("{loss} in the middle of a byte")
+        }
+        (_, Some((at, byte))) => {
+            let cause = format!("a bit here is unclear, and {}", fault(bytes)?);
+            return Some(Fault { time: swings[*at].start, byte: *byte, cause });
+        }
+        _ => fault(bytes)?,
+    };
+    Some(Fault { time: end, byte: size, cause })
+}

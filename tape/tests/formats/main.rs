@@ -1,0 +1,12 @@
+//! The crate as its callers see it.
+
+mod cartridges;
+mod corpus;
+mod recognition;
+mod recordings;
+mod robustness;
+mod signals;
+mod sox;
+mod support;
+mod tools;
+mod tzx;

@@ -1,0 +1,216 @@
+//! Each kind of TZX block, spelt out from the specification.
+
+use std::io::Write;
+
+use tsdev_tape::{Format, Level, Machine, Tape, WavOptions};
+
+use crate::support::*;
+
+/// The pulses between the silences that are added at each end, with the low ones negative.
+fn heard(blocks: &[Vec<u8>]) -> Vec<i64> {
+    let media = read(&tzx(blocks));
+    assert_eq!(media.damage, []);
+    let signed =
+        |level, length| if level == Level::High { length as i64 } else { -(length as i64) };
+    let pulses: Vec<i64> =
+        media.signal.pulses(TZX_HZ).map(|it| signed(it.level, it.length)).collect();
+    pulses[1..pulses.len() - 2].to_vec()
+}
+
+fn tone(length: u16) -> Vec<u8> {
+    plain(0x12, &[length, 1])
+}
+
+fn csw(rate: u32, compression: u8, runs: &[u8]) -> Vec<u8> {
+    block(
+        0x18,
+        &[],
+        4,
+        &[&[0, 0], &rate.to_le_bytes()[..3], &[compression, 0, 0, 0, 0], runs].concat(),
+    )
+}
+
+fn zlib(bytes: &[u8]) -> Vec<u8> {
+    let mut packer = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
+    packer.write_all(bytes).unwrap();
+    packer.finish().unwrap()
+}
+
+fn generalised(codes: u8) -> Vec<u8> {
+    let head = [0, 0, 1, 0, 0, 0, 1, 1, 4, 0, 0, 0, 2, 3];
+    let pilot = [0, 9, 0, 0, 2, 0];
+    let alphabet = [1, 10, 0, 0, 0, 2, 20, 0, 21, 0, 3, 30, 0, 0, 0];
+    block(0x19, &[], 4, &[&head[..], &pilot, &alphabet, &[codes]].concat())
+}
+
+/// A file with a block of every kind that plays or steers.
+pub fn medley() -> Vec<u8> {
+    let direct = block(0x15, &[79, 0, 1, 0, 8], 3, &noise(20, 1));
+    let call = [plain(0x26, &[1, 2]), plain(0x23, &[3]), tone(5), vec![0x27]].concat();
+    let info = block(0x32, &[], 2, b"\x01\x00\x02Hi");
+    let data =
+        [turbo([2000, 500], &[1, 2, 3]), generalised(0), csw(44_100, 1, &[5, 6, 7])].concat();
+    tzx(&[info, plain(0x24, &[2]), tone(9), vec![0x25], call, direct, data, plain(0x20, &[0])])
+}
+
+#[test]
+fn tones_pulses_and_pure_data_turn_the_level_from_low() {
+    let data = block(0x14, &[40, 0, 80, 0, 2, 0, 0], 3, &[0x80]);
+    let pulses = block(0x13, &[2, 20, 0, 30, 0], 0, &[]);
+    assert_eq!(
+        heard(&[plain(0x12, &[10, 3]), pulses, data]),
+        [-10, 10, -10, 20, -30, 80, -80, 40, -40]
+    );
+}
+
+#[test]
+fn a_pause_ends_the_last_pulse_and_a_level_can_be_set() {
+    assert_eq!(heard(&[tone(10), plain(0x20, &[3]), tone(20)]), [-10, 3500, -7000, -20]);
+    assert_eq!(
+        heard(&[block(0x2B, &[], 4, &[1]), tone(10), block(0x2B, &[], 4, &[1]), tone(20)]),
+        [10, 20]
+    );
+}
+
+#[test]
+fn recordings_play_as_they_are_and_keep_their_last_level() {
+    assert_eq!(heard(&[block(0x15, &[79, 0, 0, 0, 3], 3, &[0x60]), tone(10)]), [-79, 79, 79, 10]);
+    let runs = [2, 3, 0, 0, 1, 0, 0];
+    assert_eq!(heard(&[csw(35_000, 1, &runs)]), [-200, 300, -25_600]);
+    assert_eq!(heard(&[csw(35_000, 2, &zlib(&runs))]), [-200, 300, -25_600]);
+}
+
+#[test]
+fn bytes_are_found_in_a_recording() {
+    for tape in [blocks(32), program(32)] {
+        let signal = tape.signal(Machine::Spectrum);
+        let sound: Vec<i16> = signal.samples(&WavOptions::default()).unwrap().collect();
+        let pack =
+            |eight: &[i16]| eight.iter().fold(0, |byte, sample| byte << 1 | u8::from(*sample > 0));
+        let data: Vec<u8> = sound.chunks_exact(8).map(pack).collect();
+        let media = read(&tzx(&[block(0x15, &[79, 0, 0, 0, 8], 3, &data)]));
+        assert_eq!((media.tape, media.needs_pulses), (tape, false));
+    }
+}
+
+#[test]
+fn generalised_data_obeys_each_symbols_flag() {
+    assert_eq!(heard(&[generalised(0b00_01_10_00)]), [-9, 9, 10, -20, 21, 30, 10]);
+    assert_eq!(
+        damage(&tzx(&[generalised(0xFF)])),
+        "block 1, at byte 10: its data uses a symbol that it does not define"
+    );
+}
+
+#[test]
+fn a_zx81_program_is_written_as_hardware_players_expect() {
+    let tape = program(8);
+    let data = [&[0x26, 0xA7], &image(8)[..]].concat();
+    let zero = [[530, 520].repeat(3), vec![530, 4689], vec![0; 10]].concat();
+    let one = [[530, 520].repeat(8), vec![530, 4689]].concat();
+    let head = [
+        words(&[0, 0, 0, 8 * data.len() as u16, 0]),
+        vec![18, 2, 3],
+        words(&zero),
+        vec![3],
+        words(&one),
+    ]
+    .concat();
+    assert_eq!(head.len(), 86);
+    let file = tzx(&[block(0x19, &[], 4, &[&words(&[5000]), &head[..], &data].concat())]);
+    assert_eq!(tape.export(Format::Tzx, Machine::Zx81, &WavOptions::default()).unwrap(), file);
+    assert_eq!(Tape::read(&file), (tape.clone(), None));
+
+    let early = |data: &[u8]| {
+        let body = [&[1, 0, 0, 0, 0, 0, 18, 2], &words(&zero)[..], &words(&one), &[8, 0, 0], data];
+        tzx(&[block(0x19, &[], 4, &body.concat())])
+    };
+    assert_eq!(Tape::read(&early(&data)), (tape, None));
+    assert_eq!(
+        damage(&early(&data[..100])),
+        "block 1, at byte 10: E_LINE says that the program has 156 bytes, but it ends after 98"
+    );
+}
+
+#[test]
+fn loops_jumps_and_calls_set_the_order() {
+    let order =
+        |blocks: &[Vec<u8>]| heard(blocks).iter().map(|pulse| pulse.abs()).collect::<Vec<_>>();
+    assert_eq!(order(&[plain(0x24, &[3]), tone(1), vec![0x25], tone(2)]), [1, 1, 1, 2]);
+    let subroutines = [tone(2), vec![0x27], tone(3), vec![0x27]].concat();
+    assert_eq!(
+        order(&[plain(0x26, &[3, 5, 3, 5]), tone(1), plain(0x23, &[5]), subroutines, tone(4)]),
+        [3, 2, 3, 1, 4]
+    );
+    assert_eq!(
+        order(&[tone(1), tone(2), plain(0x23, &[-2_i16 as u16])]),
+        [1, 2],
+        "an endless tape plays once"
+    );
+    let skipping = tzx(&[plain(0x23, &[2]), standard(&[1, 1]), standard(&[2, 2])]);
+    assert_eq!(read(&skipping).tape.blocks, [[2, 2], [1, 1]]);
+}
+
+#[test]
+fn what_cannot_be_played_is_named() {
+    let nested = |inner| [plain(0x24, &[65_535]).repeat(2), inner, vec![0x25; 2]].concat();
+    let lone_symbol = [0, 0, 0, 0, 0, 0, 0, 0, 255, 255, 255, 255, 0, 1, 0];
+    let entries = [&[0, 0, 0, 0, 32, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0][..], &vec![0; 3 << 21]].concat();
+    for (blocks, cause) in [
+        (plain(0x23, &[0]), "it leads to itself"),
+        (plain(0x23, &[9]), "outside the file"),
+        (nested(vec![]), "over 1000000 blocks"),
+        (nested(plain(0x12, &[0, 65_535])), "250000000 pulses"),
+        (nested(plain(0x20, &[60_000])), "over 4 hours"),
+        (block(0x19, &[], 4, &lone_symbol), "250000000 pulses"),
+        (block(0x19, &[], 4, &entries), "its pilot is longer"),
+        ([tone(1), plain(0x26, &[1, u16::MAX])].concat(), "over 1000000 blocks"),
+        (vec![0x22; 70_000], "at most 65536 blocks"),
+        (csw(0, 1, &[1]), "sample rate is 0"),
+        (csw(44_100, 2, &zlib(&vec![1; 40_000_001])), "over 40000000 pulses"),
+        (csw(10, 1, &vec![1; 200_000]), "over 65 minutes"),
+        (vec![0x77, 9, 9, 9, 9], "$77, is unknown"),
+    ] {
+        let damage = damage(&tzx(&[blocks]));
+        assert!(damage.contains(cause), "{cause}: {damage}");
+    }
+}
+
+#[test]
+fn silent_blocks_give_notes_and_the_machine() {
+    let media = read(&tzx(&[
+        block(0x32, &[], 2, b"\x02\x00\x04Caf\xE9\x03\x041984"),
+        block(0x30, &[], 1, b"a\x1Bb\rc"),
+        block(0x31, &[5], 1, b"Wait"),
+        block(0x21, &[], 1, b"Level"),
+        vec![0x22],
+        block(0x28, &[], 2, b"\x01\x01\x00\x03One"),
+        vec![0x33, 3, 0, 13, 3, 0, 1, 0, 0, 7, 1],
+        block(0x34, &[0; 8], 0, &[]),
+        block(0x35, b"POKEs           ", 4, &[1, 2]),
+        block(0x40, &[0], 3, &[1, 2]),
+        block(0x4B, &[], 4, &[1, 2]),
+        tzx(&[standard(&[7, 7])]),
+    ]));
+    let notes: Vec<String> =
+        media.notes.iter().map(|note| format!("{}={}", note.label, note.text)).collect();
+    assert_eq!(
+        notes.join(";"),
+        "Title=Café;Year=1984;Description=a b\nc;Message=Wait;Group=Level;Choice=One"
+    );
+    assert_eq!(media.hint.unwrap().machine, Machine::Ts2068);
+    assert_eq!(
+        (media.tape.blocks, media.damage.len(), media.oddities.len()),
+        (vec![vec![7, 7]], 0, 1)
+    );
+    assert!(!media.needs_pulses && read(&tzx(&[turbo([2000, 500], &[1, 1])])).needs_pulses);
+}
+
+#[test]
+fn our_file_says_which_machine_it_is_for() {
+    for name in ["2068", "48"] {
+        let machine = Machine::named(name).unwrap();
+        let file = blocks(8).export(Format::Tzx, machine, &WavOptions::default()).unwrap();
+        assert_eq!(read(&file).hint.unwrap().machine, machine);
+    }
+}
