@@ -23,6 +23,8 @@ impl Tape {
         let cause = match Media::read(bytes) {
             Ok(Media { cartridge: Some(_), .. }) => "it is a cartridge, not a tape".into(),
             Ok(media) => return (media.tape, media.damage.into_iter().next()),
+            // This is what a blank tape is written as.
+            Err(_) if bytes.is_empty() => return (Tape::default(), None),
             Err(Refusal(cause)) => cause,
         };
         (Tape::default(), Some(Damage { block: 1, offset: 0, time: None, cause }))
