@@ -7,13 +7,15 @@ use tsdev_basic::Notation;
 use tsdev_basic::grammar::LAST_LINE_NUMBER;
 use tsdev_emulator::Joystick;
 use tsdev_live::Script;
-use tsdev_model::Model;
+use tsdev_model::{MODELS, Model};
 use tsdev_project::Autostart;
 use tsdev_tape::Format;
 
 use crate::commands::asm::AsmOptions;
+use crate::commands::build::BuildOptions;
+use crate::commands::watch::WatchOptions;
 
-/// Build, run and live-reload programs for the Timex/Sinclair 2068 and the ZX Spectrum.
+/// Build, run and live-reload programs for the TS2068, TS1000, TS1500, ZX81 and ZX Spectrum.
 #[derive(Parser)]
 #[command(name = "tsdev", version)]
 pub struct Arguments {
@@ -48,8 +50,8 @@ pub enum Command {
     Build(BuildOptions),
     /// Run a project, a source file or a tape
     Run(RunOptions),
-    /// Run, and run again on every save
-    Watch(RunOptions),
+    /// Run, and put every save into the running program
+    Watch(WatchOptions),
     /// Write a tape for the real machine
     Tape(TapeOptions),
     /// Assemble one file to a plain binary
@@ -63,7 +65,7 @@ pub enum Command {
 pub struct NewOptions {
     /// The folder to make, which also names the project
     pub name: PathBuf,
-    /// The machine: 2068 or 48
+    /// The machine: 2068, 48, 1000, 1500 or zx81
     #[arg(long, value_parser = model, default_value = "2068")]
     pub model: &'static Model,
     /// What to start from
@@ -83,21 +85,15 @@ pub enum Template {
 pub struct SourceOptions {
     /// A project folder, or a .bas or .asm file [default: the nearest tsdev.toml]
     pub path: Option<PathBuf>,
-    /// The machine: 2068 or 48 [default: the project's, or 2068]
+    /// The machine: 2068, 48, 1000, 1500 or zx81 [default: the project's, or 2068]
     #[arg(long, value_parser = model)]
     pub model: Option<&'static Model>,
-    /// How the BASIC is written: zmakebas, zmakebas-plus, bas2tap or archive
+    /// The RAM of a TS1000 or ZX81: 1, 2 or 16 [default: the project's, or 16]
+    #[arg(long, value_name = "KILOBYTES", value_parser = ram)]
+    pub ram: Option<u16>,
+    /// How the BASIC is written: zmakebas, zmakebas-plus, bas2tap, zxtext2p or archive
     #[arg(long, value_parser = notation)]
     pub notation: Option<Notation>,
-}
-
-#[derive(Args)]
-pub struct BuildOptions {
-    #[command(flatten)]
-    pub source: SourceOptions,
-    /// List every region, symbol and label
-    #[arg(long)]
-    pub map: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -152,10 +148,10 @@ pub struct RunOptions {
 pub struct TapeOptions {
     #[command(flatten)]
     pub source: SourceOptions,
-    /// The file to write [default: build/NAME.tap]
+    /// The file to write [default: build/NAME.tap, or NAME.p]
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
-    /// tap or tzx [default: the output's extension]
+    /// tap, tzx, p or p81 [default: the output's extension]
     #[arg(long, value_parser = format)]
     pub format: Option<Format>,
     /// The line to start at once loaded, or `none` [default: the first]
@@ -176,6 +172,12 @@ pub enum RomCommand {
 
 pub fn model(name: &str) -> Result<&'static Model, String> {
     Model::named(name).ok_or_else(|| format!("the models are {}", Model::names()))
+}
+
+fn ram(text: &str) -> Result<u16, String> {
+    let kilobytes = text.trim_end_matches(['k', 'K']).parse().ok();
+    let exists = |size: &u16| MODELS.iter().any(|model| model.with_ram(*size).is_some());
+    kilobytes.filter(exists).ok_or_else(|| "give 1, 2 or 16".to_owned())
 }
 
 fn notation(name: &str) -> Result<Notation, String> {

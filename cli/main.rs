@@ -7,6 +7,7 @@ mod disk;
 mod player;
 mod project;
 mod rom_store;
+mod studio;
 mod watcher;
 #[cfg(window)]
 mod window;

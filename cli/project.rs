@@ -34,7 +34,7 @@ pub fn root_of(path: &Path) -> Option<Root> {
     match path {
         _ if path.is_dir() => Some(Root::Manifest(path.join(MANIFEST_NAME))),
         _ if disk::has_extension(path, &["toml"]) => Some(Root::Manifest(path.to_owned())),
-        _ if disk::has_extension(path, &["bas", "b82", "txt"]) => {
+        _ if disk::has_extension(path, &["bas", "b81", "b82", "txt"]) => {
             Some(Root::Basic(path.to_owned()))
         }
         _ if disk::has_extension(path, &["asm", "a80", "s"]) => {
@@ -71,7 +71,8 @@ impl Project {
         if !file.exists() {
             return Err(refuse(format!("there is no {}", file.display())).into());
         }
-        let overrides = Overrides { model: options.model, notation: options.notation };
+        let overrides =
+            Overrides { model: options.model, notation: options.notation, ram: options.ram };
         Ok(Project { build_folder: build_folder(file), root, overrides })
     }
 

@@ -102,7 +102,7 @@ pub fn of_other_emulators() -> Vec<(&'static str, Found)> {
         "C:/mame/roms",
     ];
     // A MAME collection can be huge, so only these sets are opened.
-    const MAME_SETS: [&str; 4] = ["ts2068.zip", "ts2068", "spectrum.zip", "spectrum"];
+    const MAME_SETS: [&str; 4] = ["ts2068", "spectrum", "zx81", "ts1500"];
     let home = etcetera::home_dir().unwrap_or_default();
     let expand = |folder: &str| {
         folder.strip_prefix("~/").map_or_else(|| PathBuf::from(folder), |rest| home.join(rest))
@@ -112,7 +112,8 @@ pub fn of_other_emulators() -> Vec<(&'static str, Found)> {
         .flat_map(|(name, folders)| folders.iter().map(|folder| (*name, expand(folder))));
     let mame = MAME_FOLDERS
         .iter()
-        .flat_map(|folder| MAME_SETS.map(|set| ("MAME", expand(folder).join(set))));
+        .flat_map(|folder| MAME_SETS.map(|set| expand(folder).join(set)))
+        .flat_map(|set| [("MAME", set.with_extension("zip")), ("MAME", set)]);
     plain
         .chain(mame)
         .flat_map(|(name, path)| search(&path).into_iter().map(move |found| (name, found)))
@@ -124,7 +125,7 @@ pub fn assemble<'a>(
     model: &Model,
     found: &'a [Found],
 ) -> Result<(Vec<u8>, &'a Path), &'static KnownRom> {
-    let wanted = KNOWN_ROMS.iter().filter(|rom| rom.model == model);
+    let wanted = KNOWN_ROMS.iter().filter(|rom| rom.fits(model));
     let chips: Vec<&Found> = wanted
         .map(|rom| found.iter().find(|found| found.rom == rom).ok_or(rom))
         .collect::<Result<_, _>>()?;
@@ -144,7 +145,7 @@ pub fn choose(model: &Model, options: &RunOptions) -> Outcome<(Firmware, String)
             let found = search(path);
             let is_exact = assemble(model, &found).is_ok();
             if let Some(other) =
-                found.first().filter(|_| found.iter().all(|found| found.rom.model != model))
+                found.first().filter(|_| found.iter().all(|found| !found.rom.fits(model)))
             {
                 let error = Diagnostic::error(format!(
                     "{} is the {}, but the model is the {}",

@@ -14,9 +14,13 @@ use support::Rig;
 use support::generator::Generator;
 use tsdev_firmware::Meter;
 use tsdev_live::{Event, Landmark, Session};
-use tsdev_model::{MODELS, Model, sysvar};
+use tsdev_model::{Model, SPECTRUM_48, TS1000, TS2068};
 
+/// Those that have prices of their own.
+const MODELS: [&Model; 3] = [&TS2068, &SPECTRUM_48, &TS1000];
 const PROGRAMS: u64 = 6000;
+/// From one program, in case it never ends.
+const STATEMENT_LIMIT: usize = 1000;
 const SWEEPS: usize = 20_000;
 
 /// Statements that generated programs have too few of to price well.
@@ -38,6 +42,20 @@ const EXTRA_PROGRAMS: [&str; 13] = [
      DATA 239,161,161,15,49,4,192,2,224,164,1,3,42,39,162,27,41,2,2,160,48,55,2,56,201,0,0,0,0,0",
 ];
 
+/// The same for the ZX81, with `:` for a new line.
+const EXTRA_ZX81_PROGRAMS: [&str; 9] = [
+    "LET LONGESTNAME=1:LET AN=2:FOR I=1 TO 30:LET AN=LONGESTNAME:LET LONGESTNAME=AN:NEXT I",
+    "FOR I=1 TO 30:DIM A(I*20):DIM A$(I,50):NEXT I",
+    "RUN 30:30 CLEAR:CLS:RAND 1:POKE 16427,200:CONT:200 COPY:LPRINT \"A\":LPRINT",
+    "FOR I=1 TO 30:REM:REM:IF 0 THEN STOP:IF 1 THEN REM:GOSUB 900:GOTO 800:800 NEXT I:STOP:900 RETURN",
+    "FOR I=1 TO 30:LET A$=INKEY$:LET A=RND:LET A=1:LET B=A:LET A=B+I:NEXT I",
+    "FOR I=1 TO 40:SCROLL:PRINT \"XXXXXXXXXXXXXXXXXXXXXXXX\":NEXT I:CLS:CLS",
+    "FOR I=1 TO 20:PRINT AT 0,0,,:PRINT AT I,0;\"XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX\":NEXT I",
+    "LET A$=\"\":FOR I=1 TO 60:LET A$=A$+\"XYZ\":DIM A(100):LET B=VAL \"123\":NEXT I",
+    // Stacks 1, doubles and squares it, and drops it.
+    r"1 REM \{239}\{161}\{45}\{15}\{45}\{4}\{192}\{39}\{2}\{52}\{201}:FOR I=1 TO 30:LET A=USR 16514:NEXT I",
+];
+
 /// The counts of one statement's work, and the original's time for it.
 type Sample = (Vec<u32>, f64);
 
@@ -47,7 +65,9 @@ fn next_statement(session: &mut Session) -> Option<Vec<u8>> {
         (session.machine.cpu.iff1, session.machine.cpu.iff2) = (false, false);
         match session.advance() {
             Event::At(Landmark::BetweenStatements) => {
-                return Some(session.machine.peek_bytes(sysvar::PPC, 3));
+                let model = session.machine.model();
+                let length = if model.dialect.is_zx81() { 2 } else { 3 };
+                return Some(session.machine.peek_bytes(model.shared.ppc, length));
             }
             Event::Ended(_) => return None,
             _ if session.machine.cpu.halted => return None,
@@ -59,13 +79,18 @@ fn next_statement(session: &mut Session) -> Option<Vec<u8>> {
 
 fn sample(model: &'static Model, source: &str, samples: &mut Vec<Sample>) {
     let [mut original, mut builtin] =
-        [Rig::original(model), Rig::builtin(model)].map(|rig| rig.start_generated(source));
+        [Rig::original(model), Rig::builtin(model)].map(|rig| match model.dialect.is_zx81() {
+            true => rig.start_fast(source),
+            false => rig.start_generated(source),
+        });
     let take_counts = |session: &mut Session| {
         session.interpreter.as_mut().map(|it| it.meter.take_counts()).unwrap_or_default()
     };
     take_counts(&mut builtin);
     let mut began = original.t_states();
-    while let Some(place) = next_statement(&mut original)
+    let enough = samples.len() + STATEMENT_LIMIT;
+    while samples.len() < enough
+        && let Some(place) = next_statement(&mut original)
         && next_statement(&mut builtin) == Some(place)
     {
         samples.push((take_counts(&mut builtin), (original.t_states() - began) as f64));
@@ -108,7 +133,13 @@ fn prices(model: &'static Model, items: usize) -> Vec<f64> {
         generator.never_waits = true;
         sample(model, &generator.program(), &mut samples);
     }
-    EXTRA_PROGRAMS.repeat(10).iter().for_each(|source| sample(model, source, &mut samples));
+    let extra: Vec<String> = match model.dialect.is_zx81() {
+        true => EXTRA_ZX81_PROGRAMS.map(|source| source.replace(':', "\n")).into(),
+        false => EXTRA_PROGRAMS.map(str::to_owned).into(),
+    };
+    for source in extra.iter().cycle().take(extra.len() * 10) {
+        sample(model, source, &mut samples);
+    }
     let prices = fit(&samples, items);
     let error = |(counts, time): &Sample| {
         (counts.iter().zip(&prices).map(|(n, price)| f64::from(*n) * price.round()).sum::<f64>()

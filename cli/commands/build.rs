@@ -1,13 +1,22 @@
 //! `tsdev check` and `tsdev build`.
 
+use clap::Args;
 use serde_json::{Value, json};
 use tsdev_project::{Autostart, Build};
-use tsdev_tape::Format;
 
-use crate::arguments::{BuildOptions, MessageFormat, SourceOptions};
+use crate::arguments::{MessageFormat, SourceOptions};
 use crate::console::{Console, Outcome};
 use crate::disk;
 use crate::project::{Built, Project};
+
+#[derive(Args)]
+pub struct BuildOptions {
+    #[command(flatten)]
+    pub source: SourceOptions,
+    /// List every region, symbol and label
+    #[arg(long)]
+    pub map: bool,
+}
 
 pub fn check(options: &SourceOptions, console: Console) -> Outcome {
     let Built { build, .. } = Project::find(options)?.build(console)?;
@@ -20,8 +29,9 @@ pub fn check(options: &SourceOptions, console: Console) -> Outcome {
 pub fn run(options: &BuildOptions, console: Console) -> Outcome {
     let project = Project::find(&options.source)?;
     let Built { build, inputs, .. } = project.build(console)?;
-    let path = project.output(&build, Format::Tap.extension());
-    disk::write(&path, &build.tape(Autostart::FirstLine).write(Format::Tap), &inputs)?;
+    let format = build.usual_format();
+    let path = project.output(&build, format.extension());
+    disk::write(&path, &build.tape(Autostart::FirstLine).write(format), &inputs)?;
 
     let used: usize = build.regions.iter().map(|region| region.size).sum();
     let mut lines = vec![format!(
@@ -35,7 +45,11 @@ pub fn run(options: &BuildOptions, console: Console) -> Outcome {
             format!("  {:5}  {:5} bytes  {}", region.start, region.size, region.name)
         }),
     );
-    lines.extend(build.clear.map(|address| format!("  CLEAR {address}")));
+    lines.extend(build.clear.map(|address| match build.model.dialect.is_zx81() {
+        true => format!("  RAMTOP {}", build.ramtop()),
+        false => format!("  CLEAR {address}"),
+    }));
+    lines.extend(build.stock_ram_notice());
     if options.map {
         lines.extend(map(&build));
     }
@@ -44,7 +58,7 @@ pub fn run(options: &BuildOptions, console: Console) -> Outcome {
         .iter()
         .map(|region| json!({"name": region.name, "start": region.start, "size": region.size}))
         .collect();
-    let mut summary = json!({"file": path.to_string_lossy(), "model": build.model.name, "used": used, "free": build.free, "clear": build.clear, "regions": regions});
+    let mut summary = json!({"file": path.to_string_lossy(), "model": build.model.name, "used": used, "free": build.free, "clear": build.clear, "regions": regions, "ram_notice": build.stock_ram_notice()});
     if options.map {
         (summary["symbols"], summary["labels"]) = (json!(build.symbols), json!(build.labels));
     }

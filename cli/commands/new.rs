@@ -21,12 +21,18 @@ macro_rules! template {
 
 fn files(template: Template, model: &Model) -> Vec<(&'static str, &'static str)> {
     let mut files = match template {
+        Template::Game if model.dialect.is_zx81() => {
+            template!("game-1000": "tsdev.toml", "src/main.bas", "src/scroll.asm", "gfx/pictures.txt")
+        }
         Template::Game => {
             template!("game": "tsdev.toml", "src/main.bas", "src/scroll.asm", "gfx/sprites.udg")
         }
+        Template::Blank if model.dialect.is_zx81() => {
+            [template!("blank": "tsdev.toml"), template!("blank-1000": "src/main.bas")].concat()
+        }
         Template::Blank => template!("blank": "tsdev.toml", "src/main.bas"),
     };
-    if template == Template::Game {
+    if template == Template::Game && !model.dialect.is_zx81() {
         files.extend(if model.dialect.timex_keywords {
             template!("game": "src/joystick.bas")
         } else {

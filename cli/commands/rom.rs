@@ -69,8 +69,7 @@ fn add(paths: &[PathBuf], console: Console) -> Outcome {
         );
     }
     let installed = rom_store::search(&folder);
-    for model in
-        MODELS.into_iter().filter(|model| found.iter().any(|found| found.rom.model == *model))
+    for model in MODELS.into_iter().filter(|model| found.iter().any(|found| found.rom.fits(model)))
     {
         if let Err(missing) = rom_store::assemble(model, &installed) {
             console.note(format!("the {} is needed too", missing.title));

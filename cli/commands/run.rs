@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 
-use tsdev_model::{Model, TS2068};
+use tsdev_model::{Diagnostic, Model, TS1000, TS2068, ZX81, zx81};
+use tsdev_tape::{Tape, Zx81Program};
 
-use crate::arguments::{MessageFormat, RunOptions};
+use crate::arguments::{MessageFormat, RunOptions, SourceOptions};
 use crate::console::{Console, Failure, Outcome};
-use crate::player::{Booted, Game, Program, Stage, read_tape};
+use crate::player::{Booted, Program, read_tape};
 use crate::project::{self, Project};
+use crate::studio::{self, Stage};
 
 const HEADLESS_FRAMES: u64 = 100_000;
 /// How much of a program is shown as text when no window can open.
@@ -31,7 +33,7 @@ pub fn run(options: &RunOptions, console: Console) -> Outcome {
             Some(frames)
         }
         Some(Ok(stage)) => {
-            play(&mut game, stage, options.frames, console);
+            game = studio::play(game, stage, options, &build_folder, console);
             None
         }
     };
@@ -62,8 +64,9 @@ fn prepare(options: &RunOptions, console: Console) -> Outcome<(Program, &'static
         .as_ref()
         .filter(|path| path.exists() && project::root_of(path).is_none())
     {
-        let program = Program::Tape(read_tape(path, console)?, path.clone());
-        return Ok((program, options.source.model.unwrap_or(&TS2068), project::build_folder(path)));
+        let tape = read_tape(path, console)?;
+        let model = model_for(&tape, &options.source)?;
+        return Ok((Program::Tape(tape, path.clone()), model, project::build_folder(path)));
     }
     let project = Project::find(&options.source)?;
     let built = project.build(console)?;
@@ -71,13 +74,18 @@ fn prepare(options: &RunOptions, console: Console) -> Outcome<(Program, &'static
     Ok((Program::Built(Box::new(built)), model, project.build_folder))
 }
 
-fn play(game: &mut Game, mut stage: Stage, frames: Option<u64>, console: Console) {
-    while frames.is_none_or(|limit| game.session.frames() < limit)
-        && let Some(input) = stage.input()
-    {
-        if let Some(ending) = game.play_frame(input) {
-            stage.set_banner(game.announce(&ending, console));
-        }
-        stage.present(Some(&mut game.session.machine));
+/// A ZX81's file says which television it was saved on.
+fn model_for(tape: &Tape, options: &SourceOptions) -> Outcome<&'static Model> {
+    let margin = usize::from(zx81::sysvar::MARGIN - Zx81Program::ORIGIN);
+    let likely = match tape.programs.first().map(|program| program.image.get(margin)) {
+        None => &TS2068,
+        Some(Some(31)) => &TS1000,
+        Some(_) => &ZX81,
+    };
+    let model = options.model.unwrap_or(likely);
+    if model.dialect.family != likely.dialect.family {
+        let error = Diagnostic::error(format!("this tape is not for the {}", model.title));
+        return Err(error.hint(format!("try `--model {}`", likely.name)).into());
     }
+    Ok(options.ram.map_or(Ok(model), |ram| tsdev_project::with_ram(model, ram))?)
 }

@@ -1,9 +1,10 @@
 //! `tsdev tape`.
 
 use serde_json::{Value, json};
+use tsdev_model::zx81::charset::show;
 use tsdev_model::{Diagnostic, charset};
-use tsdev_project::Autostart;
-use tsdev_tape::{FileKind, Format, Header};
+use tsdev_project::{Autostart, Build};
+use tsdev_tape::{FileKind, Format, Header, Zx81Program};
 
 use crate::arguments::{self, TapeOptions};
 use crate::console::{Console, Outcome};
@@ -21,13 +22,15 @@ pub fn run(options: &TapeOptions, console: Console) -> Outcome {
         .map(|found| found.to_string_lossy());
     let format = match (options.format, extension) {
         (Some(format), _) => format,
-        (None, None) => Format::Tap,
+        (None, None) => build.usual_format(),
         (None, Some(extension)) => arguments::format(&extension).map_err(|formats| {
             Diagnostic::error(format!("tsdev does not write .{extension} files")).hint(formats)
         })?,
     };
+    check_format(&build, format)?;
     let autostart = options.autostart.unwrap_or_default();
     if let Autostart::Line(line) = autostart
+        && build.image.is_none()
         && build.program.lines.last().is_none_or(|last| last.number < line)
     {
         let error = Diagnostic::error(format!(
@@ -43,11 +46,35 @@ pub fn run(options: &TapeOptions, console: Console) -> Outcome {
     disk::write(&path, &tape.write(format), &inputs)?;
     let mut lines = vec![path.display().to_string()];
     lines.extend(tape.headers().map(|header| describe(&header)));
+    lines.extend(tape.programs.iter().map(|program| {
+        format!("  Program  {:10}  {:5} bytes", show(&program.name), program.image.len())
+    }));
+    lines.extend(build.stock_ram_notice());
     lines.push(format!("On the {}, type LOAD \"\" and play the tape.", build.model.title));
     let file = |header: Header| json!({"kind": header.kind.title(), "name": name(&header).trim_end(), "size": header.length, "start": header.start});
-    let files: Vec<Value> = tape.headers().map(file).collect();
+    let program = |program: &Zx81Program| json!({"kind": "Program", "name": show(&program.name), "size": program.image.len(), "start": Zx81Program::ORIGIN});
+    let files: Vec<Value> =
+        tape.headers().map(file).chain(tape.programs.iter().map(program)).collect();
     console.result(lines.join("\n"), json!({"file": path.to_string_lossy(), "files": files}));
     Ok(())
+}
+
+fn check_format(build: &Build, format: Format) -> Outcome {
+    let (is_zx81, extension) = (build.model.dialect.is_zx81(), format.extension());
+    let problem = match format {
+        Format::Tap if is_zx81 => {
+            format!("the {} cannot load .{extension} files", build.model.title)
+        }
+        Format::P | Format::P81 if !is_zx81 => {
+            format!("the {} cannot load .{extension} files", build.model.title)
+        }
+        Format::Dck => "tsdev does not make cartridges of projects".to_owned(),
+        Format::P if !build.parts.is_empty() => "a .p file has no room for the parts".to_owned(),
+        _ => return Ok(()),
+    };
+    Err(Diagnostic::error(problem)
+        .hint(format!("use .{} or .tzx", build.usual_format().extension()))
+        .into())
 }
 
 fn name(header: &Header) -> String {

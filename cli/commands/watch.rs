@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use clap::Args;
 use serde_json::{Value, json};
 use tsdev_live::Ending;
 use tsdev_model::{Diagnostic, Diagnostics, Sources};
@@ -9,9 +10,16 @@ use tsdev_model::{Diagnostic, Diagnostics, Sources};
 use crate::arguments::{MessageFormat, RunOptions};
 use crate::console::{Console, Failure, Outcome, place_json, to_json};
 use crate::disk::Disk;
-use crate::player::{Banner, Booted, Game, Program, Stage};
+use crate::player::{Booted, Game, Program};
 use crate::project::{Built, Project};
+use crate::studio::{Banner, Stage};
 use crate::watcher::Watcher;
+
+#[derive(Args)]
+pub struct WatchOptions {
+    #[command(flatten)]
+    pub run: RunOptions,
+}
 
 struct Watch<'a> {
     options: &'a RunOptions,
@@ -28,7 +36,8 @@ fn cannot_watch(error: notify::Error) -> Diagnostic {
     Diagnostic::error(format!("cannot watch for saves: {error}"))
 }
 
-pub fn run(options: &RunOptions, console: Console) -> Outcome {
+pub fn run(options: &WatchOptions, console: Console) -> Outcome {
+    let options = &options.run;
     let project = Project::find(&options.source)?;
     let stage = match (!options.headless).then(|| Stage::window(&project.title(), console)) {
         Some(Ok(stage)) => stage,
@@ -82,10 +91,11 @@ impl Watch<'_> {
             return Ok(());
         };
         self.console.diagnostics(&diagnostics, &sources);
-        let booted = match self.booted.take().filter(|booted| booted.model() == build.model) {
-            Some(booted) => booted,
-            None => Booted::new(build.model, self.options, self.console)?,
-        };
+        let booted =
+            match self.booted.take().filter(|booted| std::ptr::eq(booted.model(), build.model)) {
+                Some(booted) => booted,
+                None => Booted::new(build.model, self.options, self.console)?,
+            };
         let booted = self.booted.insert(booted);
         let game = booted
             .start(Program::Built(Box::new(Built { build, sources, inputs })), self.options)?;

@@ -1,24 +1,21 @@
-//! What `run` and `watch` share: starting a program, playing it at real speed, and what is left
+//! What `run` and `watch` share: starting a program, explaining how it ended, and what is left
 //! when it is over.
 
 mod outputs;
-mod stage;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use tsdev_emulator::Input;
-use tsdev_live::{Cause, Ending, Session, StartError};
+use tsdev_live::{Cause, Ending, Session, StartError, deck_blocks};
 use tsdev_model::{Diagnostic, Model, Sources, Span};
 use tsdev_tape::Tape;
 
 use crate::arguments::RunOptions;
 use crate::console::{Console, Outcome};
 use crate::project::Built;
+use crate::studio::Banner;
 use crate::{disk, rom_store};
-#[cfg(window)]
-pub use stage::View;
-pub use stage::{Banner, Stage};
 
 /// A machine at its prompt, ready to be copied for each start.
 pub struct Booted {
@@ -47,11 +44,14 @@ pub fn read_tape(path: &Path, console: Console) -> Outcome<Tape> {
     let (tape, damage) =
         Tape::read(&disk::read(path).map_err(|error| disk::cannot("read", path, &error))?);
     match damage {
-        Some(damage) if tape.headers().next().is_none() || tape.blocks.len() < 2 => {
+        Some(damage)
+            if tape.programs.is_empty()
+                && (tape.headers().next().is_none() || tape.blocks.len() < 2) =>
+        {
             let error =
                 Diagnostic::error(format!("{} is not a whole tape: {damage}", path.display()));
             return Err(error
-                .hint("tsdev runs TAP and TZX files, and sources named .bas or .asm")
+                .hint("tsdev runs TAP, TZX and P files, and sources named .bas or .asm")
                 .into());
         }
         Some(damage) => console.note(format!("{} ends early: {damage}", path.display())),
@@ -63,6 +63,7 @@ pub fn read_tape(path: &Path, console: Console) -> Outcome<Tape> {
 impl Booted {
     /// Boots, and says with which firmware.
     pub fn new(model: &'static Model, options: &RunOptions, console: Console) -> Outcome<Booted> {
+        options.keys.iter().try_for_each(|keys| keys.check(model)).map_err(Diagnostic::error)?;
         let (firmware, description) = rom_store::choose(model, options)?;
         console.note(format!("{} with {description}", model.title));
         let mut session = Session::boot(model, &firmware)
@@ -90,7 +91,7 @@ impl Booted {
                 .map_err(|error: StartError| format!("cannot run {}: {error}", path.display())),
         }
         .map_err(Diagnostic::error)?;
-        session.machine.deck.append(&self.extra_tape.blocks);
+        session.machine.deck.append(&deck_blocks(&self.extra_tape));
         session.script = options.keys.clone().unwrap_or_default();
         options
             .joystick
@@ -133,15 +134,23 @@ impl Game {
         built.build.locate(&self.session.line_bytes(ending.line), ending.line, ending.statement)
     }
 
+    /// The report, with its meaning where the machine prints only a code.
+    fn report(&self, ending: &Ending) -> String {
+        let dialect = self.session.machine.model().dialect;
+        match &ending.cause {
+            Cause::Report { report, text } if dialect.is_zx81() => {
+                format!("{text} {}", report.message(dialect)).trim_end().to_owned()
+            }
+            _ => ending.report().unwrap_or_default().to_owned(),
+        }
+    }
+
     /// An ending as an error at its source.
     pub fn explain(&self, ending: &Ending) -> Diagnostic {
         let place = self.locate(ending);
         let Cause::Fault { fault, stack } = ending.cause else {
-            return Diagnostic::error(format!(
-                "the program stopped: {}",
-                ending.report().unwrap_or_default()
-            ))
-            .at(place);
+            return Diagnostic::error(format!("the program stopped: {}", self.report(ending)))
+                .at(place);
         };
         let caller = match &self.program {
             Program::Built(built) => built.build.locate_code(stack.wrapping_sub(1)),
@@ -161,11 +170,7 @@ impl Game {
         if !ending.is_error() {
             let place =
                 self.locate(ending).map(|span| format!(" ({})", self.sources().place(span)));
-            console.note(format!(
-                "{}{}",
-                ending.report().unwrap_or_default(),
-                place.unwrap_or_default()
-            ));
+            console.note(format!("{}{}", self.report(ending), place.unwrap_or_default()));
             return None;
         }
         let error = self.explain(ending);

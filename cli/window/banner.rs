@@ -4,7 +4,7 @@ use tiny_skia::{Color, Paint, Pixmap, Rect, Transform};
 use tsdev_firmware::glyph;
 use tsdev_model::charset;
 
-use crate::player::Banner;
+use crate::studio::Banner;
 
 const MARGIN: u32 = 8;
 const LINE_HEIGHT: u32 = 11;

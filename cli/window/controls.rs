@@ -6,12 +6,13 @@ use sdl2::keyboard::{KeyboardState, Keycode, Mod, Scancode};
 use sdl2::{GameControllerSubsystem, Sdl};
 use tsdev_emulator::{Input, Joystick};
 use tsdev_live::Keyboard;
-use tsdev_model::{Chord, Key};
+use tsdev_model::{Chord, Family, Key};
 
 /// How far an analogue stick must move to close a switch.
 const DEAD_ZONE: i16 = 12_000;
 
 pub struct Controls {
+    pub family: Family,
     keyboard: Keyboard,
     /// The key that any text now arriving was typed with.
     last_key: Option<Scancode>,
@@ -21,13 +22,13 @@ pub struct Controls {
 }
 
 /// What a key presses before any text has said what it typed.
-fn chord_for(keycode: Keycode, is_shifted: bool) -> Option<Chord> {
+fn chord_for(family: Family, keycode: Keycode, is_shifted: bool) -> Option<Chord> {
     match keycode {
-        Keycode::RETURN | Keycode::KP_ENTER => Chord::named("ENTER"),
-        Keycode::BACKSPACE | Keycode::DELETE => Chord::named("DELETE"),
-        Keycode::ESCAPE => Chord::named("BREAK"),
+        Keycode::RETURN | Keycode::KP_ENTER => Chord::named_on(family, "ENTER"),
+        Keycode::BACKSPACE | Keycode::DELETE => Chord::named_on(family, "DELETE"),
+        Keycode::ESCAPE => Chord::named_on(family, "BREAK"),
         Keycode::LEFT | Keycode::RIGHT | Keycode::UP | Keycode::DOWN if is_shifted => {
-            Chord::named(&keycode.name())
+            Chord::named_on(family, &keycode.name())
         }
         _ => {
             let label = char::from_u32(keycode.into_i32().try_into().ok()?)?;
@@ -52,6 +53,7 @@ fn joystick_of(controller: &GameController) -> Joystick {
 impl Controls {
     pub fn new(sdl: &Sdl) -> Controls {
         Controls {
+            family: Family::Spectrum,
             keyboard: Keyboard::default(),
             last_key: None,
             subsystem: sdl.game_controller().ok(),
@@ -69,16 +71,21 @@ impl Controls {
                 ..
             } => {
                 self.last_key = Some(scancode);
-                if let Some(chord) =
-                    chord_for(keycode, keymod.intersects(Mod::LSHIFTMOD | Mod::RSHIFTMOD))
-                {
+                if let Some(chord) = chord_for(
+                    self.family,
+                    keycode,
+                    keymod.intersects(Mod::LSHIFTMOD | Mod::RSHIFTMOD),
+                ) {
                     self.keyboard.press(scancode as u32, chord);
                 }
             }
             // The layout knows best what was typed: Shift+2 may be `"` or `@`.
             Event::TextInput { ref text, .. } => {
-                let typed =
-                    text.chars().next().filter(|typed| *typed != ' ').and_then(Chord::typing);
+                let typed = text
+                    .chars()
+                    .next()
+                    .filter(|typed| *typed != ' ')
+                    .and_then(|typed| Chord::typing_on(self.family, typed));
                 if let Some((scancode, chord)) = self.last_key.take().zip(typed) {
                     self.keyboard.press(scancode as u32, chord);
                 }

@@ -14,7 +14,7 @@ use sdl2::{EventPump, hint};
 use tsdev_emulator::{Input, Machine, Picture};
 
 use crate::console::Console;
-use crate::player::{Banner, View};
+use crate::studio::{Banner, View};
 use controls::Controls;
 use speaker::Speaker;
 
@@ -173,6 +173,7 @@ impl View for Window {
                 self.needs_drawing = true;
             }
             machine.enable_picture();
+            self.controls.family = machine.model().dialect.family;
             self.speaker.iter_mut().for_each(|speaker| speaker.play(machine));
         }
         // A frame that fails to draw is tried again with the next.

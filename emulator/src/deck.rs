@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-/// What is in the recorder. A block is its flag, its data and its checksum.
+/// What is in the recorder. A block is its flag, its data and its checksum, or on the ZX81 a
+/// name and a program.
 ///
 /// After the tape come the blocks that the program saved. A user would rewind to load or verify
 /// those, so they can be played again, but only once in vain.
@@ -43,16 +44,19 @@ impl Deck {
         self.recorded.push(block);
     }
 
-    /// The next block, or none at the end. `is_wanted` says whether it is data being loaded,
-    /// rather than a header being looked at.
-    pub(crate) fn play(&mut self, is_wanted: bool) -> Option<Vec<u8>> {
+    /// The next block, or none at the end.
+    pub(crate) fn play(&mut self) -> Option<Vec<u8>> {
         if self.position == self.tape.len() + self.recorded.len() && !self.is_at_end() {
             (self.position, self.may_rewind) = (self.tape.len(), false);
         }
         let block = self.tape.iter().chain(&self.recorded).nth(self.position)?.clone();
         self.position += 1;
-        self.may_rewind |= is_wanted && !self.recorded.is_empty();
         Some(block)
+    }
+
+    /// Notes that a block was loaded, rather than only looked at.
+    pub(crate) fn allow_rewind(&mut self) {
+        self.may_rewind |= !self.recorded.is_empty();
     }
 
     pub fn is_at_end(&self) -> bool {

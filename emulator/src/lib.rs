@@ -13,6 +13,7 @@ mod picture;
 mod sinclair;
 mod sound;
 pub mod z80;
+mod zx81;
 
 pub use board::Stop;
 pub use breakpoints::Breakpoints;

@@ -4,7 +4,7 @@ use tsdev_model::Model;
 
 use crate::board::{Board, Stop};
 use crate::z80::{Z80, high, low, pair};
-use crate::{Bank, Breakpoints, Deck, Input, Picture, Sound, Transfer, sinclair};
+use crate::{Bank, Breakpoints, Deck, Input, Picture, Sound, Transfer, sinclair, zx81};
 
 #[derive(Clone)]
 pub struct Machine {
@@ -22,6 +22,7 @@ impl Machine {
         let board = match model.board {
             tsdev_model::Board::Sinclair48 => sinclair::spectrum(model.timing, &rom),
             tsdev_model::Board::Timex2068 => sinclair::timex(model.timing, &rom),
+            tsdev_model::Board::Zx81 { is_50_hz } => zx81::board(model, is_50_hz, &rom),
         };
         Machine { cpu: Z80::new(), deck: Deck::default(), model, board }
     }
@@ -49,6 +50,11 @@ impl Machine {
     /// Lets a few T-states pass with the CPU doing nothing.
     pub fn stall(&mut self, t_states: u8) {
         self.board.common_mut().time += u32::from(t_states);
+    }
+
+    /// Moves the clock on, with no frames passing.
+    pub(crate) fn skip_time(&mut self, t_states: u64) {
+        self.board.common_mut().earlier += t_states;
     }
 
     /// Moves the television frame so that its interrupt was `t_states` ago.
@@ -146,7 +152,10 @@ impl Machine {
     /// Plays the next block into memory, or against it when verifying, as a ROM loader would read
     /// it. Gives how many bytes were taken and whether all was well; none at the end of the tape.
     pub fn load_block(&mut self, transfer: Transfer, verify: bool) -> Option<(u16, bool)> {
-        let block = self.deck.play(transfer.flag != 0)?;
+        let block = self.deck.play()?;
+        if transfer.flag != 0 {
+            self.deck.allow_rewind();
+        }
         let Some((_, rest)) = block.split_first().filter(|(flag, _)| **flag == transfer.flag)
         else {
             return Some((0, false));

@@ -40,6 +40,14 @@ impl Memory {
         Memory { visible, banks: std::array::from_fn(bank), covered: Default::default() }
     }
 
+    /// An 8K `rom` wherever A14 is low, and cleared RAM wherever it is high.
+    pub fn mirrored(rom: &[u8]) -> Memory {
+        let mut memory = Memory::new(&rom.repeat(2));
+        memory.visible.copy_within(..0x4000, 0x8000);
+        memory.banks.copy_within(..2, 4);
+        memory
+    }
+
     pub fn bytes(&self) -> &[u8; 0x10000] {
         &self.visible
     }

@@ -224,6 +224,13 @@ fn each_machine_runs_instructions_as_the_recorder_does() {
     for model in tsdev_model::MODELS {
         let mut blank = Machine::new(model, &[]);
         (0x4000..=0xFFFF).for_each(|address| blank.poke(address, random.u8(..)));
+        // The recorder has no mirrors, so a ZX81 is kept to the RAM below 32K.
+        let (ram, end) = if model.dialect.is_zx81() {
+            (0x4100..0x6F00, 0x8000)
+        } else {
+            (0x8000..0xF000, 0x10000)
+        };
+        let page = (ram.start >> 8) as u8 + 0x10;
         blank.set_contention(false);
         for (prefix, opcode) in
             prefixes.iter().flat_map(|p| (0..=255).map(move |opcode| (p, opcode)))
@@ -233,11 +240,11 @@ fn each_machine_runs_instructions_as_the_recorder_does() {
             for pair in
                 [&mut cpu.bc, &mut cpu.de, &mut cpu.hl, &mut cpu.ix, &mut cpu.iy, &mut cpu.sp]
             {
-                *pair = random.u16(0x8000..0xF000);
+                *pair = random.u16(ram.clone());
             }
             cpu.set_af(random.u16(..));
             cpu.pc = 0x7000;
-            machine.poke_bytes(0x7000, &[prefix, &[opcode, 0x12, 0x90][..]].concat());
+            machine.poke_bytes(0x7000, &[prefix, &[opcode, 0x12, page][..]].concat());
             let (mut cpu, mut bus) =
                 (machine.cpu.clone(), Recorder::new(machine.memory().to_vec()));
             cpu.step(&mut bus);
@@ -246,7 +253,7 @@ fn each_machine_runs_instructions_as_the_recorder_does() {
             }
             machine.run_past(&everywhere);
             assert_eq!((&machine.cpu, machine.t_states()), (&cpu, bus.time.into()));
-            assert!(machine.memory()[..] == bus.memory[..], "{prefix:02X?} {opcode:02X}");
+            assert!(machine.memory()[..end] == bus.memory[..end], "{prefix:02X?} {opcode:02X}");
         }
     }
 }

@@ -6,7 +6,7 @@
 use std::sync::LazyLock;
 
 use tsdev_basic::number::Effort;
-use tsdev_model::{MODELS, Model, TS2068, token};
+use tsdev_model::{MODELS, Model, TS1000, TS2068, token};
 
 macro_rules! costs {
     ($($cost:ident)*) => {
@@ -30,6 +30,8 @@ costs! {
     Put Cell BlockShape Token TokenPassed NewLine Control Fill StrCharacter ScreenGlyph
     ClearRow Scroll ScrollRow ListLine ListByte
     Pixel LinePixel Line ArcSetup ArcSegment Keyboard KeyScan KeyDecode CalculatorCode
+    Locate LocateByte ColumnByte PadByte NextRow Comma Tab ScrollByte TokenLetter PrintByte PrinterCell PrinterLine
+    LoopLinePassed Decision
 }
 
 const EFFORTS_START: usize = COSTS.len();
@@ -39,7 +41,7 @@ const ITEMS: usize = KEYWORDS_START + 256;
 /// Of ordinary work, the sixty-fourths that are spent in a loop that waits for the display. The
 /// TS2068's share is larger because its machine stack is in contended memory. Each is the value at
 /// which the timed programs, run with contention, take as long on average as on the original.
-const CONTENDED_SHARE: [u32; 2] = [16, 7];
+const CONTENDED_SHARE: [u32; MODELS.len()] = [16, 7, 0, 0, 0];
 
 /// Adds up work, and the time that is owed for it.
 #[derive(Clone, Debug)]
@@ -61,7 +63,13 @@ impl Meter {
                 rows.iter().find(|row| row[0] == name)?.get(column)?.parse().ok()
             };
             let names = Meter::names();
-            (1..=MODELS.len())
+            let column = |model: &Model| {
+                rows[0]
+                    .iter()
+                    .position(|name| *name == Meter::priced_as(model).name)
+                    .unwrap_or(usize::MAX)
+            };
+            (MODELS.into_iter().map(column))
                 .map(|column| names.iter().map(|name| price(name, column).unwrap_or(0)).collect())
                 .collect()
         });
@@ -69,10 +77,20 @@ impl Meter {
         Meter { prices, contended_share, owed: 0, contended: 0, counts: None }
     }
 
+    /// The model whose prices serve `model`. The ZX81's family has one ROM, near enough.
+    pub fn priced_as(model: &Model) -> &Model {
+        if model.dialect.is_zx81() { &TS1000 } else { model }
+    }
+
     /// The name of each kind of work, in the order of [`Meter::take_counts`]. Some are empty.
     pub fn names() -> Vec<String> {
-        let keywords = (0..=255)
-            .map(|code| token::spelling(code, TS2068.dialect).unwrap_or_default().to_owned());
+        let keywords = (0..=255).map(|code| {
+            let mut dialects = [&TS2068, &TS1000].into_iter().map(|model| model.dialect);
+            dialects
+                .find_map(|dialect| token::spelling(code, dialect).filter(|_| code != b'^'))
+                .unwrap_or_default()
+                .to_owned()
+        });
         let efforts = Effort::ALL.iter().map(|effort| format!("Number{effort:?}"));
         COSTS.iter().map(|cost| format!("{cost:?}")).chain(efforts).chain(keywords).collect()
     }
@@ -97,7 +115,11 @@ impl Meter {
 
     /// A block copy or fill at `address`. In the display's RAM it waits far more than other work.
     pub(crate) fn block_work(&mut self, cost: Cost, times: u32, address: u16) {
-        self.add(cost as usize, times, if address & 0xC000 == 0x4000 { 64 } else { 0 });
+        self.add(
+            cost as usize,
+            times,
+            if address & 0xC000 == 0x4000 && self.contended_share > 0 { 64 } else { 0 },
+        );
     }
 
     /// Arithmetic, given as a count for each [`Effort`].

@@ -4,13 +4,15 @@ use std::fmt;
 
 use tsdev_basic::number::Calculator;
 use tsdev_emulator::Machine;
-use tsdev_model::sysvar::{CH_ADD, ERR_NR, ERR_SP, MEM, X_PTR};
-use tsdev_model::{Dialect, Model, Report, display};
+use tsdev_model::sysvar::Shared;
+use tsdev_model::zx81::Routine;
+use tsdev_model::{Dialect, Family, Model, Report, display};
 
 use crate::cost::{Cost, Meter};
 use crate::language::{Call, Place};
 use crate::rom::Rom;
 use crate::task::Task;
+use crate::zx81;
 
 pub(crate) type Outcome<T = ()> = Result<T, Report>;
 
@@ -121,6 +123,7 @@ pub(crate) struct Basic<'a> {
     pub state: &'a mut Interpreter,
     pub model: &'static Model,
     pub dialect: Dialect,
+    pub sys: &'static Shared,
     pub rom: &'static Rom,
     pub calculator: Calculator,
     exit: Option<Exit>,
@@ -136,12 +139,16 @@ impl Interpreter {
     /// [`add_traps`](crate::add_traps). Gives false if the CPU is to run the instruction there.
     pub fn trap(&mut self, machine: &mut Machine) -> Result<bool, Fault> {
         let model = machine.model();
+        if model.dialect.is_zx81() && zx81::display::trap(machine) {
+            return Ok(true);
+        }
         let (dialect, rom) = (model.dialect, Rom::of(model));
         let mut basic = Basic {
             machine,
             state: self,
             model,
             dialect,
+            sys: &model.shared,
             rom,
             calculator: Calculator::new(dialect),
             exit: None,
@@ -149,7 +156,7 @@ impl Interpreter {
         if basic.is_ordinary_ram() {
             return Ok(false);
         }
-        let mut outcome = basic.enter();
+        let mut outcome = if dialect.is_zx81() { basic.zx81().enter() } else { basic.enter() };
         for _ in 0..TASK_LIMIT {
             basic.account_for_arithmetic();
             if let Err(report) = outcome {
@@ -201,11 +208,14 @@ impl Basic<'_> {
     /// Stops with a report by returning through ERR_SP, which a program may have redirected.
     /// The agenda is left alone, since machine code that catches the error may yet return to it.
     fn raise(&mut self, report: Report) {
-        self.set_byte(ERR_NR, report.err_nr());
-        self.set_word(X_PTR, self.word(CH_ADD));
+        self.set_byte(self.sys.err_nr, report.err_nr());
+        self.set_word(self.sys.x_ptr, self.word(self.sys.ch_add));
         self.empty_stack();
-        self.machine.cpu.sp = self.word(ERR_SP);
-        self.exit_by_return();
+        self.machine.cpu.sp = self.word(self.sys.err_sp);
+        match self.dialect.family {
+            Family::Spectrum => self.exit_by_return(),
+            Family::Zx81 => self.exit(Exit::Jump(Routine::RestoreMode.address())),
+        }
     }
 
     pub fn exit_by_return(&mut self) {
@@ -220,7 +230,7 @@ impl Basic<'_> {
         for (index, number) in
             (0..).zip(used.scratch).filter_map(|(index, number)| Some((index, number?)))
         {
-            self.set_number(self.word(MEM).wrapping_add(index * 5), number);
+            self.set_number(self.word(self.sys.mem).wrapping_add(index * 5), number);
         }
     }
 

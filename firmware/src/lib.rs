@@ -5,6 +5,9 @@
 //! pass time. Every other ROM address is a trap into the [`Interpreter`], which does the work in
 //! Rust, on emulated RAM in the real layout, and then has the CPU spend as long as the original
 //! would have. Between statements the interpreter holds nothing: all of BASIC's state is in RAM.
+//!
+//! One interpreter serves every model. Expressions, variables and memory are shared; `zx81` has what
+//! that family does its own way, and `devices` the same for the Spectrum's.
 
 mod cost;
 mod devices;
@@ -14,6 +17,7 @@ mod language;
 mod memory;
 mod rom;
 mod task;
+mod zx81;
 
 pub use cost::Meter;
 pub use interpreter::{Fault, Interpreter};

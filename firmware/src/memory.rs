@@ -18,6 +18,9 @@ const MARGIN: u32 = 80;
 const STACK_IN_USE: u16 = 16;
 const STACK_IN_CALCULATION: u16 = 22;
 
+/// The ZX81's margin of 36 bytes, and about how much stack its ROM is using when it checks.
+const ZX81_MARGIN: u32 = 36 + 10;
+
 /// From the base of the TS2068's stack down to its system tables, less what an interrupt needs.
 const TIMEX_STACK_SIZE: u16 = 0x2C0;
 
@@ -67,7 +70,7 @@ impl Basic<'_> {
     }
 
     pub fn set_number(&mut self, address: u16, number: Number) {
-        self.machine.poke_bytes(address, &number.0);
+        self.machine.poke_bytes(address, &self.calculator.storable(number).0);
     }
 
     pub fn fill(&mut self, address: u16, length: u16, value: u8) {
@@ -79,20 +82,31 @@ impl Basic<'_> {
         significant(self.machine.memory(), address.into(), self.dialect) as u16
     }
 
-    /// Moves CH_ADD `ahead`, then to the next character that matters, and gives that.
+    /// The common code at `address`.
+    pub fn code(&self, address: u16) -> u8 {
+        self.dialect.common(self.byte(address))
+    }
+
+    /// Moves CH_ADD `ahead`, then to the next character that matters, and gives its common code.
     pub fn read_character(&mut self, ahead: u16) -> u8 {
-        let address = self.significant(self.word(CH_ADD).wrapping_add(ahead));
-        self.set_word(CH_ADD, address);
-        self.byte(address)
+        let address = self.significant(self.word(self.sys.ch_add).wrapping_add(ahead));
+        self.set_word(self.sys.ch_add, address);
+        self.code(address)
     }
 
     /// Checks that BASIC can grow by `size` bytes.
     pub fn test_room(&self, size: u16) -> Outcome {
+        if self.dialect.is_zx81() {
+            let needed = u32::from(self.word(self.sys.stkend)) + u32::from(size) + ZX81_MARGIN;
+            return (needed < self.machine.cpu.sp.into())
+                .then_some(())
+                .ok_or(Report::OUT_OF_MEMORY);
+        }
         let limit = match self.model.fixed_stack {
-            Some(_) => self.word(RAMTOP),
+            Some(_) => self.word(self.sys.ramtop),
             None => self.machine.cpu.sp.wrapping_sub(STACK_IN_USE),
         };
-        let fits = u32::from(self.word(STKEND)) + u32::from(size) + MARGIN < limit.into();
+        let fits = u32::from(self.word(self.sys.stkend)) + u32::from(size) + MARGIN < limit.into();
         if fits { Ok(()) } else { Err(Report::OUT_OF_MEMORY) }
     }
 
@@ -109,8 +123,8 @@ impl Basic<'_> {
     /// Moves everything from `from` up to STKEND so that it starts at `to`, with the system
     /// variables that point beyond `pivot`.
     pub fn shift(&mut self, pivot: u16, from: u16, to: u16) {
-        let length = self.word(STKEND).wrapping_add(1).saturating_sub(from);
-        for pointer in (VARS..=STKEND).step_by(2) {
+        let length = self.word(self.sys.stkend).wrapping_add(1).saturating_sub(from);
+        for pointer in (self.sys.program_end..=self.sys.stkend).step_by(2) {
             if self.word(pointer) > pivot {
                 self.set_word(pointer, self.word(pointer).wrapping_add(to.wrapping_sub(from)));
             }
@@ -141,15 +155,15 @@ impl Basic<'_> {
 
     /// The address of the marker that ends the variables.
     pub fn variables_end(&self) -> u16 {
-        self.word(E_LINE).wrapping_sub(1)
+        self.word(self.sys.e_line).wrapping_sub(1)
     }
 
     /// Adds `size` bytes to the workspace, which lasts until the end of the statement.
     pub fn reserve(&mut self, size: u16) -> Outcome<u16> {
-        let (workspace, start) = (self.word(WORKSP), self.word(STKBOT));
+        let (workspace, start) = (self.word(self.sys.workspace), self.word(self.sys.stkbot));
         self.charge(Cost::Workspace);
         self.make_room(start.wrapping_sub(1), size)?;
-        self.set_word(WORKSP, workspace);
+        self.set_word(self.sys.workspace, workspace);
         Ok(start)
     }
 
@@ -164,7 +178,7 @@ impl Basic<'_> {
 
     /// Empties the edit line and all that lies above it.
     pub fn empty_edit_line(&mut self) {
-        let line = self.word(E_LINE);
+        let line = self.word(self.sys.e_line);
         self.machine.poke_bytes(line, &[ENTER, END_MARKER]);
         self.set_word(K_CUR, line);
         self.set_word(WORKSP, line.wrapping_add(2));
@@ -172,13 +186,13 @@ impl Basic<'_> {
     }
 
     pub fn empty_workspace(&mut self) {
-        self.set_word(STKBOT, self.word(WORKSP));
+        self.set_word(self.sys.stkbot, self.word(self.sys.workspace));
         self.empty_stack();
     }
 
     pub fn empty_stack(&mut self) {
-        self.set_word(STKEND, self.word(STKBOT));
-        self.set_word(MEM, MEMBOT);
+        self.set_word(self.sys.stkend, self.word(self.sys.stkbot));
+        self.set_word(self.sys.mem, self.sys.membot);
     }
 
     /// Checks for room to calculate with this many more values on the stack.
@@ -189,16 +203,21 @@ impl Basic<'_> {
     }
 
     pub fn push(&mut self, number: impl Into<Number>) -> Outcome {
+        self.push_raw(self.calculator.storable(number.into()).0)
+    }
+
+    /// Pushes five bytes that may be a number or a string's place.
+    pub fn push_raw(&mut self, bytes: [u8; 5]) -> Outcome {
         self.test_room(5)?;
-        let end = self.word(STKEND);
-        self.set_number(end, number.into());
-        self.set_word(STKEND, end.wrapping_add(5));
+        let end = self.word(self.sys.stkend);
+        self.machine.poke_bytes(end, &bytes);
+        self.set_word(self.sys.stkend, end.wrapping_add(5));
         Ok(())
     }
 
     pub fn push_text(&mut self, text: Text) -> Outcome {
         let ([a, b], [c, d]) = (text.address.to_le_bytes(), text.length.to_le_bytes());
-        self.push(Number([0, a, b, c, d]))
+        self.push_raw([0, a, b, c, d])
     }
 
     pub fn push_bytes(&mut self, bytes: &[u8]) -> Outcome {
@@ -207,8 +226,8 @@ impl Basic<'_> {
     }
 
     pub fn pop(&mut self) -> Number {
-        let top = self.word(STKEND).wrapping_sub(5);
-        self.set_word(STKEND, top);
+        let top = self.word(self.sys.stkend).wrapping_sub(5);
+        self.set_word(self.sys.stkend, top);
         self.number(top)
     }
 
@@ -253,7 +272,7 @@ impl Basic<'_> {
         match self.byte(address) >> 5 {
             0 | 1 => self.word(address.wrapping_add(2)).wrapping_add(4),
             0b011 => 6,
-            0b111 => 19,
+            0b111 => 19 - u16::from(self.dialect.is_zx81()),
             0b101 => {
                 let last = (1..=u16::MAX)
                     .find(|offset| self.byte(address.wrapping_add(*offset)) & 0x80 != 0);

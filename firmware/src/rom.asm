@@ -1,5 +1,5 @@
-; The Z80 half of the built-in firmware. Every ROM address that this file leaves empty is a trap
-; into the interpreter.
+; The Z80 half of the built-in firmware, for the Spectrum and the TS2068. Every ROM address that
+; this file leaves empty is a trap into the interpreter.
 
         org $0038
         jp frame
@@ -35,23 +35,4 @@ frame:  push hl
         ei
         ret
 
-; The interpreter passes time by stacking the registers and a count, and jumping to one of these.
-; Copying the display onto itself changes nothing, but waits for the beam as real work would.
-spend_contended:
-        ldir
-spend:  pop bc
-.count: dec bc
-        ld a,b
-        or c
-        jr nz,.count
-        pop hl
-        pop de
-        pop bc
-        pop af
-        ret
-
-sleep:  halt
-        ret
-
-; Returning here carries on with whatever the interpreter was doing.
-resume  equ $
+        include "spend.asm"

@@ -1,10 +1,10 @@
-//! The ROM image, assembled from `rom.asm` and `font.txt` when it is first needed.
+//! The ROM image, assembled from its family's `rom.asm` and `font.txt` when it is first needed.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use tsdev_assembler::{Options, assemble};
 use tsdev_emulator::{Bank, Breakpoints};
-use tsdev_model::{Loader, MODELS, MemoryFiles, Model};
+use tsdev_model::{Family, Loader, MODELS, MemoryFiles, Model};
 
 pub(crate) struct Rom {
     image: Vec<u8>,
@@ -13,6 +13,8 @@ pub(crate) struct Rom {
     pub spend_contended: u16,
     pub spend: u16,
     pub sleep: u16,
+    /// Only the ZX81 has this.
+    pub wait_key: u16,
     pub resume: u16,
 }
 
@@ -26,13 +28,16 @@ pub(crate) const BLANK_VECTOR: u16 = 0xFFFF;
 
 impl Rom {
     pub fn of(model: &Model) -> &'static Rom {
-        static ROMS: LazyLock<Vec<Rom>> =
-            LazyLock::new(|| MODELS.into_iter().map(Rom::build).collect());
-        &ROMS[model.index()]
+        static ROMS: [OnceLock<Rom>; MODELS.len()] = [const { OnceLock::new() }; MODELS.len()];
+        ROMS[model.index()].get_or_init(|| Rom::build(model))
     }
 
     fn build(model: &Model) -> Rom {
-        let files = MemoryFiles::default().with("rom.asm", include_str!("rom.asm"));
+        let is_zx81 = model.dialect.is_zx81();
+        let source = if is_zx81 { include_str!("zx81/rom.asm") } else { include_str!("rom.asm") };
+        let files = MemoryFiles::default()
+            .with("rom.asm", source)
+            .with("spend.asm", include_str!("spend.asm"));
         let mut loader = Loader::new(&files);
         let file = loader.text("rom.asm".as_ref(), None).expect("the file was just added");
         let external =
@@ -47,13 +52,20 @@ impl Rom {
             (image[address], is_code[address]) =
                 (assembly.bytes[address - usize::from(assembly.start)], true);
         }
-        image[0] = FIRST_BYTE;
-        let font: Vec<u8> = (32..128).flat_map(glyph).collect();
-        image[Model::FONT_START.into()..][..font.len()].copy_from_slice(&font);
-        let [spend_contended, spend, sleep, resume] =
-            ["spend_contended", "spend", "sleep", "resume"]
-                .map(|name| assembly.symbols[name].value as u16);
-        Rom { image, is_code, spend_contended, spend, sleep, resume }
+        let tables = match is_zx81 {
+            true => crate::zx81::tables().to_vec(),
+            false => vec![
+                (0, vec![FIRST_BYTE]),
+                (Model::FONT_START, (32..128).flat_map(glyph).collect()),
+            ],
+        };
+        for (address, bytes) in tables {
+            image[address.into()..][..bytes.len()].copy_from_slice(&bytes);
+        }
+        let [spend_contended, spend, sleep, wait_key, resume] =
+            ["spend_contended", "spend", "sleep", "wait_key", "resume"]
+                .map(|name| assembly.symbols.get(name).map_or(0, |symbol| symbol.value as u16));
+        Rom { image, is_code, spend_contended, spend, sleep, wait_key, resume }
     }
 }
 
@@ -67,7 +79,10 @@ pub fn add_traps(model: &Model, breakpoints: &mut Breakpoints) {
     for (address, _) in (0..).zip(&Rom::of(model).is_code).filter(|(_, is_code)| !**is_code) {
         breakpoints.add(Bank::Rom, address);
     }
-    breakpoints.add(Bank::Ram, BLANK_VECTOR);
+    match model.dialect.family {
+        Family::Spectrum => breakpoints.add(Bank::Ram, BLANK_VECTOR),
+        Family::Zx81 => (0x8000..0xC000).for_each(|mirror| breakpoints.add(Bank::Rom, mirror)),
+    }
     if model.dialect.timex_keywords {
         (0..=0xFFFF).for_each(|address| breakpoints.add(Bank::Exrom, address));
         TIMEX_RAM_CODE.for_each(|address| breakpoints.add(Bank::Ram, address));

@@ -13,6 +13,7 @@ use crate::devices::{Arc, Note, Position, TapeRequest};
 use crate::entry::Answer;
 use crate::interpreter::{Basic, Exit, Outcome};
 use crate::language::Frame;
+use crate::zx81;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Task {
@@ -37,9 +38,9 @@ pub(crate) enum Task {
         wanted: Type,
         found: Type,
     },
-    /// Ends FN, whose value is on the stack.
+    /// Ends FN or VAL, whose value is on the stack.
     AfterFunction {
-        defadd: u16,
+        defadd: Option<u16>,
         ch_add: u16,
     },
     Pause(u16),
@@ -98,6 +99,8 @@ pub(crate) enum Task {
     Calculate(u16),
     /// Returns to the machine code that called a ROM routine, with its registers.
     Return(Box<Z80>, Answer),
+
+    Zx81(zx81::Task),
 }
 
 impl Basic<'_> {
@@ -143,6 +146,7 @@ impl Basic<'_> {
             Task::LoadData(request, header) => self.load_data(request, header)?,
             Task::Calculate(address) => self.calculate(address)?,
             Task::Return(registers, answer) => self.return_to_caller(&registers, answer),
+            Task::Zx81(task) => self.zx81().perform(task)?,
         }
         Ok(())
     }

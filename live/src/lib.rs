@@ -10,9 +10,10 @@ mod screen;
 mod script;
 mod session;
 mod start;
+mod zx81;
 
 pub use keyboard::Keyboard;
 pub use roms::{KNOWN_ROMS, KnownRom};
 pub use script::Script;
 pub use session::{Cause, Ending, Event, Firmware, Landmark, Session};
-pub use start::StartError;
+pub use start::{StartError, deck_blocks};

@@ -6,7 +6,7 @@
 use tsdev_basic::tokenise;
 use tsdev_model::charset::ENTER;
 use tsdev_model::sysvar::*;
-use tsdev_model::token;
+use tsdev_model::{token, zx81};
 
 use crate::Session;
 
@@ -23,6 +23,12 @@ pub enum Prompt {
 impl Session {
     /// At the prompt, puts `typed` in the edit line and presses ENTER.
     pub fn enter(&mut self, typed: &[u8]) {
+        if self.is_zx81() {
+            self.set_zx81_edit_line(typed);
+            self.machine.cpu.pc = self.machine.model().landmarks.line_entered;
+            self.prompt = Prompt::Closed;
+            return;
+        }
         self.set_edit_line(typed);
         self.prompt = Prompt::Filled;
         self.machine.poke(LAST_K, ENTER);
@@ -45,7 +51,8 @@ impl Session {
     /// Called as the keyboard is about to be read.
     pub(crate) fn keep_typing_letters(&mut self) {
         if self.prompt == Prompt::Open {
-            self.machine.poke(FLAGS, self.machine.peek(FLAGS) | TYPING_LETTERS.mask);
+            let flag = if self.is_zx81() { zx81::sysvar::TYPING_LETTERS } else { TYPING_LETTERS };
+            self.machine.poke(flag.address, self.machine.peek(flag.address) | flag.mask);
         }
     }
 
@@ -53,6 +60,8 @@ impl Session {
     pub(crate) fn tokenise_edit_line(&mut self) {
         if std::mem::replace(&mut self.prompt, Prompt::Closed) != Prompt::Open {
             return;
+        } else if self.is_zx81() {
+            return self.tokenise_zx81_edit_line();
         }
         let start = self.machine.peek_word(E_LINE);
         let length = self.machine.peek_word(WORKSP).saturating_sub(start).saturating_sub(2);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tsdev_emulator::Machine;
 use tsdev_model::charset::{self, FIRST_BLOCK, FIRST_UDG};
 use tsdev_model::display::{self, COLUMNS, ROWS};
-use tsdev_model::{Model, sysvar};
+use tsdev_model::{Model, sysvar, zx81};
 
 use crate::Session;
 
@@ -64,10 +64,14 @@ impl Printer {
         self.rows.push(machine.peek_bytes(row, COLUMNS.into()));
         if self.rows.len() == 8 {
             let (rows, font) = (std::mem::take(&mut self.rows), Font::of(machine));
-            self.text +=
-                &font.read(machine, |column| std::array::from_fn(|y| rows[y][usize::from(column)]));
-            self.text.push('\n');
+            let cell = |column: u8| std::array::from_fn(|y| rows[y][usize::from(column)]);
+            self.add_line(&font.read(machine, cell));
         }
+    }
+
+    pub fn add_line(&mut self, line: &str) {
+        self.text += line;
+        self.text.push('\n');
     }
 }
 
@@ -83,6 +87,10 @@ impl Session {
     }
 
     fn screen_in(&self, font: &Font) -> Vec<String> {
+        if self.is_zx81() {
+            let first = self.machine.peek_word(zx81::sysvar::D_FILE).wrapping_add(1);
+            return self.zx81_rows(first, ROWS.into());
+        }
         let cell = |row: u8, column: u8| {
             std::array::from_fn(|y| {
                 self.machine.peek(display::cell_address(row, column) + y as u16 * 256)

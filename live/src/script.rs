@@ -3,15 +3,39 @@
 use std::ops::Range;
 
 use tsdev_emulator::{Input, Joystick};
-use tsdev_model::Chord;
+use tsdev_model::{Chord, Family, Model};
 
 const IDLE_FRAMES: u64 = 30;
 const HELD_FRAMES: u64 = 6;
 
+/// Something to type, on whichever keyboard.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Stroke {
+    Character(char),
+    Named(String),
+}
+
+impl Stroke {
+    pub fn chord(&self, family: Family) -> Option<Chord> {
+        match self {
+            Stroke::Character(character) => Chord::typing_on(family, *character),
+            Stroke::Named(name) => Chord::named_on(family, name),
+        }
+    }
+
+    fn refusal(&self) -> String {
+        let names = "ENTER, SPACE, BREAK, STOP, EDIT, DELETE, LEFT, RIGHT, UP, DOWN and WAIT n";
+        match self {
+            Stroke::Character(character) => format!("no key types `{}`", character.escape_debug()),
+            Stroke::Named(name) => format!("there is no key `{{{name}}}`; the names are {names}"),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Script {
     /// In order of frame.
-    presses: Vec<(Range<u64>, Chord)>,
+    presses: Vec<(Range<u64>, Stroke)>,
     /// Held throughout.
     pub joysticks: [Joystick; 2],
 }
@@ -24,9 +48,8 @@ impl Script {
         let mut rest = text.as_str();
         while let Some(character) = rest.chars().next() {
             rest = &rest[character.len_utf8()..];
-            let chord = if character != '{' {
-                Chord::typing(character)
-                    .ok_or_else(|| format!("no key types `{}`", character.escape_debug()))?
+            let stroke = if character != '{' {
+                Stroke::Character(character)
             } else {
                 let name;
                 (name, rest) = rest.split_once('}').ok_or("a `{` has no `}`")?;
@@ -38,24 +61,33 @@ impl Script {
                     frame += u64::from(frames);
                     continue;
                 }
-                let names =
-                    "ENTER, SPACE, BREAK, STOP, EDIT, DELETE, LEFT, RIGHT, UP, DOWN and WAIT n";
-                Chord::named(name.trim())
-                    .ok_or_else(|| format!("there is no key `{{{name}}}`; the names are {names}"))?
+                Stroke::Named(name.trim().to_owned())
             };
+            if [Family::Spectrum, Family::Zx81].iter().all(|family| stroke.chord(*family).is_none())
+            {
+                return Err(stroke.refusal());
+            }
             frame += IDLE_FRAMES + HELD_FRAMES;
-            presses.push((frame - HELD_FRAMES..frame, chord));
+            presses.push((frame - HELD_FRAMES..frame, stroke));
         }
         Ok(Script { presses, joysticks: Default::default() })
     }
 
-    pub(crate) fn input(&self, frame: u64) -> Input {
+    /// Says what the model's keyboard lacks, if anything.
+    pub fn check(&self, model: &Model) -> Result<(), String> {
+        let mut strokes = self.presses.iter().map(|(_, stroke)| stroke);
+        let missing = strokes.find(|stroke| stroke.chord(model.dialect.family).is_none());
+        missing
+            .map_or(Ok(()), |stroke| Err(format!("on the {}, {}", model.title, stroke.refusal())))
+    }
+
+    pub(crate) fn input(&self, frame: u64, family: Family) -> Input {
         let mut input = Input::default();
         input.joysticks = self.joysticks;
         let next =
             self.presses.get(self.presses.partition_point(|(frames, _)| frames.end <= frame));
-        if let Some((_, chord)) = next.filter(|(frames, _)| frames.contains(&frame)) {
-            chord.keys().for_each(|key| input.press(key));
+        if let Some((_, stroke)) = next.filter(|(frames, _)| frames.contains(&frame)) {
+            stroke.chord(family).into_iter().flat_map(Chord::keys).for_each(|key| input.press(key));
         }
         input
     }

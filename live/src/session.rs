@@ -5,8 +5,8 @@ use std::sync::Arc;
 use tsdev_emulator::z80::flag;
 use tsdev_emulator::{Bank, Breakpoints, Input, Machine, Stop, Transfer};
 use tsdev_firmware::{Fault, Interpreter};
-use tsdev_model::sysvar::{ERR_NR, PPC, SUBPPC};
-use tsdev_model::{Model, Report, Routine};
+use tsdev_model::sysvar::SUBPPC;
+use tsdev_model::{Family, Model, Report, Routine, zx81};
 
 use crate::Script;
 use crate::prompt::Prompt;
@@ -99,7 +99,8 @@ pub struct Session {
     breakpoints: Arc<Breakpoints>,
     landmarks: [(Landmark, Bank, u16); 10],
     /// The CPU is at a breakpoint that has been announced.
-    is_at_breakpoint: bool,
+    pub(crate) is_at_breakpoint: bool,
+    is_stuck: bool,
     /// How the run stopped, until its report has been printed.
     stopping: Option<Ending>,
 }
@@ -108,11 +109,15 @@ impl Session {
     pub(crate) fn power_on(model: &'static Model, firmware: &Firmware) -> Session {
         let (marks, mut breakpoints) = (model.landmarks, Breakpoints::default());
         let tape_bank = if marks.tape_in_exrom { Bank::Exrom } else { Bank::Rom };
+        let keyboard_read = match model.dialect.family {
+            Family::Spectrum => Routine::Keyboard.address(model),
+            Family::Zx81 => zx81::Routine::Decode.address(),
+        };
         let landmarks = [
             (Landmark::BetweenStatements, Bank::Rom, marks.between_statements),
             (Landmark::Editor, Bank::Rom, marks.editor),
             (Landmark::LineEntered, Bank::Rom, marks.line_entered),
-            (Landmark::KeyboardRead, Bank::Rom, Routine::Keyboard.address(model)),
+            (Landmark::KeyboardRead, Bank::Rom, keyboard_read),
             (Landmark::CommandStarts, Bank::Rom, marks.command_starts),
             (Landmark::Stopped, Bank::Rom, marks.stopped),
             (Landmark::ReportPrinted, Bank::Rom, marks.report_printed),
@@ -141,8 +146,19 @@ impl Session {
             breakpoints: Arc::new(breakpoints),
             landmarks,
             is_at_breakpoint: false,
+            is_stuck: false,
             stopping: None,
         }
+    }
+
+    pub(crate) fn is_zx81(&self) -> bool {
+        self.machine.model().dialect.is_zx81()
+    }
+
+    /// The line that is running; 0 for a typed command.
+    fn current_line(&self) -> u16 {
+        let line = self.machine.peek_word(self.machine.model().shared.ppc);
+        if line < 0x8000 { line } else { 0 }
     }
 
     /// Whole frames since the program started.
@@ -157,7 +173,9 @@ impl Session {
 
     /// Runs to the end of the frame with `held` down, unless the program ends sooner.
     pub fn run_frame(&mut self, held: Input) -> Option<Ending> {
-        self.machine.set_input(held.with(self.script.input(self.frames)));
+        self.machine.set_input(
+            held.with(self.script.input(self.frames, self.machine.model().dialect.family)),
+        );
         loop {
             match self.advance() {
                 Event::FrameEnd => return None,
@@ -182,6 +200,10 @@ impl Session {
         loop {
             let runs_instruction =
                 match std::mem::take(&mut self.is_at_breakpoint).then(|| self.service()) {
+                    Some(Err(_)) if self.is_stuck => {
+                        self.machine.cpu.halted = true;
+                        false
+                    }
                     Some(Err(fault)) => return Event::Ended(self.get_stuck(fault)),
                     Some(Ok(was_handled)) => !was_handled,
                     None => false,
@@ -202,6 +224,10 @@ impl Session {
                 }
                 Some(Landmark::KeyboardRead) => self.keep_typing_letters(),
                 Some(Landmark::LineEntered) => self.tokenise_edit_line(),
+                // The ZX81 passes these for INPUT too, and for every line.
+                Some(Landmark::Editor) if self.is_in_zx81_input() => {}
+                Some(Landmark::CommandStarts)
+                    if self.is_zx81() && self.machine.peek_word(zx81::sysvar::PPC) < 0x8000 => {}
                 Some(Landmark::Editor) => {
                     self.prompt = Prompt::Open;
                     return Event::At(Landmark::Editor);
@@ -226,6 +252,10 @@ impl Session {
         let (landmark, cpu) = (self.landmark(), &self.machine.cpu);
         let transfer = Transfer { flag: cpu.a, address: cpu.ix, length: cpu.de };
         let moved = match landmark {
+            _ if self.is_zx81() => match self.serve_zx81(landmark) {
+                true => return Ok(true),
+                false => None,
+            },
             Some(Landmark::LoadBlock) => {
                 self.machine.load_block(transfer, cpu.f & flag::CARRY == 0)
             }
@@ -253,24 +283,30 @@ impl Session {
     }
 
     fn ending(&self, cause: impl FnOnce(u16, u8) -> Cause) -> Ending {
-        let line = Some(self.machine.peek_word(PPC)).filter(|line| *line < 0x8000).unwrap_or(0);
-        let statement = self.machine.peek(SUBPPC);
+        let line = self.current_line();
+        let statement =
+            if self.is_zx81() { self.zx81_statement(line) } else { self.machine.peek(SUBPPC) };
         Ending { cause: cause(line, statement), line, statement, t_states: self.t_states() }
     }
 
     fn report(&self) -> Ending {
-        let report = Report::from_err_nr(self.machine.peek(ERR_NR));
+        let report = Report::from_err_nr(self.machine.peek(self.machine.model().shared.err_nr));
         let (code, message) =
             (char::from(report.code()), report.message(self.machine.model().dialect));
         self.ending(|line, statement| Cause::Report {
             report,
-            text: format!("{code} {message}, {line}:{statement}"),
+            text: match self.is_zx81() {
+                true => format!("{code}/{line}"),
+                false => format!("{code} {message}, {line}:{statement}"),
+            },
         })
     }
 
-    /// Halts the CPU for good. Frames go on, so the picture can still be seen.
+    /// Halts the CPU for good. Frames go on, so the picture can still be seen; an NMI that wakes it
+    /// only brings it back to the same fault.
     fn get_stuck(&mut self, fault: Fault) -> Ending {
         (self.machine.cpu.halted, self.machine.cpu.iff1) = (true, false);
+        self.is_stuck = true;
         self.ending(|_, _| Cause::Fault {
             fault,
             stack: self.machine.peek_word(self.machine.cpu.sp),

@@ -1,12 +1,14 @@
 //! Getting from power-on to a running program, in no time that the user sees.
 
 use std::fmt;
+use std::ops::Range;
 
 use tsdev_basic::tokenise;
 use tsdev_model::sysvar::*;
+use tsdev_model::zx81::{self, Routine};
 use tsdev_model::{Model, token};
 use tsdev_project::Build;
-use tsdev_tape::{FileKind, Tape};
+use tsdev_tape::{FileKind, Tape, Zx81Program};
 
 use crate::prompt::END_MARKER;
 use crate::screen::Font;
@@ -39,13 +41,20 @@ impl fmt::Display for StartError {
 
 impl std::error::Error for StartError {}
 
+/// What a tape puts in the deck.
+pub fn deck_blocks(tape: &Tape) -> Vec<Vec<u8>> {
+    tape.blocks.iter().cloned().chain(tape.programs.iter().map(Zx81Program::bytes)).collect()
+}
+
 impl Session {
     /// A machine that has booted and is waiting for a command.
     pub fn boot(model: &'static Model, firmware: &Firmware) -> Result<Session, StartError> {
         let mut session = Session::power_on(model, firmware);
         session.run_to(Landmark::Editor)?;
-        // However long the firmware took, a program finds the clock at zero.
-        session.machine.poke_bytes(FRAMES, &[0; 3]);
+        if !session.is_zx81() {
+            // However long the firmware took, a program finds the clock at zero.
+            session.machine.poke_bytes(FRAMES, &[0; 3]);
+        }
         session.font = Font::of(&session.machine);
         Ok(session)
     }
@@ -69,29 +78,56 @@ impl Session {
         self.enter(typed);
         self.run_to(Landmark::CommandStarts)?;
         self.start_counting();
+        if self.is_zx81() {
+            // However long the editor took, a program finds the clock at its start.
+            self.machine.poke_word(zx81::sysvar::FRAMES, 0xFFFF);
+        }
         Ok(())
     }
 
+    /// A ZX81's frame is made to begin after vertical sync, and its program just after the picture.
     fn start_counting(&mut self) {
-        self.machine.set_frame_phase(START_PHASE);
+        if self.is_zx81() {
+            self.wait_for_margin(Routine::DrawText);
+            self.machine.set_frame_phase(0);
+            self.wait_for_margin(Routine::EndFrame);
+        } else {
+            self.machine.set_frame_phase(START_PHASE);
+        }
         (self.frames, self.origin) = (0, self.machine.t_states());
+    }
+
+    /// Where the program is in memory.
+    pub fn program_range(&self) -> Range<u16> {
+        let model = self.machine.model();
+        let start =
+            if self.is_zx81() { model.program_start() } else { self.machine.peek_word(PROG) };
+        start..self.machine.peek_word(model.shared.program_end)
+    }
+
+    fn line_size(&self, address: u16) -> u16 {
+        self.machine.peek_word(address.wrapping_add(2)).saturating_add(4)
+    }
+
+    pub(crate) fn line_address(&self, number: u16) -> Option<u16> {
+        let Range { start, end } = self.program_range();
+        let lines =
+            std::iter::successors(Some(start), |line| line.checked_add(self.line_size(*line)));
+        let mut lines = lines.take_while(|line| *line < end.min(0xFFF0));
+        lines.find(|line| self.machine.peek_word(*line).swap_bytes() == number)
     }
 
     /// Line `number` as it is in memory, header and all; nothing if there is none.
     pub fn line_bytes(&self, number: u16) -> Vec<u8> {
-        let (mut address, end) = (self.machine.peek_word(PROG), self.machine.peek_word(VARS));
-        while address < end {
-            let size = self.machine.peek_word(address.wrapping_add(2)).saturating_add(4);
-            if self.machine.peek_word(address).swap_bytes() == number {
-                return self.machine.peek_bytes(address, size);
-            }
-            address = address.saturating_add(size);
-        }
-        Vec::new()
+        let bytes = |address: u16| self.machine.peek_bytes(address, self.line_size(address));
+        self.line_address(number).map(bytes).unwrap_or_default()
     }
 
     /// At the prompt, replaces the program and forgets the variables.
     pub fn put_program(&mut self, program: &[u8]) {
+        if self.is_zx81() {
+            return self.put_zx81_program(program);
+        }
         let start = self.machine.peek_word(PROG);
         let end = start + program.len() as u16;
         self.machine.poke_bytes(start, &[program, &[END_MARKER]].concat());
@@ -101,12 +137,16 @@ impl Session {
 
     /// At the prompt, puts a build in memory as its tape would, and runs it.
     pub fn start(&mut self, build: &Build) -> Result<(), StartError> {
-        if let Some(address) = build.clear {
+        if build.image.is_some() {
+            return self.load(&build.tape(Default::default()));
+        } else if self.is_zx81() {
+            self.lower_zx81_ramtop(build.ramtop());
+        } else if let Some(address) = build.clear {
             self.command(&tokenise(&format!("CLEAR {address}"), build.model.dialect).bytes)?;
             self.run_to(Landmark::Editor)?;
         }
         self.put_program(&build.program.bytes());
-        self.machine.deck.insert(build.parts_tape().blocks);
+        self.machine.deck.insert(deck_blocks(&build.parts_tape()));
         self.command(&[token::RUN])?;
         if !build.blocks.is_empty() {
             // After RUN has cleared the screen, since a block may be part of it.
@@ -121,11 +161,18 @@ impl Session {
 
     /// At the prompt, does `LOAD ""`, and then RUN if the program does not start itself.
     pub fn load(&mut self, tape: &Tape) -> Result<(), StartError> {
-        if !tape.headers().any(|header| header.kind == FileKind::PROGRAM) {
+        let model = self.machine.model();
+        if self.is_zx81() {
+            let size = tape.programs.first().ok_or(StartError::NoProgram)?.image.len();
+            if usize::from(Zx81Program::ORIGIN) + size > model.ram_end() {
+                let kilobytes = model.ram_size / 1024;
+                return Err(StartError::LoadFailed(format!("{size} bytes to put in {kilobytes}K")));
+            }
+        } else if !tape.headers().any(|header| header.kind == FileKind::PROGRAM) {
             return Err(StartError::NoProgram);
         }
-        self.machine.deck.insert(tape.blocks.clone());
-        self.command(&[token::LOAD, b'"', b'"'])?;
+        self.machine.deck.insert(deck_blocks(tape));
+        self.command(&model.dialect.own_codes(&[token::LOAD, b'"', b'"']))?;
         loop {
             match self.advance() {
                 Event::At(Landmark::BetweenStatements) => break,
@@ -140,7 +187,11 @@ impl Session {
                 _ => {}
             }
         }
-        if self.machine.peek(NSPPC) & 0x80 == 0 {
+        let starts_itself = match self.is_zx81() {
+            true => self.machine.peek(self.machine.peek_word(model.shared.nxtlin)) < 0x40,
+            false => self.machine.peek(NSPPC) & 0x80 == 0,
+        };
+        if starts_itself {
             self.start_counting();
             return Ok(());
         }

@@ -1,5 +1,7 @@
 //! The forty keys, and what to press to type a character.
 
+use crate::{Family, zx81};
+
 /// A position in the keyboard matrix.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Key(u8);
@@ -62,6 +64,22 @@ pub struct Chord {
 
 impl Chord {
     /// What to press to type `character` in letter mode.
+    pub fn typing_on(family: Family, character: char) -> Option<Chord> {
+        match family {
+            Family::Spectrum => Chord::typing(character),
+            Family::Zx81 => zx81::keys::typing(character),
+        }
+    }
+
+    /// The chord for a function printed on the keyboard, such as `BREAK` or `LEFT`.
+    pub fn named_on(family: Family, name: &str) -> Option<Chord> {
+        match family {
+            Family::Spectrum => Chord::named(name),
+            Family::Zx81 => zx81::keys::named(&name.to_ascii_uppercase()),
+        }
+    }
+
+    /// As [`Chord::typing_on`], for the Spectrum's family.
     pub fn typing(character: char) -> Option<Chord> {
         let (shift, label) = match character {
             '\n' => return Some(Chord { shift: None, key: Key::ENTER }),
@@ -74,7 +92,7 @@ impl Chord {
         Some(Chord { shift, key: Key::labelled(label)? })
     }
 
-    /// The chord for a function printed on the keyboard, such as `BREAK` or `LEFT`.
+    /// As [`Chord::named_on`], for the Spectrum's family.
     pub fn named(name: &str) -> Option<Chord> {
         let (shift, label) = match name.to_ascii_uppercase().as_str() {
             "ENTER" => return Chord::typing('\n'),

@@ -1,10 +1,12 @@
 //! What each machine is, and the vocabulary that every other crate shares.
 //!
 //! A [`Model`] is plain data. Code elsewhere asks it for an address or a trait of its BASIC and
-//! never matches on which machine it is.
+//! never matches on which machine it is. The modules at the top describe the Spectrum's [`Family`],
+//! and [`zx81`] the other.
 
 pub mod charset;
 mod diagnostic;
+mod dialect;
 pub mod display;
 mod key;
 mod machines;
@@ -14,11 +16,14 @@ mod source;
 pub mod sysvar;
 pub mod token;
 mod warning;
+pub mod zx81;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Severity, nearest};
+pub use dialect::{Dialect, Family};
 pub use key::{Chord, Key};
-pub use machines::{Board, Dialect, Landmarks, MODELS, Model, SPECTRUM_48, TS2068, Timing};
+pub use machines::{Board, Landmarks, MODELS, Model, SPECTRUM_48, TS2068, Timing};
 pub use report::Report;
 pub use routine::Routine;
 pub use source::{FileId, Files, Loader, MemoryFiles, SourceFile, Sources, Span};
 pub use warning::Warning;
+pub use zx81::{TS1000, TS1500, ZX81};

@@ -1,6 +1,8 @@
 //! The machines, as data.
 
-use crate::{Routine, sysvar};
+use crate::sysvar::{self, Shared};
+use crate::zx81::{self, TS1000, TS1500, ZX81};
+use crate::{Dialect, Family, Routine};
 
 /// One kind of computer.
 #[derive(Debug)]
@@ -13,9 +15,13 @@ pub struct Model {
     pub timing: Timing,
     pub dialect: Dialect,
     pub landmarks: Landmarks,
+    pub shared: Shared,
     /// Bytes in a complete ROM image; the TS2068's EXROM follows its HOME ROM.
     pub rom_size: usize,
-    /// CHANS after boot. Below it, RAM belongs to the display and the system.
+    pub ram_size: usize,
+    /// The RAM that it was sold with.
+    pub stock_ram_size: usize,
+    /// CHANS after boot, or with no channels the program. Below it, RAM belongs to the display and the system.
     pub channels: u16,
     /// The base of the machine stack, where it does not follow RAMTOP.
     pub fixed_stack: Option<u16>,
@@ -28,6 +34,7 @@ pub struct Model {
 pub enum Board {
     Sinclair48,
     Timex2068,
+    Zx81 { is_50_hz: bool },
 }
 
 /// The clock and the television frame, in T-states.
@@ -50,25 +57,6 @@ impl Timing {
     }
 }
 
-/// Where one ROM's BASIC departs from another's. Faults count: programs can see them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Dialect {
-    /// DELETE, ON ERR, STICK, SOUND, FREE and RESET, and Timex's syntax for disk commands.
-    pub timex_keywords: bool,
-    /// Division works out a last bit for rounding.
-    pub rounds_division: bool,
-    /// Printing a number below one leaves a zero on the calculator stack.
-    pub fraction_leaves_zero: bool,
-    /// SCREEN$ stacks its result twice.
-    pub screen_stacks_twice: bool,
-    pub clear_restores_data: bool,
-    /// CHR$ 9 moves right, and CHR$ 8 can reach the top row.
-    pub cursor_codes_mended: bool,
-    /// PAUSE ignores a key pressed before it began.
-    pub pause_forgets_key: bool,
-    pub american_spelling: bool,
-}
-
 /// ROM addresses at which the state of BASIC is known. Both firmwares pass through them.
 #[derive(Clone, Copy, Debug)]
 pub struct Landmarks {
@@ -82,7 +70,7 @@ pub struct Landmarks {
     pub stopped: u16,
     pub report_printed: u16,
     pub between_statements: u16,
-    /// About to send the printer the pixel row at HL.
+    /// About to send the printer the pixel row at HL; on the ZX81, D rows of characters.
     pub printer_row: u16,
     /// Whether the next three, the ROM's block routines and their exit, are in the EXROM.
     pub tape_in_exrom: bool,
@@ -98,6 +86,7 @@ pub static TS2068: Model = Model {
     board: Board::Timex2068,
     timing: Timing { clock_hz: 3_528_000, line: 224, lines: 262, first_pixel: 9169 },
     dialect: Dialect {
+        family: Family::Spectrum,
         timex_keywords: true,
         rounds_division: true,
         fraction_leaves_zero: false,
@@ -106,6 +95,7 @@ pub static TS2068: Model = Model {
         cursor_codes_mended: true,
         pause_forgets_key: true,
         american_spelling: true,
+        printer_garbles_zeros: false,
     },
     landmarks: Landmarks {
         editor: 0x0E37,
@@ -120,7 +110,10 @@ pub static TS2068: Model = Model {
         save_block: 0x0068,
         tape_exit: 0x00E5,
     },
+    shared: sysvar::shared!(sysvar, BREG, WORKSP, VARS),
     rom_size: 0x6000,
+    ram_size: 0xC000,
+    stock_ram_size: 0xC000,
     channels: 0x6840,
     fixed_stack: Some(0x6200),
     usr_alternate_hl: 0x2B16,
@@ -133,6 +126,7 @@ pub static SPECTRUM_48: Model = Model {
     board: Board::Sinclair48,
     timing: Timing { clock_hz: 3_500_000, line: 224, lines: 312, first_pixel: 14336 },
     dialect: Dialect {
+        family: Family::Spectrum,
         timex_keywords: false,
         rounds_division: false,
         fraction_leaves_zero: true,
@@ -141,6 +135,7 @@ pub static SPECTRUM_48: Model = Model {
         cursor_codes_mended: false,
         pause_forgets_key: false,
         american_spelling: false,
+        printer_garbles_zeros: false,
     },
     landmarks: Landmarks {
         editor: 0x12B1,
@@ -155,13 +150,16 @@ pub static SPECTRUM_48: Model = Model {
         save_block: 0x04C2,
         tape_exit: 0x053F,
     },
+    shared: sysvar::shared!(sysvar, BREG, WORKSP, VARS),
     rom_size: 0x4000,
+    ram_size: 0xC000,
+    stock_ram_size: 0xC000,
     channels: 0x5CB6,
     fixed_stack: None,
     usr_alternate_hl: 0x2758,
 };
 
-pub static MODELS: [&Model; 2] = [&TS2068, &SPECTRUM_48];
+pub static MODELS: [&Model; 5] = [&TS2068, &SPECTRUM_48, &TS1000, &ZX81, &TS1500];
 
 impl Model {
     /// Where the user-defined graphics are after boot; RAMTOP is the byte below.
@@ -186,19 +184,41 @@ impl Model {
         MODELS.map(|model| model.name).join(", ")
     }
 
-    /// PROG after boot. The TS2068 leaves a spare byte after its channel table.
+    /// The same machine with this much RAM, if it can have that.
+    pub fn with_ram(&self, kilobytes: u16) -> Option<&'static Model> {
+        let smaller = zx81::SMALL_TS1000.iter().chain(&zx81::SMALL_ZX81);
+        let mut all = MODELS.into_iter().chain(smaller);
+        all.find(|model| *model == self && model.ram_size == usize::from(kilobytes) * 1024)
+    }
+
+    /// The address after the last byte of RAM.
+    pub fn ram_end(&self) -> usize {
+        0x4000 + self.ram_size
+    }
+
+    /// Where the program is after boot. The TS2068 leaves a spare byte after its channel table.
     pub fn program_start(&self) -> u16 {
-        self.channels + 21 + u16::from(self.dialect.timex_keywords)
+        match self.dialect.family {
+            Family::Spectrum => self.channels + 21 + u16::from(self.dialect.timex_keywords),
+            Family::Zx81 => zx81::PROGRAM_START,
+        }
     }
 
     /// The system variables and ROM routines that sources may use by name.
-    pub fn symbols(&self) -> impl Iterator<Item = (&'static str, u16)> {
-        let timex = if self.dialect.timex_keywords { sysvar::TIMEX } else { &[] };
-        let routines = Routine::ALL.iter().map(|routine| (routine.name(), routine.address(self)));
-        sysvar::SINCLAIR.iter().chain(timex).copied().chain(routines)
+    pub fn symbols(&self) -> impl Iterator<Item = (&'static str, u16)> + use<> {
+        let all: Vec<(&str, u16)> = if self.dialect.is_zx81() {
+            let routines = zx81::Routine::ALL.iter().map(|found| (found.name(), found.address()));
+            zx81::sysvar::ALL.iter().copied().chain(routines).collect()
+        } else {
+            let timex = if self.dialect.timex_keywords { sysvar::TIMEX } else { &[] };
+            let routines = Routine::ALL.iter().map(|found| (found.name(), found.address(self)));
+            sysvar::SINCLAIR.iter().chain(timex).copied().chain(routines).collect()
+        };
+        all.into_iter()
     }
 }
 
+/// A machine is the same one whatever RAM it has.
 impl PartialEq for Model {
     fn eq(&self, other: &Model) -> bool {
         self.name == other.name

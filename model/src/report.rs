@@ -62,9 +62,14 @@ impl Report {
         self.0.wrapping_add(if self.0 < 10 { b'0' } else { b'A' - 10 })
     }
 
-    /// The message, which is empty for a number that has none.
+    /// The message, which is empty for a number that has none. The ZX81 prints no messages, so
+    /// its are what the manual says the report means.
     pub fn message(self, dialect: Dialect) -> &'static str {
         match self {
+            Report::END_OF_FILE if dialect.is_zx81() => "INPUT as a command",
+            Report::OUT_OF_SCREEN if dialect.is_zx81() => "Screen full",
+            Report::BREAK_CONT_REPEATS if dialect.is_zx81() => "BREAK",
+            Report(14 | 16..) if dialect.is_zx81() => "",
             Report::INVALID_COLOUR if dialect.american_spelling => "Invalid color",
             Report::MISSING_LROS if !dialect.timex_keywords => "",
             _ => MESSAGES.get(usize::from(self.0)).copied().unwrap_or_default(),

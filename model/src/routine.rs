@@ -4,7 +4,7 @@ use crate::Model;
 
 macro_rules! routines {
     ($($routine:ident $name:literal $spectrum:literal $timex:literal,)*) => {
-        /// A ROM routine that every model has, each at its own address.
+        /// A ROM routine that the Spectrum and the TS2068 both have, each at its own address.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Routine { $($routine),* }
 
@@ -17,7 +17,7 @@ macro_rules! routines {
             }
 
             pub fn address(self, model: &Model) -> u16 {
-                let column = model.index();
+                let column = usize::from(!model.dialect.timex_keywords);
                 match self { $(Routine::$routine => [$timex, $spectrum][column]),* }
             }
         }
@@ -102,6 +102,7 @@ routines! {
 impl Routine {
     /// The routine that starts at `address` in the model's ROM.
     pub fn at(address: u16, model: &Model) -> Option<Routine> {
-        Routine::ALL.iter().copied().find(|routine| routine.address(model) == address)
+        let found = Routine::ALL.iter().copied().find(|routine| routine.address(model) == address);
+        found.filter(|_| !model.dialect.is_zx81())
     }
 }

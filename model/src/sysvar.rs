@@ -7,6 +7,8 @@ macro_rules! system_variables {
     };
 }
 
+pub(crate) use system_variables;
+
 system_variables! { SINCLAIR:
     KSTATE = 23552, LAST_K = 23560, REPDEL = 23561, REPPER = 23562, DEFADD = 23563,
     K_DATA = 23565, TVDATA = 23566, STRMS = 23568, CHARS = 23606, RASP = 23608, PIP = 23609,
@@ -28,7 +30,83 @@ system_variables! { TIMEX:
     VIDMOD = 23746, ARSFLAG = 23750,
 }
 
-/// The 256 bytes before them, in which a line for the printer is drawn.
+/// Where a model keeps the system variables that every family has.
+#[derive(Clone, Copy, Debug)]
+pub struct Shared {
+    pub err_nr: u16,
+    pub flags: u16,
+    pub err_sp: u16,
+    pub ramtop: u16,
+    pub ppc: u16,
+    pub e_ppc: u16,
+    pub vars: u16,
+    pub dest: u16,
+    pub e_line: u16,
+    pub ch_add: u16,
+    pub x_ptr: u16,
+    pub stkbot: u16,
+    pub stkend: u16,
+    pub breg: u16,
+    pub mem: u16,
+    pub membot: u16,
+    pub nxtlin: u16,
+    pub oldppc: u16,
+    pub flagx: u16,
+    pub strlen: u16,
+    pub seed: u16,
+    pub frames: u16,
+    /// Holds the start of the workspace. The ZX81's is where its edit line would be.
+    pub workspace: u16,
+    /// Holds the address after the program. It is also the first of the pointers, up to STKEND,
+    /// that follow the memory they point into when that moves.
+    pub program_end: u16,
+}
+
+macro_rules! shared {
+    ($of:ident, $breg:ident, $workspace:ident, $program_end:ident) => {
+        Shared {
+            err_nr: $of::ERR_NR,
+            flags: $of::FLAGS,
+            err_sp: $of::ERR_SP,
+            ramtop: $of::RAMTOP,
+            ppc: $of::PPC,
+            e_ppc: $of::E_PPC,
+            vars: $of::VARS,
+            dest: $of::DEST,
+            e_line: $of::E_LINE,
+            ch_add: $of::CH_ADD,
+            x_ptr: $of::X_PTR,
+            stkbot: $of::STKBOT,
+            stkend: $of::STKEND,
+            breg: $of::$breg,
+            mem: $of::MEM,
+            membot: $of::MEMBOT,
+            nxtlin: $of::NXTLIN,
+            oldppc: $of::OLDPPC,
+            flagx: $of::FLAGX,
+            strlen: $of::STRLEN,
+            seed: $of::SEED,
+            frames: $of::FRAMES,
+            workspace: $of::$workspace,
+            program_end: $of::$program_end,
+        }
+    };
+}
+pub(crate) use shared;
+
+impl Shared {
+    /// [`NUMERIC_RESULT`], wherever FLAGS is.
+    pub fn numeric_result(&self) -> Flag {
+        Flag { address: self.flags, ..NUMERIC_RESULT }
+    }
+
+    /// [`RUNNING`], wherever FLAGS is.
+    pub fn running(&self) -> Flag {
+        Flag { address: self.flags, ..RUNNING }
+    }
+}
+
+/// The 256 bytes before the system variables, in which a line for the printer is drawn.
 pub const PRINTER_BUFFER: u16 = 0x5B00;
 
 /// One bit of a system variable.
@@ -38,7 +116,7 @@ pub struct Flag {
     pub mask: u8,
 }
 
-const fn flag(address: u16, bit: u8) -> Flag {
+pub(crate) const fn flag(address: u16, bit: u8) -> Flag {
     Flag { address, mask: 1 << bit }
 }
 

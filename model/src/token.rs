@@ -1,6 +1,7 @@
-//! The one-byte codes of BASIC's keywords.
+//! The one-byte codes of BASIC's keywords: the Spectrum's, which are also the
+//! [common codes](Dialect::common).
 
-use crate::Dialect;
+use crate::{Dialect, zx81};
 
 macro_rules! tokens {
     ($table:ident: $($name:ident $code:literal $text:literal,)*) => {
@@ -36,14 +37,30 @@ tokens! { TIMEX:
     FREE 126 "FREE", RESET 127 "RESET",
 }
 
-/// Every keyword of a dialect, with its code.
+// The ZX81 alone has these. Their common codes mean nothing in a Spectrum's line.
+pub const SLOW: u8 = 1;
+pub const FAST: u8 = 2;
+pub const SCROLL: u8 = 3;
+pub const UNPLOT: u8 = 4;
+
+/// Every keyword of a dialect, with its common code.
 pub fn keywords(dialect: Dialect) -> impl Iterator<Item = (u8, &'static str)> {
+    let (sinclair, zx81) = if dialect.is_zx81() {
+        (&[][..], &zx81::charset::KEYWORDS[..])
+    } else {
+        (SINCLAIR, &[][..])
+    };
     let timex = if dialect.timex_keywords { TIMEX } else { &[] };
-    SINCLAIR.iter().chain(timex).copied()
+    sinclair.iter().chain(timex).copied().chain(zx81.iter().map(|(_, code, text)| (*code, *text)))
 }
 
-/// How `code` is spelt when it stands for a keyword.
+/// How a common code is spelt when it stands for a keyword.
 pub fn spelling(code: u8, dialect: Dialect) -> Option<&'static str> {
+    if dialect.is_zx81() {
+        let table = &zx81::charset::KEYWORDS;
+        let at = table.binary_search_by_key(&dialect.own(code), |(own, ..)| *own);
+        return at.ok().map(|at| table[at].2);
+    }
     match code.checked_sub(RND) {
         Some(index) => Some(SINCLAIR[usize::from(index)].1),
         None if dialect.timex_keywords => {

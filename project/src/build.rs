@@ -47,7 +47,9 @@ pub struct Build {
     pub parts: Vec<Part>,
     /// Machine code and UDGs, in order of address.
     pub blocks: Vec<Block>,
-    /// The CLEAR that keeps BASIC away from the blocks, if one is needed.
+    /// A ZX81's whole memory from $4009, where a source assembles that. There is then no program.
+    pub image: Option<Vec<u8>>,
+    /// The last address left to BASIC, if blocks need it kept away.
     pub clear: Option<u16>,
     /// In order of address.
     pub regions: Vec<Region>,
@@ -56,7 +58,8 @@ pub struct Build {
     /// Assembler symbols and sprite addresses.
     pub symbols: BTreeMap<String, i64>,
     pub labels: BTreeMap<String, u16>,
-    pub(crate) placements: Vec<Placement>,
+    /// Every assembler statement that made bytes.
+    pub placements: Vec<Placement>,
 }
 
 impl Build {

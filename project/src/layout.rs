@@ -1,8 +1,10 @@
 //! Checks that everything fits in memory, and works out CLEAR.
 
+use std::ops::Range;
+
 use tsdev_model::{Diagnostic, Diagnostics, Model, display, sysvar};
 
-use crate::{Block, Region, loader};
+use crate::{Block, Region, loader, zx81};
 
 /// What BASIC needs above a program to load it: the edit line, two tape headers, the ROM's margin
 /// of 80 bytes and, on the Spectrum, the machine stack.
@@ -15,7 +17,7 @@ pub struct Layout {
     pub free: usize,
 }
 
-fn describe(region: &Region) -> String {
+pub fn describe(region: &Region) -> String {
     format!(
         "{} ({} bytes, {} to {})",
         region.name,
@@ -25,26 +27,24 @@ fn describe(region: &Region) -> String {
     )
 }
 
-/// `fixed` are the regions that are loaded at an address, in order.
-pub fn check(
-    model: &Model,
-    program: &Region,
+/// Reports each of `fixed` that lies on a `reserved` range or on one before it.
+pub fn report_overlaps(
+    reserved: &[(&str, Range<u16>)],
     fixed: &[Region],
     diagnostics: &mut Diagnostics,
-) -> Layout {
-    let reserved = |name: &str, start: u16, end: u16| Region {
-        name: name.into(),
-        start,
-        size: (end - start).into(),
+) {
+    let region = |(name, range): &(&str, Range<u16>)| Region {
+        name: name.to_string(),
+        start: range.start,
+        size: range.len(),
         span: None,
     };
-    let rom = reserved("the ROM", 0, display::PIXELS);
-    let system = reserved("the system's own memory", sysvar::KSTATE, model.program_start());
+    let reserved: Vec<Region> = reserved.iter().map(region).filter(|it| it.size > 0).collect();
     for (index, region) in fixed.iter().enumerate() {
         let overlaps = |other: &&Region| {
             usize::from(other.start) < region.end() && usize::from(region.start) < other.end()
         };
-        if let Some(other) = [&rom, &system].into_iter().chain(&fixed[..index]).find(overlaps) {
+        if let Some(other) = reserved.iter().chain(&fixed[..index]).find(overlaps) {
             let error =
                 Diagnostic::error(format!("{} overlaps {}", describe(region), describe(other)));
             let hint = "with no `org` and no `at`, code is placed where there is room";
@@ -56,7 +56,21 @@ pub fn check(
             );
         }
     }
+}
 
+/// `fixed` are the regions that are loaded at an address, in order.
+pub fn check(
+    model: &Model,
+    program: &Region,
+    fixed: &[Region],
+    diagnostics: &mut Diagnostics,
+) -> Layout {
+    if model.dialect.is_zx81() {
+        return zx81::layout::check(model, program, fixed, diagnostics);
+    }
+    let system = sysvar::KSTATE..model.program_start();
+    let reserved = [("the ROM", 0..display::PIXELS), ("the system's own memory", system)];
+    report_overlaps(&reserved, fixed, diagnostics);
     let lowest = fixed
         .iter()
         .find(|region| region.start >= program.start && region.start < Model::UDG_START);
@@ -93,7 +107,9 @@ pub fn merge(blocks: Vec<Block>, model: &Model) -> Vec<Block> {
         };
         let offset = usize::from(block.address - last.address);
         // Zeros must not land on the system, or on the UDGs that no sheet replaces.
-        let may_fill = last.address >= model.program_start() && block.address <= Model::UDG_START;
+        let may_fill = last.address >= model.program_start()
+            && block.address <= Model::UDG_START
+            && !model.dialect.is_zx81();
         if offset <= last.bytes.len() + if may_fill { GAP_WORTH_FILLING } else { 0 } {
             last.bytes.resize(offset, 0);
             last.bytes.extend(block.bytes);

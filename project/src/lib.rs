@@ -8,6 +8,7 @@ mod link;
 mod loader;
 mod manifest;
 mod sheets;
+mod zx81;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -18,6 +19,7 @@ use tsdev_model::{Diagnostics, Files, Loader, Model, Sources};
 pub use build::{Block, Build, Part, Region};
 pub use loader::Autostart;
 use manifest::Manifest;
+pub use manifest::with_ram;
 
 pub const MANIFEST_NAME: &str = "tsdev.toml";
 
@@ -34,6 +36,8 @@ pub enum Root {
 pub struct Overrides {
     pub model: Option<&'static Model>,
     pub notation: Option<Notation>,
+    /// In kilobytes.
+    pub ram: Option<u16>,
 }
 
 pub struct Outcome {

@@ -1,16 +1,18 @@
 //! Puts a project's sources together. Every stage runs even after errors, so all are reported.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use tsdev_basic::grammar::Search;
 use tsdev_basic::{
     Line, Names, Outline, Program, Surroundings, TapeFile, spectrum_address_warning,
 };
-use tsdev_model::{Diagnostic, Diagnostics, Loader, Model, Span, Warning, token};
+use tsdev_model::{Diagnostic, Diagnostics, FileId, Loader, Model, Span, Warning, token, zx81};
+use tsdev_tape::Tape;
 
 use crate::code::{self, Code};
 use crate::loader::{generated_line, tape_name};
-use crate::manifest::{Manifest, Named};
+use crate::manifest::{CodeSource, Manifest, Named};
+use crate::zx81::{hazards, pictures};
 use crate::{Block, Build, Part, Region, layout, sheets};
 
 pub fn link(manifest: &Manifest, loader: &mut Loader, diagnostics: &mut Diagnostics) -> Build {
@@ -26,13 +28,34 @@ pub fn link(manifest: &Manifest, loader: &mut Loader, diagnostics: &mut Diagnost
     let labels = main.as_ref().map(|main| main.labels.clone()).unwrap_or_default();
 
     let mut names = Names::default();
-    let udgs = sheets::load(&manifest.sheets, loader, &mut names, diagnostics);
+    let is_zx81 = model.dialect.is_zx81();
+    let (udgs, pictures) = match is_zx81 {
+        true => (Vec::new(), pictures::load(&manifest.sheets, loader, &mut names, diagnostics)),
+        false => (sheets::load(&manifest.sheets, loader, &mut names, diagnostics), Vec::new()),
+    };
     let mut symbols = std::mem::take(&mut names.symbols);
     let built_in = model.symbols().map(|(name, address)| (name.to_owned(), i64::from(address)));
     let line_numbers = labels.iter().map(|(name, number)| (name.clone(), i64::from(*number)));
     let known: BTreeMap<String, i64> =
         built_in.chain(line_numbers).chain(symbols.clone()).collect();
-    let code = code::assemble_all(&manifest.code, model, &known, loader, diagnostics);
+    let picture_data = CodeSource::new(Named { path: "pictures".into(), span: None });
+    let mut code: Vec<Code> = (manifest.code.iter())
+        .filter_map(|source| {
+            Code::load(source, model, loader).map_err(|error| diagnostics.push(error)).ok()
+        })
+        .collect();
+    let mut found = code::assemble_all(&mut code, model, &known, loader);
+    let data = pictures::as_data(&pictures, |name| wants_address(name, &code, &main, loader));
+    if !data.is_empty() {
+        code.push(Code::new(&picture_data, loader.sources.add("pictures", &data), model));
+        found = code::assemble_all(&mut code, model, &known, loader);
+    }
+    diagnostics.extend(found);
+    diagnostics
+        .extend(code.iter().filter(|_| is_zx81).flat_map(|code| hazards::check(&code.assembly)));
+    if let Some(whole) = code.iter().find(|code| code.image().is_some()) {
+        return whole_image(whole, manifest, diagnostics);
+    }
     export_symbols(&code, &mut symbols, &mut names.ambiguous);
     names.symbols = known.into_iter().chain(symbols.clone()).collect();
 
@@ -40,7 +63,10 @@ pub fn link(manifest: &Manifest, loader: &mut Loader, diagnostics: &mut Diagnost
         udgs: (!manifest.sheets.is_empty() && !names.sprites_incomplete).then_some(udgs.len() / 8),
         tape: parts
             .iter()
-            .map(|(_, name)| TapeFile { name: tape_name(name), is_program: true })
+            .map(|(_, name)| {
+                let name = if is_zx81 { name.to_uppercase().into_bytes() } else { tape_name(name) };
+                TapeFile { name, is_program: true }
+            })
             .collect(),
         is_part: false,
     };
@@ -80,6 +106,11 @@ pub fn link(manifest: &Manifest, loader: &mut Loader, diagnostics: &mut Diagnost
     for (part, (source, _)) in parts.iter().zip(&manifest.parts) {
         layout::check(model, &basic(&part.program, Some(source)), &regions, findings);
     }
+    if is_zx81 {
+        let ramtop = layout.clear.map_or(model.ram_end() as u16, |last| last + 1);
+        let (start, size) = (main_region.end() as u16, zx81::blank_display(ramtop).len());
+        regions.push(Region { name: "display file".into(), start, size, span: None });
+    }
     regions.push(main_region);
     regions.sort_by_key(|region| region.start);
 
@@ -95,12 +126,67 @@ pub fn link(manifest: &Manifest, loader: &mut Loader, diagnostics: &mut Diagnost
         program,
         parts,
         blocks,
+        image: None,
         clear: layout.clear,
         regions,
         free: layout.free,
         symbols,
         labels,
         placements,
+    }
+}
+
+/// Whether BASIC has `@name`, or machine code has `name` without defining it.
+fn wants_address(name: &str, code: &[Code], main: &Option<Outline>, loader: &Loader) -> bool {
+    let is_name_part = |character: char| character.is_alphanumeric() || character == '_';
+    let is_defined = code.iter().any(|code| code.assembly.symbols.contains_key(name))
+        || main.as_ref().is_some_and(|main| main.labels.contains_key(name));
+    let has_word = |text: &str| text.split(|it| !is_name_part(it)).any(|word| word == name);
+    let text = |file: FileId| &*loader.sources.file(file).text;
+    let code_files: BTreeSet<FileId> = code.iter().flat_map(Code::files).collect();
+    let mut code_lines = code_files.into_iter().flat_map(|file| text(file).lines());
+    let in_code = code_lines.any(|line| has_word(line.split(';').next().unwrap_or_default()));
+    let mut references =
+        main.iter().flat_map(Outline::files).flat_map(|file| text(file).split('@').skip(1));
+    let in_basic = references.any(|rest| rest.split(|it| !is_name_part(it)).next() == Some(name));
+    !is_defined && (in_code || in_basic)
+}
+
+/// The build of a source that assembles all of a ZX81's memory.
+fn whole_image(code: &Code, manifest: &Manifest, diagnostics: &mut Diagnostics) -> Build {
+    let (model, image) = (manifest.model(), code.image().unwrap_or_default());
+    let (start, span) = (zx81::sysvar::VERSN, code.assembly.own_origin);
+    let name = code.source.file.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let region = Region { name, start, size: image.len(), span };
+    let damage = Tape::read(image).1.map(|damage| damage.cause);
+    let problem = if manifest.main.is_some() || manifest.code.len() > 1 {
+        Some("there can be no other BASIC or code in the project".to_owned())
+    } else if region.end() > model.ram_end() {
+        Some(format!("its {} bytes do not fit in {}K", image.len(), model.ram_size / 1024))
+    } else {
+        damage
+            .filter(|_| !diagnostics.has_errors())
+            .map(|cause| format!("it would not load: {cause}"))
+    };
+    diagnostics.extend(problem.map(|problem| {
+        Diagnostic::error(format!("this makes the machine's whole memory, and {problem}"))
+            .at(span)
+            .hint("without the `org`, tsdev puts the code in a REM and writes the rest itself")
+    }));
+    let symbols = code.assembly.symbols.iter().map(|(name, symbol)| (name.clone(), symbol.value));
+    Build {
+        name: manifest.name.clone(),
+        model,
+        program: Program::default(),
+        parts: Vec::new(),
+        blocks: Vec::new(),
+        image: Some(image.to_vec()),
+        clear: None,
+        free: model.ram_end().saturating_sub(region.end()),
+        regions: vec![region],
+        symbols: symbols.collect(),
+        labels: BTreeMap::new(),
+        placements: code.assembly.placements.clone(),
     }
 }
 
@@ -137,15 +223,24 @@ fn insert_rems(program: &mut Program, code: &[Code], model: &Model, diagnostics:
     let Some(first) = in_rems.first() else { return };
     let has_room =
         program.lines.first().is_none_or(|line| usize::from(line.number) > in_rems.len());
-    let rems = in_rems.iter().zip(1..).map(|(code, number)| Line {
-        number: if has_room { number } else { 0 },
-        body: [vec![token::REM], code::rem_text(code)].concat(),
-        statements: Vec::new(),
-    });
+    let mut rems: Vec<Line> = Vec::new();
+    for (code, place) in in_rems.iter().zip(1..) {
+        let least = rems.last().map_or(0, |last| last.number);
+        let number =
+            code.source.line.map_or(least.max(if has_room { place } else { 0 }), |line| line.0);
+        if number < least || program.lines.first().is_some_and(|first| number > first.number) {
+            let error = Diagnostic::error(format!("line {number} would be out of order"));
+            let hint = "REMs of code come first, in the order of the manifest";
+            diagnostics.push(error.at(code.source.line.map(|(_, span)| span)).hint(hint));
+        }
+        let body = [vec![token::REM], code::rem_text(code)].concat();
+        rems.push(Line::new(number, body, model.dialect));
+    }
     let first_found = |program: &Program, keyword: u8| {
         let (text, mut search) =
             ([vec![0], program.bytes(), vec![0x80]].concat(), Search::new(0, 0));
-        search.find(&text, keyword, model.dialect).then(|| text.len() - search.at)
+        (!model.dialect.is_zx81() && search.find(&text, keyword, model.dialect))
+            .then(|| text.len() - search.at)
     };
     let before = [token::DATA, token::DEF_FN].map(|keyword| first_found(program, keyword));
     program.lines.splice(0..0, rems);

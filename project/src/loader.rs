@@ -2,8 +2,8 @@
 
 use tsdev_basic::grammar::{check_line, with_hidden};
 use tsdev_basic::{Line, Program, tokenise};
-use tsdev_model::{Model, charset};
-use tsdev_tape::{Header, Tape};
+use tsdev_model::{Family, Model, charset};
+use tsdev_tape::{Format, Header, Tape};
 
 use crate::Build;
 
@@ -26,11 +26,7 @@ pub(crate) fn tape_name(name: &str) -> Vec<u8> {
 /// A line that tsdev writes itself.
 pub(crate) fn generated_line(number: u16, text: &str, model: &Model) -> Line {
     let typed = tokenise(text, model.dialect).bytes;
-    Line {
-        number,
-        body: with_hidden(&typed, &check_line(&typed, model.dialect).hidden),
-        statements: Vec::new(),
-    }
+    Line::new(number, with_hidden(&typed, &check_line(&typed, model.dialect).hidden), model.dialect)
 }
 
 /// The most that a loader takes: 17 bytes for CLEAR, 9 for each block and 8 for the program.
@@ -49,7 +45,19 @@ fn add_program(tape: &mut Tape, name: &str, program: &Program, autostart: Autost
 }
 
 impl Build {
+    /// The format that suits the model, and holds all of the tape.
+    pub fn usual_format(&self) -> Format {
+        match self.model.dialect.family {
+            Family::Spectrum => Format::Tap,
+            Family::Zx81 if self.parts.is_empty() => Format::P,
+            Family::Zx81 => Format::P81,
+        }
+    }
+
     pub fn tape(&self, autostart: Autostart) -> Tape {
+        if self.model.dialect.is_zx81() {
+            return self.zx81_tape(autostart);
+        }
         let mut tape = Tape::default();
         if !self.blocks.is_empty() {
             add_program(&mut tape, &self.name, &self.loader(), Autostart::FirstLine);
@@ -67,6 +75,9 @@ impl Build {
 
     /// What is left on the tape once the main program has loaded.
     pub fn parts_tape(&self) -> Tape {
+        if self.model.dialect.is_zx81() {
+            return self.zx81_parts();
+        }
         let mut tape = Tape::default();
         self.parts.iter().for_each(|part| {
             add_program(&mut tape, &part.name, &part.program, Autostart::FirstLine)

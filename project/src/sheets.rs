@@ -67,12 +67,9 @@ fn read(
     loader: &mut Loader,
     diagnostics: &mut Diagnostics,
 ) -> Result<Vec<Sprite>, Diagnostic> {
-    if sheet.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
-        let (columns, cells) =
-            read_png(&loader.bytes(&sheet.path, sheet.span)?).map_err(|cause| {
-                Diagnostic::error(format!("cannot use {}: {cause}", sheet.path.display()))
-                    .at(sheet.span)
-            })?;
+    if sheet.is_png() {
+        let read = read_png(&loader.bytes(&sheet.path, sheet.span)?);
+        let (columns, cells) = read.map_err(|cause| sheet.cannot_use(&cause))?;
         return Ok(vec![Sprite { name: sheet.stem(), span: sheet.span, columns, cells }]);
     }
     let file = loader.text(&sheet.path, sheet.span)?;

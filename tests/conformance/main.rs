@@ -1,11 +1,12 @@
 //! The compiler and both firmwares against records of what the original ROMs do.
-//! `2068/README.md` describes the records.
+//! `2068/README.md` and `1000/README.md` describe the records.
 
 #[path = "../support/mod.rs"]
 mod support;
 
 mod programs;
 mod tables;
+mod zx81;
 
 use std::path::{Path, PathBuf};
 

@@ -15,7 +15,7 @@ use crate::{is_portable, records};
 /// Records of the TS2068's own reports, stack and character codes.
 const TIMEX_ONLY: [&str; 4] = ["error_j_", "error_s_", "error_4_gosub_depth", "usr_rst10_codes"];
 
-fn sources(model: &Model) -> BTreeMap<String, PathBuf> {
+pub fn sources(model: &Model) -> BTreeMap<String, PathBuf> {
     let paths = std::fs::read_dir(records(model).join("programs"))
         .unwrap()
         .map(|entry| entry.unwrap().path());

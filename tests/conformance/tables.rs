@@ -8,7 +8,7 @@ use tsdev_model::{Model, TS2068, sysvar};
 use crate::support::{Rig, assert_none_failed, between, hex, try_basic, unhex, variables};
 use crate::{is_portable, records};
 
-fn own_rows(model: &Model, table: &str) -> Vec<Vec<String>> {
+pub fn own_rows(model: &Model, table: &str) -> Vec<Vec<String>> {
     let text = std::fs::read_to_string(records(model).join(table)).unwrap();
     text.lines().skip(1).map(|row| row.split('\t').map(str::to_owned).collect()).collect()
 }
@@ -25,7 +25,7 @@ fn rows(model: &Model, table: &str) -> Vec<Vec<String>> {
 }
 
 /// Checks that `actual` gives each row's `expected`.
-fn check(
+pub fn check(
     rows: Vec<Vec<String>>,
     expected: impl Fn(&[String]) -> String,
     actual: impl Fn(&[String]) -> String,
@@ -38,7 +38,7 @@ fn check(
     assert_none_failed(&failures, rows.len());
 }
 
-fn compiled(source: &str, model: &'static Model) -> Option<Vec<u8>> {
+pub fn compiled(source: &str, model: &'static Model) -> Option<Vec<u8>> {
     try_basic(source, model).0.map(|build| build.program.bytes())
 }
 
@@ -47,6 +47,7 @@ pub fn compiled_numbers(model: &'static Model) {
         Some(line) => hex(&line[line.len() - 6..line.len() - 1]),
         None => "rejected".to_owned(),
     };
+    let rows = if model.dialect.is_zx81() { own_rows } else { rows };
     check(rows(model, "numbers.tsv"), |row| row[1].clone(), hidden);
 }
 

@@ -10,7 +10,7 @@ use crate::support::generator::Generator;
 use crate::support::{Rig, assert_none_failed, between, hex};
 
 /// Tries each seed, or the one that was asked for.
-fn for_seeds(count: u64, check: impl Fn(u64) -> Option<String>) {
+pub fn for_seeds(count: u64, check: impl Fn(u64) -> Option<String>) {
     let number = |name: &str| std::env::var(name).ok().map(|value| value.parse::<u64>().unwrap());
     let seeds = number("TSDEV_SEED")
         .map_or(0..number("TSDEV_SEEDS").unwrap_or(count), |seed| seed..seed + 1);
@@ -19,7 +19,7 @@ fn for_seeds(count: u64, check: impl Fn(u64) -> Option<String>) {
     assert_none_failed(&failures, seeds.count());
 }
 
-fn compare(model: &'static Model, source: &str, keys: &str, frames: u64) -> Option<String> {
+pub fn compare(model: &'static Model, source: &str, keys: &str, frames: u64) -> Option<String> {
     if std::env::var_os("TSDEV_SEED").is_some() {
         println!("{source}\nkeys: {keys:?}");
     }
@@ -37,7 +37,7 @@ fn compare(model: &'static Model, source: &str, keys: &str, frames: u64) -> Opti
     difference(sessions, frames)
 }
 
-fn programs(model: &'static Model) {
+pub fn programs(model: &'static Model) {
     for_seeds(10_000, |seed| compare(model, &Generator::new(model, seed).program(), "", 3000));
 }
 

@@ -19,6 +19,7 @@ mod corpus;
 mod generated;
 mod routines;
 mod speed;
+mod zx81;
 
 use tsdev_live::{Ending, Session};
 use tsdev_model::sysvar::*;
@@ -55,6 +56,9 @@ fn observe(session: &Session, ending: &Option<Ending>) -> Vec<(String, String)> 
         ("variables".to_owned(), hex(&variables(session))),
         ("printer".to_owned(), session.printed().to_owned()),
     ];
+    if machine.model().dialect.is_zx81() {
+        return [parts, zx81::observe(session, ending.is_some())].concat();
+    }
     for row in 0..display::ROWS {
         let address = display::cell_address(row, 0);
         parts.push((

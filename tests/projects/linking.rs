@@ -1,6 +1,6 @@
 //! The manifest, and where things go in memory.
 
-use tsdev_model::{MODELS, Model, SPECTRUM_48, TS2068};
+use tsdev_model::{Model, SPECTRUM_48, TS2068};
 use tsdev_project::Autostart;
 
 use crate::support::{Rig, try_basic, try_project};
@@ -119,7 +119,10 @@ fn the_largest_program_that_builds_loads(rig: Rig) {
 
 #[test]
 fn the_largest_program_loads_on_the_built_in_firmware() {
-    MODELS.map(Rig::builtin).into_iter().for_each(the_largest_program_that_builds_loads);
+    crate::support::SPECTRUMS
+        .map(Rig::builtin)
+        .into_iter()
+        .for_each(the_largest_program_that_builds_loads);
 }
 
 #[test]

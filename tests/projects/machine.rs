@@ -2,7 +2,7 @@
 
 use tsdev_emulator::{Input, Mixer};
 use tsdev_live::{Script, Session};
-use tsdev_model::{MODELS, Model, SPECTRUM_48, TS2068};
+use tsdev_model::{Model, SPECTRUM_48, TS2068};
 
 use crate::support::{Rig, try_project};
 
@@ -77,7 +77,7 @@ fn a_frame_has_the_models_length_and_contention_takes_some_of_it() {
         );
         u32::from(result(model, &code))
     };
-    for model in MODELS {
+    for model in crate::support::SPECTRUMS {
         let (quiet, contended) = (turns(model, 40_000), turns(model, 20_000));
         assert!(
             contended < quiet
@@ -138,7 +138,7 @@ fn the_beeper_and_the_sound_chip_are_in_tune() {
 
 #[test]
 fn a_copy_taken_at_any_frame_continues_exactly_as_the_original() {
-    for model in MODELS {
+    for model in crate::support::SPECTRUMS {
         let mut session = Rig::builtin(model)
             .start("INPUT a: CIRCLE 99,99,a: BEEP .1,a: FOR i=1 TO 30: PRINT SIN i: NEXT i");
         session.script = Script::typing("9\n{WAIT 200}y").unwrap();

@@ -1,7 +1,7 @@
 //! Things that go wrong with other tools.
 
 use tsdev_basic::{Line, list_line};
-use tsdev_model::{MODELS, SPECTRUM_48, TS2068};
+use tsdev_model::{SPECTRUM_48, TS2068};
 
 use crate::support::{Rig, build_basic, try_basic, try_project};
 use crate::{bodies, listed, outcome, printed};
@@ -36,7 +36,7 @@ fn only_numbers_get_hidden_numbers_and_labels_are_numbers() {
 #[test]
 fn a_keyword_of_another_model_is_an_error_that_names_it() {
     let files = tsdev_model::MemoryFiles::default().with("a.bas", "10 SOUND 7,62");
-    let overrides = tsdev_project::Overrides { model: Some(&SPECTRUM_48), notation: None };
+    let overrides = tsdev_project::Overrides { model: Some(&SPECTRUM_48), ..Default::default() };
     let outcome =
         tsdev_project::build(&files, &tsdev_project::Root::Basic("a.bas".into()), overrides);
     let error = outcome.diagnostics.iter().next().unwrap();
@@ -53,12 +53,12 @@ fn bin_is_a_literal() {
 fn every_byte_in_a_string_or_rem_survives_being_listed_and_built_again() {
     assert_eq!(list_line(&[0xF5, b'"', 144, 164, b'"'], TS2068.dialect), r#"PRINT "\a\u""#);
     let in_string: Vec<u8> = (0..=255).filter(|code| !matches!(code, 13 | b'"')).collect();
-    for model in MODELS {
+    for model in crate::support::SPECTRUMS {
         for body in [
             [&[0xF5, b'"'], &in_string[..], b"\"\"\""].concat(),
             [0xEA, 32].into_iter().chain(0..=255).chain([92, 32]).collect(),
         ] {
-            let stored = Line { number: 10, body, statements: Vec::new() }.bytes();
+            let stored = Line::new(10, body, model.dialect).bytes();
             let text = format!("10 {}", list_line(&stored[4..], model.dialect));
             assert_eq!(build_basic(&text, model).program.bytes(), stored, "{text}");
         }

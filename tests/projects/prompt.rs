@@ -2,7 +2,7 @@
 
 use tsdev_emulator::Input;
 use tsdev_live::{Keyboard, Session};
-use tsdev_model::{Chord, MODELS};
+use tsdev_model::Chord;
 
 use crate::support::Rig;
 
@@ -41,11 +41,17 @@ fn commands_are_typed_in_plain_letters(rig: Rig) {
 
 #[test]
 fn plain_letters_on_the_built_in_firmware() {
-    MODELS.map(Rig::builtin).into_iter().for_each(commands_are_typed_in_plain_letters);
+    crate::support::SPECTRUMS
+        .map(Rig::builtin)
+        .into_iter()
+        .for_each(commands_are_typed_in_plain_letters);
 }
 
 #[test]
 #[ignore = "needs the TS2068 ROM and the 48K ROM in TSDEV_ROM_DIR"]
 fn plain_letters_on_the_original_roms() {
-    MODELS.map(Rig::original).into_iter().for_each(commands_are_typed_in_plain_letters);
+    crate::support::SPECTRUMS
+        .map(Rig::original)
+        .into_iter()
+        .for_each(commands_are_typed_in_plain_letters);
 }

@@ -9,6 +9,8 @@
 use fastrand::Rng;
 use tsdev_model::Model;
 
+use super::zx81_forms as zx81;
+
 /// Where programs may POKE, above RAMTOP. A RET is kept at the address after it.
 pub const SCRATCH: u16 = 64_000;
 
@@ -24,10 +26,11 @@ const SETUP: [&str; 7] = [
 const FUNCTIONS: &str = "8000 DEF FN f(x)=x*2+a: DEF FN g(n,a$)=n+LEN a$+FN f(n): DEF FN k()=b: DEF FN s$(b$,y)=b$+CHR$ (65+(y>0))";
 
 pub struct Generator {
-    random: Rng,
+    pub(super) random: Rng,
     is_timex: bool,
+    is_zx81: bool,
     /// How often, in a thousand, an operand is anything at all.
-    wildness: u32,
+    pub(super) wildness: u32,
     /// Leaves out statements that wait, for when time is being measured.
     pub never_waits: bool,
 }
@@ -36,23 +39,26 @@ impl Generator {
     pub fn new(model: &Model, seed: u64) -> Generator {
         let mut random = Rng::with_seed(seed);
         let wildness = [0, 0, 10, 60][random.usize(..4)];
-        Generator { random, is_timex: model.dialect.timex_keywords, wildness, never_waits: false }
+        let (is_timex, is_zx81) = (model.dialect.timex_keywords, model.dialect.is_zx81());
+        Generator { random, is_timex, is_zx81, wildness, never_waits: false }
     }
 
-    fn pick(&mut self, choices: &str) -> String {
+    pub(super) fn pick(&mut self, choices: &str) -> String {
         let choices: Vec<&str> = choices.split('¦').collect();
         choices[self.random.usize(..choices.len())].to_owned()
     }
 
     /// Picks a form and fills its holes: `«n»` is a number, `«s»` a string, `«7»` a number up to 7.
-    fn fill(&mut self, forms: &str, depth: u32) -> String {
+    pub(super) fn fill(&mut self, forms: &str, depth: u32) -> String {
         let (form, mut text) = (self.pick(forms), String::new());
         for (index, piece) in form.split(['«', '»']).enumerate() {
             text += &match piece {
                 _ if index % 2 == 0 => piece.to_owned(),
                 "n" => self.number(depth),
                 "s" => self.string(depth),
+                "l" if self.is_zx81 => self.literal().to_uppercase(),
                 "l" => self.literal().replace("BIN ", "\\{BIN}"),
+                "v" if self.is_zx81 => self.pick(zx81::VARIABLES),
                 "v" => self.pick("a¦b¦c¦X¦y¦score¦Total2¦hi\\{32}gh"),
                 "w" => self.pick("a$¦b$¦C$"),
                 "c" => self.fill(
@@ -87,7 +93,7 @@ impl Generator {
                 format!("{:.*}E{}", digits, self.random.f64() * 10.0, self.random.i32(-39..37))
             }
             17 => format!("{}e{}", self.random.u32(1..999), self.random.i32(-6..4)),
-            18 => format!("BIN {:b}", self.random.u8(..)),
+            18 if !self.is_zx81 => format!("BIN {:b}", self.random.u8(..)),
             _ => self.pick("65535¦65536¦32768¦.5¦.25¦.1¦1E9¦4294967296¦99999999.5¦.00001¦255.5"),
         }
     }
@@ -101,6 +107,7 @@ impl Generator {
             };
         };
         let forms = match self.random.u32(..1000) {
+            roll if self.is_zx81 => zx81::numbers(roll, self.wildness),
             roll if roll < self.wildness * 3 => {
                 "«n»/«n»¦«n»^«n»¦LN «n»¦SQR «n»¦ASN «n»¦ACS «n»¦EXP «n»¦TAN «n»¦(-65535-1)¦VAL («s»)¦q¦n(«n»)¦m(«n»)¦FN f(«s»)¦FN z(«n»)¦FN f()¦FN k(1)¦USR («s»)"
             }
@@ -128,9 +135,10 @@ impl Generator {
     pub fn string(&mut self, depth: u32) -> String {
         let Some(depth) = depth.checked_sub(1).filter(|_| self.random.u32(..10) > 2) else {
             let literals = r#"«w»¦«w»¦"x"¦""¦"Hello, world"¦"say ""hi"""¦"\a\::\ .\u"¦"\{16}\{2}red"¦"\{9}ab\{8}c"¦"{|}~\*"¦"1+2"¦"0123456789 abcdefghij klmnopqrst uvwxyz"¦s$"#;
-            return self.fill(literals, 0);
+            return self.fill(if self.is_zx81 { zx81::STRINGS } else { literals }, 0);
         };
         let forms = match self.random.u32(..1000) {
+            roll if self.is_zx81 => zx81::strings(roll, self.wildness),
             roll if roll < self.wildness * 3 => {
                 "«w»(«9» TO «9»)¦«w»(«9»)¦t$(«4»,«7»)¦t$¦t$(1 TO 2)¦t$()¦a$(1,2)¦CHR$ «255»¦VAL$ «w»¦z$¦s$(«9» TO )"
             }
@@ -146,8 +154,12 @@ impl Generator {
     fn print_items(&mut self, depth: u32) -> String {
         let mut items = String::new();
         for _ in 0..self.random.usize(1..5) {
-            items += &self.fill("«n»¦«n»¦«s»¦«s»¦«s»¦AT «21»,«31»¦TAB «40»¦«c»", depth);
-            items += &self.pick(";¦;¦;¦;¦,¦'¦;;");
+            let (forms, separators) = match self.is_zx81 {
+                true => (zx81::ITEMS, ";¦;¦;¦;¦,¦,,¦;;"),
+                false => ("«n»¦«n»¦«s»¦«s»¦«s»¦AT «21»,«31»¦TAB «40»¦«c»", ";¦;¦;¦;¦,¦'¦;;"),
+            };
+            items += &self.fill(forms, depth);
+            items += &self.pick(separators);
         }
         if self.random.bool() { items } else { items.trim_end_matches([';', ',', '\'']).to_owned() }
     }
@@ -155,6 +167,7 @@ impl Generator {
     /// A statement that goes on to the next, unless it fails.
     pub fn statement(&mut self) -> String {
         let forms = match self.random.u32(..1000) {
+            roll if self.is_zx81 => zx81::statements(roll, self.wildness, self.never_waits),
             roll if roll < self.wildness => {
                 "RETURN¦NEXT a¦NEXT q¦STOP¦CLEAR¦CLEAR «n»¦READ a$¦DIM z(«n»)¦DIM a$(«3»)¦DIM y(99,999)¦PRINT #«16»;«s»¦FOR z=2 TO 1¦DRAW «n»,«n»¦\
                  LET a$(«9» TO «9»)=«s»¦LET t$=«s»¦LET z(1)=1¦LET z$(1)=\"\"¦OPEN #«16»,«s»¦PRINT #0;«p»¦CIRCLE «255»,«175»,«50»¦INK «n»¦PRINT AT «n»,«n»;¦SAVE \"\""
@@ -227,6 +240,9 @@ impl Generator {
     }
 
     pub fn program(&mut self) -> String {
+        if self.is_zx81 {
+            return self.zx81_program();
+        }
         let mut setup = SETUP;
         self.random.shuffle(&mut setup);
         let mut lines = vec![format!("1 {}", setup.join(": "))];

@@ -2,6 +2,7 @@
 #![allow(dead_code)]
 
 pub mod generator;
+mod zx81_forms;
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -9,6 +10,9 @@ use std::sync::OnceLock;
 use tsdev_live::{Ending, Firmware, KNOWN_ROMS, KnownRom, Landmark, Script, Session};
 use tsdev_model::{MemoryFiles, Model, sysvar};
 use tsdev_project::{Build, Overrides, Root};
+
+/// The models that share the Spectrum's layout.
+pub const SPECTRUMS: [&Model; 2] = [&tsdev_model::TS2068, &tsdev_model::SPECTRUM_48];
 
 /// Long enough for any test program that ends.
 pub const FRAME_LIMIT: u64 = 20_000;
@@ -31,7 +35,7 @@ pub fn original(model: &Model) -> Firmware {
             files.iter().flat_map(|file| KnownRom::find_in(file)).find(|(rom, _)| *rom == wanted);
         found.unwrap_or_else(|| panic!("TSDEV_ROM_DIR has no {}", wanted.title)).1.to_vec()
     };
-    Firmware::Original(KNOWN_ROMS.iter().filter(|rom| rom.model == model).flat_map(chip).collect())
+    Firmware::Original(KNOWN_ROMS.iter().filter(|rom| rom.fits(model)).flat_map(chip).collect())
 }
 
 /// A model with one of its firmwares.
@@ -52,14 +56,18 @@ impl Rig {
 
     /// A machine at its prompt, without contention.
     pub fn boot(self) -> Session {
-        static BOOTED: [OnceLock<Session>; 4] = [const { OnceLock::new() }; 4];
+        static BOOTED: [[OnceLock<Session>; 10]; 3] =
+            [const { [const { OnceLock::new() }; 10] }; 3];
         let boot = || {
             let firmware = if self.is_original { original(self.model) } else { Firmware::Builtin };
             let mut session = Session::boot(self.model, &firmware).unwrap();
             session.machine.set_contention(false);
             session
         };
-        BOOTED[self.model.index() * 2 + usize::from(self.is_original)].get_or_init(boot).clone()
+        BOOTED[(self.model.ram_size / 1024).min(3) - 1]
+            [self.model.index() * 2 + usize::from(self.is_original)]
+        .get_or_init(boot)
+        .clone()
     }
 
     pub fn start(self, source: &str) -> Session {
@@ -83,8 +91,20 @@ impl Rig {
     }
 
     pub fn start_generated(self, source: &str) -> Session {
+        if self.model.dialect.is_zx81() {
+            return self.start(source);
+        }
         let mut session = self.boot_with_one_font();
         session.machine.poke(generator::SCRATCH + 100, 0xC9);
+        session.start(&build_basic(source, self.model)).unwrap();
+        session
+    }
+
+    /// A ZX81 that has been told FAST, and has then started BASIC.
+    pub fn start_fast(self, source: &str) -> Session {
+        let mut session = self.boot();
+        session.command(&self.model.dialect.own_codes(&[tsdev_model::token::FAST])).unwrap();
+        session.run_to(Landmark::Editor).unwrap();
         session.start(&build_basic(source, self.model)).unwrap();
         session
     }
@@ -104,7 +124,7 @@ pub fn try_build(
     root: Root,
     model: Option<&'static Model>,
 ) -> (Option<Build>, Vec<String>) {
-    let outcome = tsdev_project::build(files, &root, Overrides { model, notation: None });
+    let outcome = tsdev_project::build(files, &root, Overrides { model, ..Overrides::default() });
     (outcome.build, outcome.diagnostics.iter().map(|found| found.short(&outcome.sources)).collect())
 }
 
@@ -140,7 +160,8 @@ pub fn between(session: &Session, from: u16, to: u16) -> Vec<u8> {
 
 /// The variables, without their end marker.
 pub fn variables(session: &Session) -> Vec<u8> {
-    let mut bytes = between(session, sysvar::VARS, sysvar::E_LINE);
+    let shared = session.machine.model().shared;
+    let mut bytes = between(session, shared.vars, shared.e_line);
     bytes.pop();
     bytes
 }

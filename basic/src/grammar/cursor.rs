@@ -11,6 +11,10 @@ fn byte_at(text: &[u8], at: usize) -> u8 {
 
 /// The first offset from `at` that is not a space or a control code.
 pub fn significant(text: &[u8], mut at: usize, dialect: Dialect) -> usize {
+    if dialect.is_zx81() {
+        let rest = text.get(at..).unwrap_or_default();
+        return at + rest.iter().take_while(|byte| dialect.common(**byte) == b' ').count();
+    }
     loop {
         at += match byte_at(text, at) {
             b'!'.. | ENTER => return at,
@@ -39,9 +43,9 @@ pub fn end_of_statement(text: &[u8], mut at: usize) -> usize {
 }
 
 impl Parser<'_> {
-    /// The byte at the cursor, even a space.
+    /// The common code at the cursor, even a space.
     pub(super) fn raw(&self) -> u8 {
-        byte_at(self.text, self.at)
+        self.text.get(self.at).map_or(ENTER, |byte| self.dialect.common(*byte))
     }
 
     /// Moves to the next byte that matters, and gives it.
@@ -69,6 +73,6 @@ impl Parser<'_> {
     }
 
     pub(super) fn at_statement_end(&mut self) -> bool {
-        matches!(self.peek(), ENTER | b':')
+        self.peek() == ENTER || (self.raw() == b':' && !self.dialect.is_zx81())
     }
 }

@@ -94,7 +94,10 @@ impl Parser<'_> {
             let next = infix(self.peek());
             let next_priority = next.map_or(0, |(_, priority)| priority);
             while let Some(waiting) = pending.pop_if(|waiting| waiting.priority >= next_priority) {
-                if waiting.action == Action::Function(USR) && last == Type::String {
+                if waiting.action == Action::Function(USR)
+                    && last == Type::String
+                    && !self.dialect.is_zx81()
+                {
                     self.emit(Action::UsrOfString);
                 } else if waiting.operand == last {
                     self.emit(waiting.action);
@@ -127,7 +130,7 @@ impl Parser<'_> {
         let value = loop {
             let code = self.peek();
             let waiting = match code {
-                b'+' => None,
+                b'+' if !self.dialect.is_zx81() => None,
                 INKEY if self.advance() == b'#' => {
                     Some((Action::InkeyFromStream, FUNCTION_PRIORITY, Type::Number, Type::String))
                 }

@@ -30,12 +30,12 @@ pub struct CheckedStatement {
 /// Reads the line number that `typed` starts with, which is 0 if it has none, and gives the offset
 /// of what follows.
 pub fn split_line_number(typed: &[u8], dialect: Dialect) -> Result<(u16, usize), SyntaxError> {
-    let start = significant(typed, 0, dialect).min(typed.len());
-    let digits = typed[start..].iter().take_while(|byte| byte.is_ascii_digit());
-    let at = start + digits.clone().count();
-    match digits
-        .fold(0u16, |sum, digit| sum.saturating_mul(10).saturating_add((digit - b'0').into()))
-    {
+    let (mut at, mut number) = (significant(typed, 0, dialect).min(typed.len()), 0u16);
+    while let Some(digit @ b'0'..=b'9') = typed.get(at).map(|byte| dialect.common(*byte)) {
+        number = number.saturating_mul(10).saturating_add((digit - b'0').into());
+        at = if dialect.is_zx81() { significant(typed, at + 1, dialect) } else { at + 1 };
+    }
+    match number {
         number @ ..=LAST_LINE_NUMBER => Ok((number, at)),
         _ => Err(SyntaxError { at, problem: Problem::LineNumberTooBig }),
     }
@@ -45,7 +45,7 @@ pub fn split_line_number(typed: &[u8], dialect: Dialect) -> Result<(u16, usize),
 pub fn check_line(typed: &[u8], dialect: Dialect) -> CheckedLine {
     let (mut parser, mut statements) = (Parser::typed(typed, 0, dialect), Vec::new());
     let error = loop {
-        if statements.len() == STATEMENT_LIMIT {
+        if statements.len() == STATEMENT_LIMIT && !dialect.is_zx81() {
             break parser.fail::<()>(Problem::TooManyStatements).err();
         }
         let is_empty = parser.at_statement_end();
@@ -58,7 +58,12 @@ pub fn check_line(typed: &[u8], dialect: Dialect) -> CheckedLine {
         if outcome.is_err() || parser.peek() == ENTER {
             break outcome.err();
         } else if !at_then && !parser.at_statement_end() {
-            break parser.fail::<()>(Problem::Expected("`:` or the end of the line")).err();
+            let wanted = if dialect.is_zx81() {
+                "the end of the line"
+            } else {
+                "`:` or the end of the line"
+            };
+            break parser.fail::<()>(Problem::Expected(wanted)).err();
         }
         parser.advance();
     };

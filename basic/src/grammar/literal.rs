@@ -23,13 +23,15 @@ impl Parser<'_> {
         let start = self.at;
         let Some(mut calculator) = self.calculator.take() else { return self.hidden_number() };
         calculator.efforts[Effort::Literal as usize] += 1;
-        let value =
-            if self.raw() == token::BIN { self.binary() } else { self.decimal(&mut calculator) };
+        let value = match self.raw() {
+            token::BIN => self.binary(),
+            _ => self.decimal(&mut calculator).map(|number| calculator.storable(number)),
+        };
         self.calculator = Some(calculator);
         match value {
             Ok(number @ Number([a, b, c, d, e])) => {
                 self.peek();
-                self.hidden.push((self.at, [NUMBER, a, b, c, d, e]));
+                self.hidden.push((self.at, [self.dialect.own(NUMBER), a, b, c, d, e]));
                 self.emit_from(start, Action::Number(number));
                 Ok(())
             }
@@ -41,7 +43,8 @@ impl Parser<'_> {
     /// A running program never reads the digits, only the five bytes after them.
     fn hidden_number(&mut self) -> Parsed {
         let (start, rest) = (self.at, &self.text[self.at..]);
-        let marker = rest.iter().position(|byte| *byte == NUMBER).unwrap_or(rest.len());
+        let marker =
+            rest.iter().position(|byte| self.dialect.common(*byte) == NUMBER).unwrap_or(rest.len());
         let Some(bytes) = rest.get(marker + 1..).and_then(<[u8]>::first_chunk) else {
             return self.fail(Problem::Expected("a hidden number"));
         };
@@ -58,12 +61,14 @@ impl Parser<'_> {
         Ok(value.into())
     }
 
-    /// Spaces end the whole part and the exponent, but are passed over everywhere else.
+    /// On the Spectrum, spaces end the whole part and the exponent, but are passed over everywhere
+    /// else. The ZX81 passes over them all, and insists on no digit anywhere.
     fn decimal(&mut self, calculator: &mut Calculator) -> Result<Number, Refusal> {
-        let has_whole_part = self.raw() != b'.';
+        let is_lax = self.dialect.is_zx81();
+        let needs_fraction = self.raw() == b'.' && !is_lax;
         let mut value = self.whole_digits(calculator)?;
         if self.raw() == b'.' {
-            if !self.advance().is_ascii_digit() && !has_whole_part {
+            if !self.advance().is_ascii_digit() && needs_fraction {
                 return Err(Refusal::NeedsDigit);
             }
             let mut place = Number::ONE;
@@ -77,10 +82,14 @@ impl Parser<'_> {
         }
         self.advance();
         let negative = !self.eat(b'+') && self.eat(b'-');
-        if !self.raw().is_ascii_digit() {
+        if !self.raw().is_ascii_digit() && !is_lax {
             return Err(Refusal::NeedsDigit);
         }
         let power = self.whole_digits(calculator)?;
+        if is_lax {
+            let power = power.to_f64() as i32;
+            return Ok(calculator.scale_in_steps(value, if negative { -power } else { power })?);
+        }
         let power = calculator.round(power)?.and_then(|(size, _)| i8::try_from(size).ok());
         let power = power.ok_or(Refusal::TooBig)?;
         Ok(calculator.scale(value, if negative { -power } else { power })?)
@@ -91,14 +100,17 @@ impl Parser<'_> {
         while self.raw().is_ascii_digit() {
             value = calculator.append_digit(value, self.raw() - b'0')?;
             self.at += 1;
+            if self.dialect.is_zx81() {
+                self.peek();
+            }
         }
         Ok(value)
     }
 
     pub(super) fn string_literal(&mut self) -> Parsed {
         let start = self.at;
-        // A doubled quote closes the string and opens it again.
-        while self.raw() == b'"' {
+        // A doubled quote closes the string and opens it again, except on the ZX81.
+        while self.raw() == b'"' && (self.at == start || !self.dialect.is_zx81()) {
             self.at += 1;
             while self.raw() != b'"' {
                 if self.raw() == ENTER {

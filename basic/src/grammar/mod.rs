@@ -3,6 +3,9 @@
 //! One parser serves the compiler, the lints and the built-in firmware, so they cannot disagree.
 //! It turns a statement into postfix [`Step`]s. Like the ROM, it stops at the first byte that makes
 //! no sense, and the steps before that still count: a running program carries them out first.
+//!
+//! The text is in the machine's own codes. Everything that the parser says of it is in
+//! [common codes](Dialect::common).
 
 mod cursor;
 mod expression;

@@ -12,9 +12,7 @@ impl Parser<'_> {
         let (keyword, start) = (self.peek(), self.at);
         if keyword == REM {
             self.emit(Action::SkipLine);
-            while self.is_checking() && self.raw() != ENTER {
-                self.at += 1;
-            }
+            self.pass_rest_of_line();
             return Ok(());
         }
         self.advance();
@@ -23,6 +21,7 @@ impl Parser<'_> {
             _ if token::spelling(keyword, self.dialect).is_none() => {
                 self.fail(Problem::NotAStatement(start))
             }
+            _ if let Some(outcome) = self.zx81_statement(keyword) => outcome,
             CAT | FORMAT | MOVE | ERASE if is_timex => self.disk_command(),
             CLS | CONTINUE | COPY | NEW | RETURN | STOP | CAT => self.command(keyword),
             BORDER | CLOSE | GO_SUB | GO_TO | PAUSE => self.with_numbers(keyword, 1),
@@ -66,6 +65,32 @@ impl Parser<'_> {
             SOUND => self.sound(),
             RESET => self.reset(),
             _ => self.fail(Problem::NotAStatement(start)),
+        }
+    }
+
+    /// The statements that the ZX81 has and the Spectrum has not, or has in a richer form.
+    fn zx81_statement(&mut self, keyword: u8) -> Option<Parsed> {
+        Some(match keyword {
+            _ if !self.dialect.is_zx81() => return None,
+            CLEAR | FAST | SCROLL | SLOW => self.command(keyword),
+            PLOT | UNPLOT => self.with_numbers(keyword, 2),
+            INPUT => {
+                self.target().map(|of_type| self.emit(Action::Input { of_type, whole_line: false }))
+            }
+            LOAD | SAVE => self.expression_of(Type::String).map(|()| {
+                self.emit(Action::CheckFileName(keyword));
+                self.emit(Action::Tape(keyword, Payload::Program { has_line: false }));
+                // The editor never looks beyond the name.
+                self.pass_rest_of_line();
+            }),
+            _ => return None,
+        })
+    }
+
+    /// A running program has no need to: the next line is found by its length.
+    fn pass_rest_of_line(&mut self) {
+        while self.is_checking() && self.raw() != ENTER {
+            self.at += 1;
         }
     }
 

@@ -10,7 +10,7 @@ use crate::grammar::{Action, Parser};
 /// How zmakebas draws one column of a block graphic: neither half, top, bottom or both.
 pub(super) const COLUMNS: &[u8; 4] = b" '.:";
 
-fn block(left: u8, right: u8) -> Option<u8> {
+pub(super) fn block(left: u8, right: u8) -> Option<u8> {
     let halves =
         |drawn: u8| COLUMNS.iter().position(|known| *known == drawn).map(|at| [0, 1, 4, 5][at]);
     Some(FIRST_BLOCK | halves(left)? << 1 | halves(right)?)
@@ -53,23 +53,27 @@ impl Scan<'_> {
             self.at = self.text.len() - joined.trim_start_matches('\t').len();
             return;
         }
+        let is_zx81 = self.reader.dialect.is_zx81();
         match *rest.as_bytes() {
+            [b'{', ..] if let Some(inside) = braced(rest) => self.named_escape(inside),
+            [_, ..] if is_zx81 => self.zx81_escape(),
             [letter @ (b'a'..=b'u' | b'A'..=b'U'), ..] => self.put(2, &[udg(letter)]),
             [b'*', ..] => self.put(2, &[charset::COPYRIGHT]),
             [literal @ (b'\\' | b'@'), ..] => self.put(2, &[literal]),
-            [b'{', ..] if let Some(inside) = braced(rest) => self.named_escape(inside),
             [left, right, ..] if let Some(code) = block(left, right) => self.put(3, &[code]),
             // A backslash that ends the file joins nothing.
             _ if self.context == Context::Code && rest.trim().is_empty() => {
                 self.at = self.text.len()
             }
-            _ => {
-                let length =
-                    rest.chars().next().filter(|next| *next != '"').map_or(0, char::len_utf8);
-                let error = Diagnostic::error(format!("`\\{}` is not an escape", &rest[..length]));
-                self.refuse(length + 1, error.hint(r"UDGs are \a to \u, and a backslash is \\"));
-            }
+            _ => self.refuse_escape(r"UDGs are \a to \u, and a backslash is \\"),
         }
+    }
+
+    pub(super) fn refuse_escape(&mut self, hint: &str) {
+        let rest = &self.rest()[1..];
+        let length = rest.chars().next().filter(|next| *next != '"').map_or(0, char::len_utf8);
+        let error = Diagnostic::error(format!("`\\{}` is not an escape", &rest[..length]));
+        self.refuse(length + 1, error.hint(hint));
     }
 
     /// `\{...}`: a code, a sprite, a control, a hidden number or a keyword.
@@ -101,12 +105,12 @@ impl Scan<'_> {
                         .hint(format!("rows count from 0, and its last is {}", rows.len() - 1)),
                 ),
             }
-        } else if let Some(codes) = control(name) {
+        } else if let Some(codes) = control(name).filter(|_| !self.reader.dialect.is_zx81()) {
             self.put(length, &codes);
-        } else if name.eq_ignore_ascii_case("ENTER") {
-            self.put(length, &[charset::ENTER]);
+        } else if name.eq_ignore_ascii_case("ENTER") || name.eq_ignore_ascii_case("NEWLINE") {
+            self.put_common(length, &[charset::ENTER]);
         } else if let Some((code, _)) = keyword {
-            self.put(length, &[code]);
+            self.put_common(length, &[code]);
         } else if names.sprites_incomplete {
             self.put(length, &[FIRST_UDG]);
         } else if !name.strip_prefix("NUMBER ").is_some_and(|value| self.hide(length, value.trim()))
@@ -126,7 +130,8 @@ impl Scan<'_> {
                 u64::from_str_radix(digits, 16).ok().map(Number::long)
             }
             _ => {
-                let mut parser = Parser::typed(value.as_bytes(), 0, self.reader.dialect);
+                let typed = self.reader.dialect.own_codes(value.as_bytes());
+                let mut parser = Parser::typed(&typed, 0, self.reader.dialect);
                 let is_whole = parser.expression().is_ok() && parser.at == value.len();
                 match parser.steps.iter().map(|step| step.action).collect::<Vec<_>>()[..] {
                     [Action::Number(number)] if is_whole => Some(number),

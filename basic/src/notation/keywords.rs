@@ -2,6 +2,15 @@
 
 use tsdev_model::{Dialect, token};
 
+/// The first serves every dialect. The rest are the Spectrum's, for the ZX81.
+const OTHER_SPELLINGS: [(u8, &str); 5] = [
+    (token::RANDOMIZE, "RANDOMISE"),
+    (token::RANDOMIZE, "RANDOMIZE"),
+    (token::CONTINUE, "CONTINUE"),
+    (token::GO_TO, "GO TO"),
+    (token::GO_SUB, "GO SUB"),
+];
+
 /// A dialect's keywords, by their first letter and longest first.
 pub(crate) struct Keywords {
     by_first_letter: [Vec<(u8, &'static str)>; 32],
@@ -11,7 +20,8 @@ pub(crate) struct Keywords {
 impl Keywords {
     pub fn new(dialect: Dialect, any_case: bool) -> Keywords {
         let mut by_first_letter: [Vec<(u8, &str)>; 32] = Default::default();
-        for keyword in token::keywords(dialect).chain([(token::RANDOMIZE, "RANDOMISE")]) {
+        let others = &OTHER_SPELLINGS[..if dialect.is_zx81() { OTHER_SPELLINGS.len() } else { 1 }];
+        for keyword in token::keywords(dialect).chain(others.iter().copied()) {
             by_first_letter[usize::from(keyword.1.as_bytes()[0] & 31)].push(keyword);
         }
         for list in &mut by_first_letter {
@@ -20,7 +30,7 @@ impl Keywords {
         Keywords { by_first_letter, any_case }
     }
 
-    /// The token and length of the keyword that `text` starts with, if no letter runs on from it.
+    /// The common code and length of the keyword that `text` starts with, if no letter runs on from it.
     pub fn at_start_of(&self, text: &[u8]) -> Option<(u8, usize)> {
         let candidates = &self.by_first_letter[usize::from(text.first()? & 31)];
         candidates

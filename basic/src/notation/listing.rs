@@ -3,16 +3,18 @@
 use std::fmt::Write;
 
 use tsdev_model::charset::{self, ENTER, FIRST_BLOCK, FIRST_UDG, LAST_UDG, NUMBER};
-use tsdev_model::{Dialect, token};
+use tsdev_model::{Dialect, token, zx81};
 
 use super::escape::COLUMNS;
+use super::zx81::ZMAKEBAS_GREYS;
 
 /// A stored line, without its number and length, in zmakebas notation. Building the text gives
 /// the same bytes back, hidden numbers being worked out afresh from their digits.
 pub fn list_line(body: &[u8], dialect: Dialect) -> String {
-    let body = body.strip_suffix(&[ENTER]).unwrap_or(body);
+    let body = body.strip_suffix(&[dialect.own(ENTER)]).unwrap_or(body);
     let (mut text, mut in_quotes, mut in_remark, mut at) = (String::new(), false, false, 0);
-    while let Some(&code) = body.get(at) {
+    while let Some(&own) = body.get(at) {
+        let code = dialect.common(own);
         at += 1;
         let is_text = in_quotes || in_remark;
         match token::spelling(code, dialect) {
@@ -26,7 +28,8 @@ pub fn list_line(body: &[u8], dialect: Dialect) -> String {
                 }
                 text.push_str(keyword);
                 in_remark = code == token::REM;
-                let runs_on = body.get(at).is_some_and(|next| in_remark || *next != b':');
+                let runs_on =
+                    body.get(at).is_some_and(|next| in_remark || dialect.common(*next) != b':');
                 if is_word && runs_on && !keyword.ends_with('#') {
                     text.push(' ');
                 }
@@ -35,7 +38,10 @@ pub fn list_line(body: &[u8], dialect: Dialect) -> String {
                 in_quotes ^= code == b'"' && !in_remark;
                 // Spaces outside text, or at the end of a line, would not survive as they are.
                 let is_fragile = code == b' ' && (!is_text || at == body.len());
-                push_character(&mut text, code, is_fragile, dialect);
+                match dialect.is_zx81() {
+                    true => text += &zx81_character(own, is_fragile, is_text, dialect),
+                    false => push_character(&mut text, code, is_fragile, dialect),
+                }
             }
         }
     }
@@ -53,4 +59,23 @@ fn push_character(text: &mut String, code: u8, as_number: bool, dialect: Dialect
         (token::RND.., _) => write!(text, "\\{{{}}}", token::spelling(code, dialect).unwrap_or("")),
         _ => write!(text, "\\{{{code}}}"),
     };
+}
+
+fn zx81_character(code: u8, as_number: bool, is_text: bool, dialect: Dialect) -> String {
+    use zx81::charset::{INVERSE, QUOTE_IMAGE, decode};
+    match (code, decode(code), decode(code & !INVERSE)) {
+        (8..=10 | 136..=138, ..) => {
+            format!("\\{}", ZMAKEBAS_GREYS[usize::from(code % 8 + code / INVERSE * 3)])
+        }
+        (QUOTE_IMAGE, ..) => "`".to_owned(),
+        (_, Some(character), _) if !as_number => character.to_string(),
+        (_, None, Some(letter @ 'A'..='Z')) if is_text => letter.to_ascii_lowercase().to_string(),
+        (_, None, Some('£')) => r"\@".to_owned(),
+        // These two could be read as the start of a block graphic.
+        (_, None, Some(symbol)) if !".:".contains(symbol) => format!("\\{symbol}"),
+        _ => match token::spelling(dialect.common(code), dialect) {
+            Some(keyword) => format!("\\{{{keyword}}}"),
+            None => format!("\\{{{code}}}"),
+        },
+    }
 }

@@ -3,11 +3,12 @@
 mod escape;
 mod keywords;
 mod listing;
+mod zx81;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use tsdev_model::{Diagnostic, Dialect, FileId, Span, charset, token};
+use tsdev_model::{Diagnostic, Dialect, Family, FileId, Span, charset, token};
 
 use crate::Number;
 pub(crate) use keywords::Keywords;
@@ -28,11 +29,18 @@ pub enum Notation {
     Bas2tap,
     /// timexsinclair.com's listings: zmakebas's escapes, with no labels or joined lines.
     Archive,
+    /// zxtext2p and the EightyOne emulator, for the ZX81.
+    Zxtext2p,
 }
 
 impl Notation {
-    pub const ALL: [Notation; 4] =
-        [Notation::Zmakebas, Notation::ZmakebasPlus, Notation::Bas2tap, Notation::Archive];
+    pub const ALL: [Notation; 5] = [
+        Notation::Zmakebas,
+        Notation::ZmakebasPlus,
+        Notation::Bas2tap,
+        Notation::Archive,
+        Notation::Zxtext2p,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -40,6 +48,7 @@ impl Notation {
             Notation::ZmakebasPlus => "zmakebas-plus",
             Notation::Bas2tap => "bas2tap",
             Notation::Archive => "archive",
+            Notation::Zxtext2p => "zxtext2p",
         }
     }
 
@@ -47,9 +56,14 @@ impl Notation {
         Notation::ALL.into_iter().find(|notation| notation.name().eq_ignore_ascii_case(name))
     }
 
+    /// Whether it can describe a family's programs.
+    pub fn suits(self, family: Family) -> bool {
+        self != if family == Family::Zx81 { Notation::Bas2tap } else { Notation::Zxtext2p }
+    }
+
     /// Whether it has `@labels` and lines joined by a backslash.
     pub(crate) fn has_labels(self) -> bool {
-        matches!(self, Notation::Zmakebas | Notation::ZmakebasPlus)
+        matches!(self, Notation::Zmakebas | Notation::ZmakebasPlus | Notation::Zxtext2p)
     }
 }
 
@@ -87,6 +101,8 @@ pub(crate) struct Reader<'a> {
     /// Variables such as `format2`, in lower case, that would otherwise start with a keyword.
     /// With none given, every such word is a variable.
     pub variables: Option<&'a BTreeSet<String>>,
+    /// Outside strings and REMs, a ZX81's lower case is read as capitals rather than inverses.
+    pub folds_case: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -116,6 +132,7 @@ pub fn tokenise(text: &str, dialect: Dialect) -> Typed {
         names: &Names::default(),
         labels: &BTreeMap::new(),
         variables: Some(&BTreeSet::new()),
+        folds_case: false,
     };
     reader.read(text, Span::new(file, 0..text.len()))
 }
@@ -159,37 +176,52 @@ impl<'a> Scan<'a> {
         self.at += length;
     }
 
+    /// As [`Scan::put`], given common codes.
+    fn put_common(&mut self, length: usize, codes: &[u8]) {
+        let start = self.typed.bytes.len();
+        self.put(length, codes);
+        self.typed.bytes[start..]
+            .iter_mut()
+            .for_each(|code| *code = self.reader.dialect.own(*code));
+    }
+
+    fn last_common(&self) -> Option<u8> {
+        self.typed.bytes.last().map(|code| self.reader.dialect.common(*code))
+    }
+
     /// Moves over `length` bytes of source, which are wrong.
     fn refuse(&mut self, length: usize, error: Diagnostic) {
         self.typed.errors.push(error.at(Span::new(self.file, self.at..self.at + length)));
-        self.put(length, b"0");
+        self.put_common(length, b"0");
     }
 
     fn next(&mut self, character: char) {
-        let notation = self.reader.notation;
+        let Reader { notation, dialect, .. } = *self.reader;
         match (character, self.context) {
+            _ if dialect.is_zx81() && self.zx81_spelling() => {}
             ('\\', _) if notation != Notation::Bas2tap => self.backslash_escape(),
             ('{', _) if notation == Notation::Bas2tap && self.brace_escape() => {}
             (' ' | '\t', Context::Code) => self.at += 1,
-            ('\t', _) => self
-                .put(1, &[if notation == Notation::Bas2tap { charset::COMMA_TAB } else { b' ' }]),
+            ('\t', _) => self.put_common(
+                1,
+                &[if notation == Notation::Bas2tap { charset::COMMA_TAB } else { b' ' }],
+            ),
             ('"', Context::Code) => {
-                let after_val =
-                    matches!(self.typed.bytes.last(), Some(&(token::VAL | token::VAL_STRING)));
+                let after_val = matches!(self.last_common(), Some(token::VAL | token::VAL_STRING));
                 self.context = Context::Quoted { after_val };
-                self.put(1, b"\"");
+                self.put_common(1, b"\"");
             }
             ('"', Context::Quoted { .. }) => {
                 self.context = Context::Code;
-                self.put(1, b"\"");
+                self.put_common(1, b"\"");
             }
             ('@', Context::Code | Context::Quoted { .. })
                 if notation.has_labels() && self.reference() => {}
             ('|', Context::Code) if notation.has_labels() && self.shown_and_stored() => {}
             ('a'..='z' | 'A'..='Z' | '<' | '>', Context::Code) => self.word(),
-            _ => match charset::encode(character) {
+            _ => match dialect.encode(character) {
                 Some(code) => self.put(character.len_utf8(), &[code]),
-                None => self.refuse(character.len_utf8(), unknown_character(character)),
+                None => self.refuse(character.len_utf8(), unknown_character(character, dialect)),
             },
         }
     }
@@ -207,9 +239,15 @@ impl<'a> Scan<'a> {
         let keyword = self.reader.keywords.at_start_of(rest).filter(|_| !is_variable);
         let Some((code, length)) = keyword else {
             let length = if is_variable { whole } else { letters.max(1) };
-            return rest[..length].iter().for_each(|byte| self.put(1, &[*byte]));
+            for byte in &rest[..length] {
+                match self.reader.dialect.encode(char::from(*byte)) {
+                    Some(code) if !self.reader.folds_case => self.put(1, &[code]),
+                    _ => self.put_common(1, &[*byte]),
+                }
+            }
+            return;
         };
-        self.put(length, &[code]);
+        self.put_common(length, &[code]);
         if code == token::REM {
             self.context = Context::Remark;
             self.at += usize::from(self.rest().starts_with([' ', '\t']));
@@ -232,7 +270,7 @@ impl<'a> Scan<'a> {
         let value = &self.rest()[1..];
         let length =
             value.bytes().take_while(|byte| byte.is_ascii_digit() || *byte == b'.').count();
-        self.typed.bytes.last().is_some_and(u8::is_ascii_digit)
+        self.last_common().is_some_and(|last| last.is_ascii_digit())
             && self.hide(length + 1, &value[..length])
     }
 
@@ -270,7 +308,7 @@ impl<'a> Scan<'a> {
                 (_, Some(value), _) => value.to_string(),
                 _ => continue,
             };
-            self.put(name.len() + 1, text.as_bytes());
+            self.put_common(name.len() + 1, text.as_bytes());
             return true;
         }
         let name = &rest[..rest.bytes().take_while(|byte| is_name_byte(*byte)).count()];
@@ -285,11 +323,14 @@ impl<'a> Scan<'a> {
     }
 }
 
-fn unknown_character(character: char) -> Diagnostic {
+fn unknown_character(character: char, dialect: Dialect) -> Diagnostic {
     let error =
         Diagnostic::error(format!("the machine has no character `{}`", character.escape_debug()));
     error.hint(match character {
         '“' | '”' | '„' => "this is a curly quote; write a straight one, \"",
+        _ if dialect.is_zx81() && !"–—−".contains(character) => {
+            r#"it has capitals, digits, graphics and " £ $ : ? ( ) > < = + - * / ; , ."#
+        }
         '‘' | '’' => "this is a curly apostrophe; write a straight one, '",
         '–' | '—' | '−' => "this is a dash; write a minus sign, -",
         _ => r"draw it as a UDG, or give a character code as `\{65}`",

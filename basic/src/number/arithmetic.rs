@@ -21,10 +21,10 @@ macro_rules! efforts {
 efforts! {
     ShortAdd LongAdd AlignBit NegativeOperand NormaliseBit Subtract Compare
     ShortMultiply MultiplyByZero LongMultiply MultiplyBit Divide QuotientZeroBit DivideZero Lengthen LengthenBit
-    TruncateShort TruncateLong Floor FloorNegative Round RoundLong SeriesTerm
+    TruncateShort TruncateLong Floor FloorNegative Round RoundBit RoundLong SeriesTerm
     Exp Ln Sine Cosine Tangent Arctangent ArctangentLarge Arcsine Arccosine Power SquareRoot Random
-    Literal WholeDigit FractionDigit ScaleStep
-    Format FormatBit FormatLarge FormatSmall FormatFractionDigit FormatFractionBit
+    Literal WholeDigit FractionDigit Scale ScaleStep
+    Format FormatBit FormatLarge FormatSmall FormatFractionDigit FormatFractionBit FormatCharacter
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,6 +54,8 @@ impl Comparison {
 #[derive(Clone, Debug)]
 pub struct Calculator {
     rounds_division: bool,
+    /// The ZX81 has only the long form. Short operands are still understood, as constants.
+    pub(super) has_short_form: bool,
     /// How often each [`Effort`] has been made.
     pub efforts: [u32; Effort::ALL.len()],
     /// What the ROM would have left in its first four calculator memories.
@@ -63,7 +65,13 @@ pub struct Calculator {
 impl Calculator {
     pub fn new(dialect: Dialect) -> Calculator {
         let efforts = [0; Effort::ALL.len()];
-        Calculator { rounds_division: dialect.rounds_division, efforts, scratch: [None; 4] }
+        let (rounds_division, has_short_form) = (dialect.rounds_division, !dialect.is_zx81());
+        Calculator { rounds_division, has_short_form, efforts, scratch: [None; 4] }
+    }
+
+    /// `number` in a form that the machine has.
+    pub fn storable(&self, number: Number) -> Number {
+        if self.has_short_form || !number.is_short() { number } else { number.parts().packed() }
     }
 
     pub(super) fn count(&mut self, effort: Effort, times: u32) {
@@ -76,7 +84,7 @@ impl Calculator {
     }
 
     fn parts(&mut self, number: Number) -> Parts {
-        if number.is_short() {
+        if number.is_short() && self.has_short_form {
             self.count(Effort::Lengthen, 1);
             self.count(Effort::LengthenBit, number.magnitude().leading_zeros() % 8);
         }
@@ -84,7 +92,7 @@ impl Calculator {
     }
 
     pub fn add(&mut self, left: Number, right: Number) -> Outcome {
-        if left.is_short() && right.is_short() {
+        if left.is_short() && right.is_short() && self.has_short_form {
             let value =
                 |Number([_, sign, low, high, _])| i32::from_le_bytes([low, high, sign, sign]);
             let [low, high, sign, _] = value(left).wrapping_add(value(right)).to_le_bytes();
@@ -120,7 +128,7 @@ impl Calculator {
 
     pub fn multiply(&mut self, left: Number, right: Number) -> Outcome {
         let negative = left.is_negative() != right.is_negative();
-        if left.is_short() && right.is_short() {
+        if left.is_short() && right.is_short() && self.has_short_form {
             self.count(Effort::ShortMultiply, 1);
             if let Some(product) = left.magnitude().checked_mul(right.magnitude()) {
                 return Ok(Number::short(product, negative && product != 0));
@@ -213,6 +221,7 @@ impl Calculator {
         );
         match whole_bits {
             0 => Number::ZERO,
+            _ if !self.has_short_form => Parts { mantissa: kept, ..parts }.packed(),
             1..=16 => Number::short((kept >> (32 - whole_bits)) as u16, parts.negative),
             17 if parts.negative && kept == 1 << 31 => Number::short(0, true),
             _ => Parts { mantissa: kept, ..parts }.packed(),
@@ -237,6 +246,9 @@ impl Calculator {
 
     /// The nearest whole number, as its size and whether it is negative; none beyond 65535.
     pub fn round(&mut self, number: Number) -> Result<Option<(u16, bool)>, Report> {
+        if !self.has_short_form {
+            return Ok(self.round_by_bits(number).map(|size| (size, number.is_negative())));
+        }
         let whole = self.nearest_whole(number)?;
         Ok(whole.is_short().then(|| (whole.magnitude(), whole.is_negative())))
     }

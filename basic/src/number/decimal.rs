@@ -6,15 +6,15 @@ use tsdev_model::Report;
 use super::arithmetic::{Outcome, shift_rounding};
 use super::{Calculator, Effort, Number};
 
-const LOG10_2: Number = Number::long(0x7F_1A20_9A85);
+pub(super) const LOG10_2: Number = Number::long(0x7F_1A20_9A85);
 /// PRINT shows this many digits.
-const PRECISION: usize = 8;
+pub(super) const PRECISION: usize = 8;
 
 /// The value 0.d1d2d3… × 10^point.
 #[derive(Default)]
-struct Decimal {
-    digits: Vec<u8>,
-    point: i32,
+pub(super) struct Decimal {
+    pub digits: Vec<u8>,
+    pub point: i32,
 }
 
 impl Calculator {
@@ -66,7 +66,11 @@ impl Calculator {
         }
         self.count(Effort::Format, 1);
         let sign = if number.is_negative() { "-" } else { "" };
-        Ok(format!("{sign}{}", self.decimal(number.abs())?.text()))
+        let text = match self.has_short_form {
+            true => self.decimal(number.abs())?.text(PRECISION as i32),
+            false => self.zx81_text(number.abs())?,
+        };
+        Ok(format!("{sign}{text}"))
     }
 
     /// About how many decimal places `twos` binary places make, whichever way.
@@ -134,7 +138,7 @@ impl Calculator {
 
 impl Decimal {
     /// Rounds, and drops the zeros at the end.
-    fn finish(&mut self, round_up: bool) {
+    pub fn finish(&mut self, round_up: bool) {
         let vanishing = if round_up { 9 } else { 0 };
         while self.digits.pop_if(|digit| *digit == vanishing).is_some() {}
         match self.digits.last_mut() {
@@ -143,7 +147,8 @@ impl Decimal {
         }
     }
 
-    fn text(&self) -> String {
+    /// With more than `widest` digits before the point, it has an exponent.
+    pub fn text(&self, widest: i32) -> String {
         let digits: String = self.digits.iter().map(|digit| char::from(b'0' + digit)).collect();
         let with_point = |at: usize| match digits.split_at_checked(at) {
             Some((whole, fraction)) if !fraction.is_empty() => format!("{whole}.{fraction}"),
@@ -152,7 +157,7 @@ impl Decimal {
         match self.point {
             0 => format!("0.{digits}"),
             -4..0 => format!(".{}{digits}", "0".repeat(-self.point as usize)),
-            1..=8 => with_point(self.point as usize),
+            1.. if self.point <= widest => with_point(self.point as usize),
             _ => format!("{}E{:+}", with_point(1), self.point - 1),
         }
     }

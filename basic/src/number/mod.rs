@@ -3,11 +3,13 @@
 //! A number has two forms. A whole number up to 65535 may be `0, sign, low, high, 0` in two's
 //! complement. Any number may be an exponent plus 128 and then a 32-bit mantissa in [0.5, 1), whose
 //! top bit is replaced by the sign. Which form a result takes is visible to programs, so it is
-//! modelled, as is the malformed -65536 that the short form's addition can make.
+//! modelled, as is the malformed -65536 that the short form's addition can make. The ZX81 has
+//! the long form alone.
 
 mod arithmetic;
 mod decimal;
 mod functions;
+mod zx81;
 
 pub use arithmetic::{Calculator, Comparison, Effort};
 

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use tsdev_model::{Diagnostic, Diagnostics, Loader, Sources, Span, Warning, token};
+use tsdev_model::{Diagnostic, Diagnostics, Dialect, Loader, Sources, Span, Warning, token};
 
 use super::outline::SourceLine;
 use super::{Line, Options, Outline, Program, Surroundings, explain, lint};
-use crate::grammar::{Action, CheckedLine, Payload, Step, check_line, with_hidden};
+use crate::grammar::{Action, CheckedLine, Payload, Step, check_line, significant, with_hidden};
 use crate::notation::{Keywords, Reader, Typed};
 use crate::{Names, Notation};
 
@@ -16,6 +16,8 @@ pub(super) struct Analysed {
     pub number: u16,
     pub body: Span,
     pub typed: Typed,
+    /// The typed bytes as common codes.
+    pub codes: Vec<u8>,
     pub checked: CheckedLine,
 }
 
@@ -30,6 +32,11 @@ pub(super) struct LineReference {
 }
 
 impl Analysed {
+    fn new(number: u16, body: Span, typed: Typed, dialect: Dialect) -> Analysed {
+        let codes = typed.bytes.iter().map(|code| dialect.common(*code)).collect();
+        Analysed { number, body, codes, checked: check_line(&typed.bytes, dialect), typed }
+    }
+
     pub fn is_sound(&self) -> bool {
         self.typed.errors.is_empty() && self.checked.error.is_none()
     }
@@ -47,7 +54,7 @@ impl Analysed {
 
     /// A variable's name, in lower case and without spaces.
     pub fn name(&self, step: &Step) -> String {
-        let letters = self.typed.bytes[step.text.clone()]
+        let letters = self.codes[step.text.clone()]
             .iter()
             .filter(|byte| byte.is_ascii_alphanumeric() || **byte == b'$');
         letters.map(|byte| char::from(byte.to_ascii_lowercase())).collect()
@@ -56,8 +63,9 @@ impl Analysed {
     /// The whole number that `steps` end with, as `100` or `VAL "100"`, and its digits.
     pub fn last_literal(&self, steps: &[Step]) -> Option<(u16, Range<usize>)> {
         match steps {
-            [.., Step { action: Action::Number(number), text }] if number.is_short() => {
-                Some((number.to_f64() as u16, text.clone()))
+            [.., Step { action: Action::Number(number), text }] => {
+                let whole = number.to_f64() as u16;
+                (f64::from(whole) == number.to_f64()).then(|| (whole, text.clone()))
             }
             [
                 ..,
@@ -65,10 +73,7 @@ impl Analysed {
                 Step { action: Action::Function(token::VAL), .. },
             ] => {
                 let digits = text.start + 1..text.end - 1;
-                Some((
-                    str::from_utf8(&self.typed.bytes[digits.clone()]).ok()?.parse().ok()?,
-                    digits,
-                ))
+                Some((str::from_utf8(&self.codes[digits.clone()]).ok()?.parse().ok()?, digits))
             }
             _ => None,
         }
@@ -96,7 +101,7 @@ impl Analysed {
         })
     }
 
-    fn line(&self) -> Line {
+    fn line(&self, dialect: Dialect) -> Line {
         let mut hidden = self.checked.hidden.clone();
         for (at, number) in &self.typed.overrides {
             if let Some((_, bytes)) = hidden.iter_mut().find(|(position, _)| position == at) {
@@ -104,11 +109,12 @@ impl Analysed {
             }
         }
         let statements = self.checked.statements.iter().map(|statement| self.span(&statement.text));
-        Line {
-            number: self.number,
-            body: with_hidden(&self.typed.bytes, &hidden),
-            statements: statements.collect(),
+        let mut body = with_hidden(&self.typed.bytes, &hidden);
+        if dialect.is_zx81() {
+            // Its editor takes spaces after a line number for part of that number.
+            body.drain(..significant(&body, 0, dialect));
         }
+        Line { statements: statements.collect(), ..Line::new(self.number, body, dialect) }
     }
 }
 
@@ -125,6 +131,13 @@ impl Outline {
         let mut lines = self.analyse(&loader.sources, names);
         if self.options.renumber {
             lines.iter_mut().for_each(|line| self.retarget(line, &mut diagnostics));
+        }
+        let Options { notation, model, .. } = self.options;
+        if !notation.suits(model.dialect.family) {
+            let message =
+                format!("the {} notation is not for the {}", notation.name(), model.title);
+            diagnostics.push(Diagnostic::error(message).at(Span::new(self.main, 0..0)));
+            return (Program::default(), diagnostics);
         }
         if lines.is_empty() && !diagnostics.has_errors() {
             let warning =
@@ -152,8 +165,9 @@ impl Outline {
             ));
         }
         diagnostics.extend(errors);
-        lint::run(&lines, self.options.model, surroundings, &loader.sources, &mut diagnostics);
-        (Program { lines: lines.iter().map(Analysed::line).collect() }, diagnostics)
+        lint::run(&lines, self.options, surroundings, &loader.sources, &mut diagnostics);
+        let lines = lines.iter().map(|line| line.line(self.options.model.dialect)).collect();
+        (Program { lines }, diagnostics)
     }
 
     fn analyse(&self, sources: &Sources, names: &Names) -> Vec<Analysed> {
@@ -168,15 +182,10 @@ impl Outline {
         let keywords = Keywords::new(model.dialect, any_case);
         let analyse = |line: &SourceLine, variables: Option<&BTreeSet<String>>| {
             let (dialect, labels) = (model.dialect, &self.labels);
+            let (keywords, folds_case) = (&keywords, dialect.is_zx81());
             let reader =
-                Reader { notation, dialect, keywords: &keywords, names, labels, variables };
-            let typed = reader.read(text(line), line.body);
-            Analysed {
-                number: line.number,
-                body: line.body,
-                checked: check_line(&typed.bytes, dialect),
-                typed,
-            }
+                Reader { notation, dialect, keywords, names, labels, variables, folds_case };
+            Analysed::new(line.number, line.body, reader.read(text(line), line.body), dialect)
         };
         let mut variables = BTreeSet::new();
         let lines: Vec<Analysed> =
@@ -199,17 +208,18 @@ impl Outline {
     }
 
     fn better_notation(&self, loader: &mut Loader, names: &Names) -> Option<Notation> {
-        Notation::ALL.into_iter().filter(|other| *other != self.options.notation).find(
-            |&notation| {
-                let other = Outline::read(loader, self.main, Options { notation, ..self.options });
-                !other.diagnostics.has_errors()
-                    && other.analyse(&loader.sources, names).iter().all(Analysed::is_sound)
-            },
-        )
+        let family = self.options.model.dialect.family;
+        let is_other = |other: &Notation| *other != self.options.notation && other.suits(family);
+        Notation::ALL.into_iter().filter(is_other).find(|&notation| {
+            let other = Outline::read(loader, self.main, Options { notation, ..self.options });
+            !other.diagnostics.has_errors()
+                && other.analyse(&loader.sources, names).iter().all(Analysed::is_sound)
+        })
     }
 
     /// After renumbering, points each jump at the line that it used to reach.
     fn retarget(&self, line: &mut Analysed, diagnostics: &mut Diagnostics) {
+        let dialect = self.options.model.dialect;
         let references: Vec<LineReference> = line.line_references().collect();
         for reference in references.iter().filter(|reference| reference.is_computed) {
             let warning = Diagnostic::warning(
@@ -231,13 +241,13 @@ impl Outline {
                 self.lines.iter().find(|line| line.given.is_some_and(|(given, _)| given >= old));
             let new = landing
                 .map_or(self.lines.last().map_or(0, |last| last.number + 1), |line| line.number);
-            let new = new.to_string().into_bytes();
+            let new = dialect.own_codes(new.to_string().as_bytes());
             for (at, _) in line.typed.overrides.iter_mut().filter(|(at, _)| *at >= digits.end) {
                 *at = *at + new.len() - digits.len();
             }
             line.typed.origins.splice(digits.clone(), vec![origin; new.len()]);
             line.typed.bytes.splice(digits, new);
         }
-        line.checked = check_line(&line.typed.bytes, self.options.model.dialect);
+        *line = Analysed::new(line.number, line.body, std::mem::take(&mut line.typed), dialect);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use tsdev_model::{Diagnostic, MODELS, Model, Sources, token};
+use tsdev_model::{Diagnostic, Model, Sources, TS2068, token};
 
 use super::compile::Analysed;
 use crate::grammar::{Action, LAST_LINE_NUMBER, Problem, SyntaxError, Type};
@@ -21,16 +21,41 @@ const FOREIGN_WORDS: [(&str, &str); 9] = [
     ("slow", "SLOW is the TS1000's word: this machine has one speed"),
 ];
 
-/// The keyword of another model that `text` starts with.
+/// The same for the ZX81, which lacks much that the Spectrum has.
+const NOT_ON_THE_ZX81: [(&str, &str); 15] = [
+    ("data read restore", "keep the values in a string, and pick them out with CODE A$(N)"),
+    ("def fn", "keep the expression in a string, and use VAL F$"),
+    ("ink paper flash bright border over attr", "the screen is black and white"),
+    ("inverse", "write inverse letters in lower case, and other inverses as `\\1`"),
+    ("draw circle", "PLOT each point in a loop"),
+    ("beep sound", "the machine has no sound"),
+    ("point screen", "PRINT AT the place, then PEEK (PEEK 16398+256*PEEK 16399)"),
+    ("bin", "write the number in decimal"),
+    ("in out", "use machine code in a REM"),
+    ("merge verify", "the tape has only LOAD and SAVE"),
+    ("stick", "read the keys with INKEY$"),
+    ("val", "VAL gives only numbers"),
+    ("else", "there is no ELSE: use a second IF, or GOTO"),
+    ("end", "there is no END: use STOP"),
+    ("while", "there is no WHILE: use IF and GOTO"),
+];
+
+/// What to write on `model` in place of a word from another BASIC.
+pub(super) fn replacement(word: &str, model: &Model) -> Option<&'static str> {
+    let table = if model.dialect.is_zx81() { &NOT_ON_THE_ZX81[..] } else { &FOREIGN_WORDS };
+    let word = word.split([' ', '$']).next()?;
+    let has_word = |words: &str| words.split(' ').any(|known| known.eq_ignore_ascii_case(word));
+    table.iter().find(|(words, _)| has_word(words)).map(|(_, advice)| *advice)
+}
+
+/// The keyword that `text` starts with, if the TS2068 has it and `model` has not.
 pub(super) fn foreign_keyword(
     text: &[u8],
     model: &Model,
 ) -> Option<(&'static str, &'static Model)> {
-    MODELS.into_iter().find_map(|other| {
-        let (code, _) = Keywords::new(other.dialect, true).at_start_of(text)?;
-        let spelling = token::spelling(code, other.dialect)?;
-        token::spelling(code, model.dialect).is_none().then_some((spelling, other))
-    })
+    let (code, _) = Keywords::new(TS2068.dialect, true).at_start_of(text)?;
+    let spelling = token::spelling(code, TS2068.dialect)?;
+    token::spelling(code, model.dialect).is_none().then_some((spelling, &TS2068))
 }
 
 pub(super) fn syntax_error(
@@ -61,7 +86,7 @@ impl Refusal<'_> {
             |culprit: &Range<usize>, message: &str| self.advise(at(culprit, message), culprit);
 
         match self.error.problem {
-            Problem::Expected(wanted) if stop >= self.line.typed.bytes.len() => {
+            Problem::Expected(wanted) if stop >= self.line.codes.len() => {
                 advised(&here, &format!("expected {wanted}, but the line ends"))
             }
             Problem::Expected(wanted) => {
@@ -98,8 +123,12 @@ impl Refusal<'_> {
                     .hint("write an array's subscripts together, as in a(1,2)")
             }
             Problem::UnclosedString(start) => {
-                at(&(start..stop), "this string has no closing quote")
-                    .hint("write a quote inside a string as two, \"\"")
+                at(&(start..stop), "this string has no closing quote").hint(
+                    match self.model.dialect.is_zx81() {
+                        true => "write a quote inside a string as `",
+                        false => "write a quote inside a string as two, \"\"",
+                    },
+                )
             }
             Problem::NumberTooBig(start) => at(&(start..stop), "this number is beyond the machine")
                 .hint("the limit is about 1.7E38, or 16 digits after BIN"),
@@ -121,25 +150,31 @@ impl Refusal<'_> {
             line.checked.steps.iter().rev().find(|step| matches!(step.action, Action::Find(_)));
         let before =
             last_variable.filter(|step| step.text.end == error.at).map(|step| line.name(step));
-        let foreign = [text_from(span.start), before.as_deref().unwrap_or("")]
-            .into_iter()
-            .find_map(|text| foreign_keyword(text.as_bytes(), model));
+        // VAL$ has been read as VAL and a dollar sign.
+        let previous = line.span(&(culprit.start.saturating_sub(1)..culprit.start));
+        let longer = Some(text_from(previous.start)).filter(|_| word == "$");
+        let foreign =
+            [text_from(span.start), before.as_deref().unwrap_or(""), longer.unwrap_or("")]
+                .into_iter()
+                .find_map(|text| foreign_keyword(text.as_bytes(), model));
         let is_word = word.starts_with(|first: char| first.is_ascii_alphabetic());
         let is_keyword = is_word && self.keyword_at(culprit.start).is_some();
         let is_assignment = text_from(span.end).trim_start().starts_with(['=', '$', '(']);
-        let follows_then =
-            line.typed.bytes.iter().take(culprit.start).next_back() == Some(&token::THEN);
-        let foreign_word = FOREIGN_WORDS
-            .iter()
-            .find(|(known, _)| known.eq_ignore_ascii_case(word) && !is_assignment);
+        let follows_then = line.codes.iter().take(culprit.start).next_back() == Some(&token::THEN);
+        let is_zx81 = model.dialect.is_zx81();
 
         if let Some((spelling, other)) = foreign {
-            diagnostic.hint(format!(
-                "{spelling} is a keyword of the {}, not of the {}",
-                other.title, model.title
-            ))
-        } else if let Some((_, advice)) = foreign_word {
-            diagnostic.hint(*advice)
+            let (theirs, ours) = (other.title, model.title);
+            let diagnostic = diagnostic
+                .hint(format!("{spelling} is a keyword of the {theirs}, not of the {ours}"));
+            replacement(spelling, model).into_iter().fold(diagnostic, Diagnostic::hint)
+        } else if let Some(advice) =
+            replacement(word, model).filter(|_| !is_assignment && !is_keyword)
+        {
+            diagnostic.hint(advice)
+        } else if is_zx81 && word == ":" {
+            diagnostic
+                .hint(format!("the {} has one statement to a line; start another", model.title))
         } else if is_keyword && matches!(error.problem, Problem::Expected("a variable" | "a value"))
         {
             diagnostic.hint(format!(
@@ -153,7 +188,8 @@ impl Refusal<'_> {
             }
             diagnostic.hint(self.statement_hint())
         } else if follows_then && !is_word {
-            diagnostic.hint("to jump, write THEN GO TO")
+            let go_to = token::spelling(token::GO_TO, model.dialect).unwrap_or_default();
+            diagnostic.hint(format!("to jump, write THEN {go_to}"))
         } else if is_word && is_assignment {
             diagnostic.hint("an assignment starts with LET")
         } else {
@@ -168,11 +204,13 @@ impl Refusal<'_> {
     /// What can be said from the statement alone.
     fn statement_hint(&self) -> String {
         let start = self.line.checked.statements.last().map_or(0, |statement| statement.text.start);
-        let read = self.line.typed.bytes.iter().take(self.error.at).skip(start);
+        let read = self.line.codes.iter().take(self.error.at).skip(start);
         let count = |bracket: u8| read.clone().filter(|byte| **byte == bracket).count();
         if count(b'(') > count(b')') {
             "check the brackets, and the commas inside them".into()
-        } else if let Some(form) = self.keyword_at(start).and_then(usage) {
+        } else if let Some(form) =
+            self.keyword_at(start).and_then(|keyword| usage(keyword, self.model))
+        {
             format!("the form is {form}")
         } else {
             "the machine's editor would refuse this line here".into()
@@ -181,12 +219,12 @@ impl Refusal<'_> {
 
     /// The word or the single byte at an offset.
     fn item(&self, at: usize) -> Range<usize> {
-        let typed = &self.line.typed;
+        let (typed, codes) = (&self.line.typed, &self.line.codes);
         let is_joined = |next: &usize| {
-            typed.bytes[*next].is_ascii_alphanumeric()
+            codes[*next].is_ascii_alphanumeric()
                 && (*next == at || typed.origins[next - 1].end >= typed.origins[*next].start)
         };
-        at..at + (at..typed.bytes.len()).take_while(is_joined).count().max(1)
+        at..at + (at..codes.len()).take_while(is_joined).count().max(1)
     }
 
     fn written(&self, range: &Range<usize>) -> &str {
@@ -194,11 +232,19 @@ impl Refusal<'_> {
     }
 
     fn keyword_at(&self, at: usize) -> Option<&'static str> {
-        token::spelling(*self.line.typed.bytes.get(at)?, self.model.dialect)
+        token::spelling(*self.line.codes.get(at)?, self.model.dialect)
     }
 }
 
-fn usage(keyword: &str) -> Option<&'static str> {
+fn usage(keyword: &str, model: &Model) -> Option<&'static str> {
+    const ZX81_FORMS: [&str; 6] = [
+        "CLEAR alone; code in a REM needs no room made for it",
+        "INPUT variable; PRINT any prompt first",
+        "LOAD \"name\"",
+        "PRINT AT row,column;item;item, with `;` or `,` between items and a ` for a quote",
+        "SAVE \"name\"",
+        "UNPLOT x,y",
+    ];
     const FORMS: [&str; 22] = [
         "BEEP seconds,pitch",
         "CIRCLE x,y,radius",
@@ -223,5 +269,6 @@ fn usage(keyword: &str) -> Option<&'static str> {
         "SAVE \"name\", then LINE n, CODE start,length, SCREEN$, DATA a() or nothing",
         "SOUND register,value;register,value",
     ];
-    FORMS.into_iter().find(|form| form.starts_with(keyword))
+    let own = ZX81_FORMS.into_iter().filter(|_| model.dialect.is_zx81());
+    own.chain(FORMS).find(|form| form.starts_with(keyword))
 }

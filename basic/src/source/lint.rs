@@ -9,10 +9,10 @@ use tsdev_model::{
 };
 
 use super::compile::Analysed;
-use super::explain::foreign_keyword;
-use super::reachability;
+use super::explain::{foreign_keyword, replacement};
+use super::{Options, reachability};
 use crate::grammar::{Action, Kind, Payload, Step};
-use crate::notation::Keywords;
+use crate::notation::{Keywords, Notation};
 
 /// A file that a program could load from its tape.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,6 +35,7 @@ pub struct Surroundings {
 struct Lints<'a> {
     lines: &'a [Analysed],
     model: &'a Model,
+    notation: Notation,
     surroundings: &'a Surroundings,
     sources: &'a Sources,
     diagnostics: &'a mut Diagnostics,
@@ -42,12 +43,12 @@ struct Lints<'a> {
 
 pub(super) fn run(
     lines: &[Analysed],
-    model: &Model,
+    Options { model, notation, .. }: Options,
     surroundings: &Surroundings,
     sources: &Sources,
     diagnostics: &mut Diagnostics,
 ) {
-    let mut lints = Lints { lines, model, surroundings, sources, diagnostics };
+    let mut lints = Lints { lines, model, notation, surroundings, sources, diagnostics };
     let is_whole = !surroundings.is_part
         && !lints.any(|action| matches!(action, Action::Tape(token::MERGE, _)));
     if is_whole {
@@ -69,8 +70,8 @@ pub fn spectrum_address_warning(
     prefix: &str,
     span: Span,
 ) -> Option<Diagnostic> {
-    let routine =
-        Routine::at(address, &SPECTRUM_48).filter(|_| Routine::at(address, model).is_none())?;
+    let has_it_elsewhere = Routine::at(address, model).is_none() && !model.dialect.is_zx81();
+    let routine = Routine::at(address, &SPECTRUM_48).filter(|_| has_it_elsewhere)?;
     let (name, here) = (routine.name(), routine.address(model));
     let message = format!(
         "{address} (${address:04X}) is {name} in the Spectrum's ROM, but not in the {}'s",
@@ -108,9 +109,8 @@ impl<'a> Lints<'a> {
 
     /// The unread part of lines with errors, which may hold anything.
     fn unread(&self) -> Vec<String> {
-        let rest = |line: &Analysed| {
-            Some(line.typed.bytes.get(line.checked.error?.at..)?.to_ascii_lowercase())
-        };
+        let rest =
+            |line: &Analysed| Some(line.codes.get(line.checked.error?.at..)?.to_ascii_lowercase());
         self.lines
             .iter()
             .filter_map(rest)
@@ -150,12 +150,25 @@ impl<'a> Lints<'a> {
                     {
                         continue;
                     }
-                    self.diagnostics.push(
-                        self.never_assigned(&text, name.kind, &assigned).at(line.span(&step.text)),
-                    );
+                    let finding = self
+                        .inverse_letters(line, step)
+                        .unwrap_or_else(|| self.never_assigned(&text, name.kind, &assigned));
+                    self.diagnostics.push(finding.at(line.span(&step.text)));
                 }
             }
         }
+    }
+
+    /// zmakebas writes the ZX81's inverse letters in lower case. Among keywords in capitals, those
+    /// that name no variable must be such letters, which the editor refuses.
+    fn inverse_letters(&self, line: &Analysed, step: &Step) -> Option<Diagnostic> {
+        let source = &self.sources.file(line.body.file).text;
+        let is_lower = |span: Span| source[span.range()].starts_with(char::is_lowercase);
+        let has_inverses = self.model.dialect.is_zx81() && self.notation == Notation::Zmakebas;
+        (has_inverses && is_lower(line.span(&step.text)) && !is_lower(line.body)).then(|| {
+            Diagnostic::error(format!("there is no variable `{}`", line.name(step)))
+                .hint("assign it with LET, or put it in quotes if inverse letters are meant")
+        })
     }
 
     fn never_assigned(
@@ -165,14 +178,15 @@ impl<'a> Lints<'a> {
         assigned: &HashSet<(String, Kind)>,
     ) -> Diagnostic {
         let keyword = foreign_keyword(name.as_bytes(), self.model)
-            .filter(|found| found.0.len() == name.len());
+            .filter(|found| found.0.len() == name.trim_end_matches(char::is_numeric).len());
         if let Some((spelling, other)) = keyword {
             let message = format!(
                 "{spelling} is a keyword of the {}, not of the {}",
                 other.title, self.model.title
             );
-            return Diagnostic::warning(Warning::OtherModelKeyword, message)
+            let warning = Diagnostic::warning(Warning::OtherModelKeyword, message)
                 .hint("here it is a variable that is never assigned");
+            return replacement(spelling, self.model).into_iter().fold(warning, Diagnostic::hint);
         }
         let (message, hint) = match kind {
             Kind::NumberArray => (format!("the array `{name}` is never made"), "make it with DIM"),
@@ -220,8 +234,7 @@ impl<'a> Lints<'a> {
 
     fn next_without_for(&mut self) {
         let letter_after_for = |line: &'a Analysed| {
-            let pairs =
-                line.typed.bytes.array_windows().filter(|[keyword, _]| *keyword == token::FOR);
+            let pairs = line.codes.array_windows().filter(|[keyword, _]| *keyword == token::FOR);
             pairs.map(|[_, letter]| letter.to_ascii_lowercase())
         };
         let looped: HashSet<u8> = self.lines.iter().flat_map(letter_after_for).collect();
@@ -250,8 +263,9 @@ impl<'a> Lints<'a> {
                 self.keyword_in_val(line, text, &keywords);
             }
             let source = &self.sources.file(line.body.file).text;
-            for at in step.text.clone().filter(|_| step.action == Action::Text) {
-                let (code, place) = (line.typed.bytes[at], at..at + 1);
+            let has_udgs = !self.model.dialect.is_zx81();
+            for at in step.text.clone().filter(|_| step.action == Action::Text && has_udgs) {
+                let (code, place) = (line.codes[at], at..at + 1);
                 let written = &source[line.typed.origins[at].clone()];
                 if (FIRST_UDG..=LAST_UDG).contains(&code)
                     && usize::from(code - FIRST_UDG) >= udgs
@@ -281,7 +295,7 @@ impl<'a> Lints<'a> {
     }
 
     fn keyword_in_val(&mut self, line: &Analysed, literal: &Range<usize>, keywords: &Keywords) {
-        let (bytes, mut quotes) = (&line.typed.bytes[..literal.end], 0);
+        let (bytes, mut quotes) = (&line.codes[..literal.end], 0);
         for at in literal.start + 1..literal.end {
             quotes += usize::from(bytes[at] == b'"');
             // Two quotes here open or close a string inside the string.
@@ -324,7 +338,7 @@ impl<'a> Lints<'a> {
                     wanted = before.last().filter(|name| name.action == Action::Text)
                 }
                 Action::Tape(token::LOAD | token::MERGE, payload) if let Some(literal) = wanted => {
-                    let name = &line.typed.bytes[literal.text.start + 1..literal.text.end - 1];
+                    let name = &line.codes[literal.text.start + 1..literal.text.end - 1];
                     let name = name[..name.len().min(10)].trim_ascii_end();
                     let is_program = matches!(payload, Payload::Program { .. });
                     let fits = |file: &TapeFile| {
@@ -351,9 +365,7 @@ impl<'a> Lints<'a> {
         self.steps().filter(|(_, _, step)| step.action == Action::CheckFileName(token::SAVE)).any(
             |(line, before, _)| {
                 let literal = before.last().filter(|last| last.action == Action::Text);
-                literal.is_none_or(|literal| {
-                    line.typed.bytes[literal.text.start + 1..].starts_with(name)
-                })
+                literal.is_none_or(|literal| line.codes[literal.text.start + 1..].starts_with(name))
             },
         )
     }

@@ -11,7 +11,7 @@ mod outline;
 mod reachability;
 
 use tsdev_model::charset::ENTER;
-use tsdev_model::{Model, Span};
+use tsdev_model::{Dialect, Model, Span};
 
 use crate::Notation;
 pub use lint::{Surroundings, TapeFile, spectrum_address_warning};
@@ -48,6 +48,8 @@ pub struct Line {
     pub body: Vec<u8>,
     /// Where each statement was written. The machine counts them from 1.
     pub statements: Vec<Span>,
+    /// The machine's own code for ENTER.
+    pub ending: u8,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -59,6 +61,11 @@ impl Line {
     /// The number and length before a line's body.
     pub const HEADER_SIZE: usize = 4;
 
+    /// A line that comes from no source.
+    pub fn new(number: u16, body: Vec<u8>, dialect: Dialect) -> Line {
+        Line { number, body, statements: Vec::new(), ending: dialect.own(ENTER) }
+    }
+
     pub fn stored_size(&self) -> usize {
         Line::HEADER_SIZE + self.body.len() + 1
     }
@@ -66,12 +73,12 @@ impl Line {
     /// The line as it is in memory.
     pub fn bytes(&self) -> Vec<u8> {
         let length = (self.body.len() + 1) as u16;
-        [&self.number.to_be_bytes()[..], &length.to_le_bytes(), &self.body, &[ENTER]].concat()
+        [&self.number.to_be_bytes()[..], &length.to_le_bytes(), &self.body, &[self.ending]].concat()
     }
 }
 
 impl Program {
-    /// The program as it is in memory, from PROG up to VARS.
+    /// The program as it is in memory, line after line.
     pub fn bytes(&self) -> Vec<u8> {
         self.lines.iter().flat_map(Line::bytes).collect()
     }

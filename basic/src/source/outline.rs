@@ -1,6 +1,6 @@
 //! The lines and labels of a program, before any line is tokenised.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use tsdev_model::{Diagnostic, Diagnostics, FileId, Loader, Span};
 
@@ -72,6 +72,11 @@ impl Outline {
         let labels = labels.into_iter().map(|(name, (number, _))| (name, number)).collect();
         Outline { options, main, lines, labels, diagnostics }
     }
+
+    /// The files that its lines are in.
+    pub fn files(&self) -> BTreeSet<FileId> {
+        self.lines.iter().map(|line| line.body.file).collect()
+    }
 }
 
 /// Whether a line of text ends in a backslash that joins the next to it.
@@ -125,6 +130,19 @@ impl Splitter<'_, '_> {
         self.diagnostics.push(error);
     }
 
+    /// The ZX81 reads on through spaces that are really typed.
+    fn line_number<'t>(&self, text: &'t str) -> Option<(u16, &'t str)> {
+        let (mut number, mut rest) = leading_number(text)?;
+        while self.options.model.dialect.is_zx81()
+            && let Some(after_space) = rest.strip_prefix("\\{0}")
+            && let Some((more, after)) = leading_number(after_space)
+        {
+            let places = 10u16.saturating_pow((after_space.len() - after.len()) as u32);
+            (number, rest) = (number.saturating_mul(places).saturating_add(more), after);
+        }
+        Some((number, rest))
+    }
+
     /// Reads `@label: 500+5 statements`, in which everything is optional.
     fn line(&mut self, text: &str, span: Span) {
         let from = |rest: &str, length: usize| {
@@ -140,7 +158,8 @@ impl Splitter<'_, '_> {
             if let Some((name, after)) = label.filter(|_| self.options.notation.has_labels()) {
                 self.labels.push((name.to_owned(), from(rest, name.len() + 1)));
                 rest = after.trim_start();
-            } else if let Some((number, after)) = leading_number(rest).filter(|_| given.is_none()) {
+            } else if let Some((number, after)) = self.line_number(rest).filter(|_| given.is_none())
+            {
                 let place = from(rest, rest.len() - after.len());
                 if number > LAST_LINE_NUMBER {
                     let error =

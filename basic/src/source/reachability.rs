@@ -34,11 +34,8 @@ fn falls_through(line: &Analysed) -> bool {
 
 /// Whether the line does anything when it is reached, as REM, DATA and DEF FN do not.
 fn is_active(line: &Analysed) -> bool {
-    let first_bytes = line
-        .checked
-        .statements
-        .iter()
-        .filter_map(|statement| line.typed.bytes.get(statement.text.start));
+    let first_bytes =
+        line.checked.statements.iter().filter_map(|statement| line.codes.get(statement.text.start));
     first_bytes
         .into_iter()
         .any(|code| !matches!(*code, token::REM | token::DATA | token::DEF_FN | token::STOP | b':'))

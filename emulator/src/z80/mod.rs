@@ -6,8 +6,7 @@
 //!
 //! The CPU keeps no clock. It asks the [`Bus`] for each cycle, and the bus decides how long that
 //! takes, so contention and WAIT belong to the machine. Interrupt mode 0 understands only the
-//! restart instructions, which is all that an idle bus can supply. No machine here raises NMI, so
-//! there is no input for it.
+//! restart instructions, which is all that an idle bus can supply.
 
 mod alu;
 mod bits;
@@ -141,6 +140,19 @@ impl Z80 {
 
     pub fn accepts_interrupt(&self) -> bool {
         self.iff1 && !self.after_ei && self.prefix == Index::Hl
+    }
+
+    pub fn accepts_nmi(&self) -> bool {
+        self.prefix == Index::Hl
+    }
+
+    /// Responds to NMI. Call it only when [`Z80::accepts_nmi`] holds.
+    pub fn non_maskable_interrupt(&mut self, bus: &mut impl Bus) {
+        (self.iff1, self.halted, self.q) = (false, false, 0);
+        bus.fetch(self.pc, self.refresh());
+        bus.idle(self.ir(), 1);
+        self.push(bus, self.pc);
+        self.jump(0x66);
     }
 
     /// Responds to INT. Call it only when [`Z80::accepts_interrupt`] holds.

@@ -57,7 +57,7 @@ impl Basic<'_> {
                 } else {
                     FileKind::NUMBERS
                 };
-                header.start = pair(array_tag(name), 0);
+                header.start = pair(array_tag(name, self.dialect), 0);
                 match self.look_up(name, array_name) {
                     Some(array) => {
                         (header.length, address) =

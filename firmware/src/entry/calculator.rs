@@ -4,7 +4,6 @@ use tsdev_basic::Number;
 use tsdev_basic::grammar::Operator;
 use tsdev_basic::number::Comparison;
 use tsdev_emulator::z80::high;
-use tsdev_model::sysvar::{BREG, MEM};
 use tsdev_model::token::*;
 
 use super::Answer;
@@ -23,10 +22,19 @@ const FIRST_FUNCTION: u8 = 0x1C;
 
 impl Basic<'_> {
     pub fn begin_calculation(&mut self) -> Answer {
-        self.set_byte(BREG, high(self.machine.cpu.bc));
+        self.set_byte(self.sys.breg, high(self.machine.cpu.bc));
         let code = self.machine.pop();
         self.then([Task::Calculate(code)]);
         Answer::Stack
+    }
+
+    /// The Spectrum's code for one of this machine's. The ZX81 lacks four, so its later ones differ.
+    pub fn calculator_code(&self, code: u8) -> u8 {
+        match code {
+            0x18..=0x28 if self.dialect.is_zx81() => code + 3,
+            0x29..=0x7F if self.dialect.is_zx81() => code + 4,
+            _ => code,
+        }
     }
 
     /// Reads a packed number: a byte with the count of mantissa bytes and most exponents, perhaps
@@ -45,7 +53,7 @@ impl Basic<'_> {
 
     pub fn calculate(&mut self, address: u16) -> Outcome {
         self.charge(Cost::CalculatorCode);
-        let (code, mut next) = (self.byte(address), address.wrapping_add(1));
+        let (code, mut next) = (self.calculator_code(self.byte(address)), address.wrapping_add(1));
         let jump_if = |basic: &Self, taken: bool| {
             next.wrapping_add_signed(if taken { (basic.byte(next) as i8).into() } else { 1 })
         };
@@ -55,14 +63,14 @@ impl Basic<'_> {
                 return Ok(());
             }
             0x33 => next = jump_if(self, true),
-            // Only the low byte of a short number is tested.
+            // Only one byte is tested: the ZX81's exponent, or a short number's low byte.
             0x00 => {
-                let is_true = self.pop().0[2] != 0;
+                let is_true = self.pop().0[if self.dialect.is_zx81() { 0 } else { 2 }] != 0;
                 next = jump_if(self, is_true);
             }
             0x35 => {
-                self.set_byte(BREG, self.byte(BREG).wrapping_sub(1));
-                next = jump_if(self, self.byte(BREG) != 0);
+                self.set_byte(self.sys.breg, self.byte(self.sys.breg).wrapping_sub(1));
+                next = jump_if(self, self.byte(self.sys.breg) != 0);
             }
             0x34 => self.push(self.packed_number(&mut next))?,
             0x80..=0x9F => {
@@ -74,7 +82,8 @@ impl Basic<'_> {
             }
             _ => {
                 self.then([Task::Calculate(next)]);
-                return self.operation(if code == 0x3B { self.byte(BREG) } else { code });
+                let in_b = self.calculator_code(self.byte(self.sys.breg));
+                return self.operation(if code == 0x3B { in_b } else { code });
             }
         }
         self.then([Task::Calculate(next)]);
@@ -83,7 +92,7 @@ impl Basic<'_> {
 
     /// A code that has no operands in the byte stream.
     fn operation(&mut self, code: u8) -> Outcome {
-        let memory = self.word(MEM).wrapping_add(u16::from(code & 0x1F) * 5);
+        let memory = self.word(self.sys.mem).wrapping_add(u16::from(code & 0x1F) * 5);
         let binary = [
             Operator::Subtract,
             Operator::Multiply,
@@ -96,7 +105,7 @@ impl Basic<'_> {
             0x03..=0x08 => self.operate(binary[usize::from(code - 3)]),
             // The original takes the kind of comparison from B, not from the code.
             0x09..=0x0E | 0x11..=0x16 => {
-                let kind = self.byte(BREG).wrapping_sub(9);
+                let kind = self.byte(self.sys.breg).wrapping_sub(9);
                 let comparison = COMPARISONS[usize::from(kind & 7).min(5)];
                 self.operate(if kind & 8 == 0 {
                     Operator::Compare(comparison)
@@ -107,17 +116,21 @@ impl Basic<'_> {
             0x0F => self.operate(Operator::Add),
             0x10 => self.operate(Operator::StringAnd),
             0x17 => self.operate(Operator::Join),
-            0x18 | 0x1D => self.function(if self.byte(BREG) == 0x1D { VAL } else { VAL_STRING }),
+            0x1D if self.dialect.is_zx81() => self.function(VAL),
+            0x18 | 0x1D => {
+                self.function(if self.byte(self.sys.breg) == 0x1D { VAL } else { VAL_STRING })
+            }
             0x19 => self.udg_address(),
             0x1A => self.inkey_from_stream(),
             FIRST_FUNCTION..=0x30 => self.function(CODE + (code - FIRST_FUNCTION)),
             0xA0..=0xA4 => self.push(CONSTANTS[usize::from(code - 0xA0)]),
-            0xE0.. => self.push(self.number(memory)),
+            0xE0.. => self.push_raw(self.number(memory).0),
             _ => {
-                let top = self.pop();
-                self.rearrange(code, top, memory)?
-                    .into_iter()
-                    .try_for_each(|number| self.push(number))
+                // What is only moved may be a string.
+                let (top, is_copy) = (self.pop(), matches!(code, 0x01 | 0x31 | 0xC0..));
+                self.rearrange(code, top, memory)?.into_iter().try_for_each(|value| {
+                    if is_copy { self.push_raw(value.0) } else { self.push(value) }
+                })
             }
         }
     }
@@ -137,9 +150,13 @@ impl Basic<'_> {
             0x37 => vec![top.is_positive().into()],
             0x39 => vec![self.calculator.reduce_angle(top)?.0],
             0x3A => vec![self.calculator.truncate(top)],
-            0x3D => vec![self.calculator.lengthen(top)],
+            0x3C if self.dialect.is_zx81() => {
+                let value = self.pop();
+                vec![self.calculator.scale_in_steps(value, top.to_f64() as i32)?]
+            }
+            0x3D if !self.dialect.is_zx81() => vec![self.calculator.lengthen(top)],
             0xC0..=0xDF => {
-                self.set_number(memory, top);
+                self.machine.poke_bytes(memory, &top.0);
                 vec![top]
             }
             _ => {

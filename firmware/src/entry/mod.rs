@@ -3,9 +3,11 @@
 mod calculator;
 mod routines;
 
+pub use routines::{SPOILT, flags};
+
 use tsdev_emulator::Bank;
 use tsdev_emulator::z80::{Z80, flag};
-use tsdev_model::sysvar::{CH_ADD, FRAMES, STKEND};
+use tsdev_model::sysvar::FRAMES;
 use tsdev_model::{Key, Report, Routine};
 
 use crate::interpreter::{Basic, Exit, Fault, Outcome};
@@ -34,7 +36,7 @@ impl Basic<'_> {
     pub fn is_ordinary_ram(&self) -> bool {
         let address = self.machine.cpu.pc;
         let is_blank =
-            self.machine.peek_bytes(address, 2) == [BLANK; 2] && TIMEX_RAM_CODE.contains(&address);
+            TIMEX_RAM_CODE.contains(&address) && self.machine.peek_bytes(address, 2) == [BLANK; 2];
         self.machine.bank(address) == Bank::Ram && !is_blank && !self.took_rom_vector()
     }
 
@@ -118,17 +120,8 @@ impl Basic<'_> {
                 self.print(&[self.machine.cpu.a]);
                 Answer::None
             }
-            (0x18 | 0x20, _) => {
-                self.read_character((address == 0x20).into());
-                Answer::Character
-            }
-            (0x28, _) | (_, Some(Routine::Calculate)) => self.begin_calculation(),
-            (0x30, _) => {
-                let size = self.machine.cpu.bc;
-                self.machine.cpu.de = self.reserve(size)?;
-                self.machine.cpu.hl = self.machine.cpu.de.wrapping_add(size).wrapping_sub(1);
-                Answer::None
-            }
+            (0x18 | 0x20 | 0x28 | 0x30, _) => self.restart(address)?,
+            (_, Some(Routine::Calculate)) => self.begin_calculation(),
             _ if let Some(outcome) = self.output_by(address, self.machine.cpu.a) => {
                 outcome.map(|()| Answer::None)?
             }
@@ -138,13 +131,36 @@ impl Basic<'_> {
                 Answer::None
             }
         };
-        // Under whatever the routine has yet to do.
-        self.state.agenda.insert(mark, Task::Return(Box::new(self.machine.cpu.clone()), answer));
+        self.return_after(mark, answer);
         Ok(())
     }
 
+    /// The restarts that every family has: two to read the line, the calculator, and workspace.
+    pub fn restart(&mut self, address: u16) -> Outcome<Answer> {
+        Ok(match address {
+            0x18 | 0x20 => {
+                self.read_character((address == 0x20).into());
+                Answer::Character
+            }
+            0x28 => self.begin_calculation(),
+            _ => {
+                let size = self.machine.cpu.bc;
+                self.machine.cpu.de = self.reserve(size)?;
+                self.machine.cpu.hl = self.machine.cpu.de.wrapping_add(size).wrapping_sub(1);
+                Answer::None
+            }
+        })
+    }
+
+    /// Returns to machine code, with the registers as they are now, once the tasks above `mark`
+    /// on the agenda are done.
+    pub fn return_after(&mut self, mark: usize, answer: Answer) {
+        self.state.agenda.insert(mark, Task::Return(Box::new(self.machine.cpu.clone()), answer));
+    }
+
     pub fn return_to_caller(&mut self, saved: &Z80, answer: Answer) {
-        let (character, stack_end) = (self.significant(self.word(CH_ADD)), self.word(STKEND));
+        let character = self.significant(self.word(self.sys.ch_add));
+        let (stack_end, is_end) = (self.word(self.sys.stkend), self.code(character) == b'\r');
         let (key, code) = (self.state.key, self.byte(character));
         let cpu = &mut self.machine.cpu;
         (cpu.a, cpu.f, cpu.bc, cpu.de, cpu.hl, cpu.hl_alt) =
@@ -153,8 +169,7 @@ impl Basic<'_> {
             Answer::None => {}
             Answer::Key => (cpu.a, cpu.f) = key.map_or((0, flag::ZERO), |key| (key, flag::CARRY)),
             Answer::Character => {
-                (cpu.a, cpu.f, cpu.hl) =
-                    (code, if code == b'\r' { flag::ZERO } else { 0 }, character)
+                (cpu.a, cpu.f, cpu.hl) = (code, if is_end { flag::ZERO } else { 0 }, character)
             }
             Answer::Stack => (cpu.hl, cpu.de) = (stack_end.wrapping_sub(5), stack_end),
         }

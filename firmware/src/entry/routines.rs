@@ -3,7 +3,6 @@
 use tsdev_basic::Number;
 use tsdev_basic::grammar::{Kind, Parser, Type};
 use tsdev_emulator::z80::{flag, high, low, pair};
-use tsdev_model::sysvar::{CH_ADD, ERR_NR, NUMERIC_RESULT};
 use tsdev_model::{Report, Routine, display};
 
 use super::Answer;
@@ -13,9 +12,9 @@ use crate::memory::Text;
 use crate::task::Task;
 
 /// Left in registers that the original does not preserve, so that nothing comes to rely on them.
-const SPOILT: u16 = 0x5C91;
+pub const SPOILT: u16 = 0x5C91;
 
-fn flags(carry: bool, zero: bool) -> u8 {
+pub fn flags(carry: bool, zero: bool) -> u8 {
     u8::from(carry) * flag::CARRY + u8::from(zero) * flag::ZERO
 }
 
@@ -27,7 +26,7 @@ fn sign(negative: bool) -> u8 {
 impl Basic<'_> {
     /// Most of the original reaches its system variables through IY.
     pub fn require_iy(&mut self) {
-        if self.machine.cpu.iy != ERR_NR {
+        if self.machine.cpu.iy != self.sys.err_nr {
             self.exit(Exit::Fault(Fault::Clobbered("IY")));
         }
     }
@@ -182,24 +181,25 @@ impl Basic<'_> {
                 cpu.f = flags(false, self.line_number(cpu.hl) == cpu.bc);
             }
             Scanning => {
-                self.evaluate(|of_type| Task::SetFlag(NUMERIC_RESULT, of_type == Type::Number));
+                let numeric = self.sys.numeric_result();
+                self.evaluate(|of_type| Task::SetFlag(numeric, of_type == Type::Number));
                 answer = Answer::Character;
             }
             LookVars => (cpu.hl, cpu.f) = self.look_up_name_in_line()?,
-            StackStore => self.push(Number([cpu.a, e, d, c, b]))?,
+            StackStore => self.push_raw([cpu.a, e, d, c, b])?,
             StackFetch => {
                 let Number([a, e, d, c, b]) = self.pop();
                 (cpu.a, cpu.de, cpu.bc) = (a, pair(d, e), pair(b, c));
             }
             StackA | StackBc => {
                 self.push(if routine == StackA { cpu.a.into() } else { cpu.bc })?;
-                (cpu.iy, cpu.f, answer) = (ERR_NR, 0, Answer::Stack);
+                (cpu.iy, cpu.f, answer) = (self.sys.err_nr, 0, Answer::Stack);
             }
             FloatToBc | FloatToA => {
                 let number = self.pop();
-                let whole = self.calculator.nearest_whole(number)?;
-                let (size, negative) = (whole.magnitude(), whole.is_negative());
-                let is_too_big = !whole.is_short() || (routine == FloatToA && size > 255);
+                let whole = self.calculator.round(number)?;
+                let (size, negative) = whole.unwrap_or((number.magnitude(), number.is_negative()));
+                let is_too_big = whole.is_none() || (routine == FloatToA && size > 255);
                 (cpu.a, cpu.bc, cpu.f, answer) =
                     (low(size), size, flags(is_too_big, !negative), Answer::Stack);
             }
@@ -240,14 +240,14 @@ impl Basic<'_> {
     /// subscripts or a slice may follow.
     fn look_up_name_in_line(&mut self) -> Outcome<(u16, u8)> {
         let mut parser =
-            Parser::stored(self.machine.memory(), self.word(CH_ADD).into(), self.dialect);
+            Parser::stored(self.machine.memory(), self.word(self.sys.ch_add).into(), self.dialect);
         let (name, text) = parser.name().map_err(|error| error.report())?;
         let text = Text { address: text.start as u16, length: text.len() as u16 };
-        self.set_word(CH_ADD, text.address.wrapping_add(text.length));
-        self.set_flag(NUMERIC_RESULT, name.kind != Kind::String);
+        self.set_word(self.sys.ch_add, text.address.wrapping_add(text.length));
+        self.set_flag(self.sys.numeric_result(), name.kind != Kind::String);
         Ok(match self.look_up(name, text) {
             Some(address) => (address, flags(false, name.kind != Kind::Number)),
-            None => (text.address, flags(true, self.byte(self.word(CH_ADD)) == b'(')),
+            None => (text.address, flags(true, self.code(self.word(self.sys.ch_add)) == b'(')),
         })
     }
 }

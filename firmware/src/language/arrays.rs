@@ -8,6 +8,8 @@ use crate::cost::Cost;
 use crate::interpreter::{Basic, Outcome};
 use crate::memory::Text;
 
+const ZX81_DIMENSION_LIMIT: u16 = 0x4100;
+
 /// Characters `first` to `last` of `text`. An empty slice is never out of range.
 fn slice(text: Text, first: u16, last: u16) -> Outcome<Place> {
     let length = match last.checked_sub(first) {
@@ -96,6 +98,9 @@ impl Basic<'_> {
         self.charge(Cost::Dimension);
         match self.pop_word()? {
             0 => return Err(Report::SUBSCRIPT_WRONG),
+            ZX81_DIMENSION_LIMIT.. if self.dialect.is_zx81() => {
+                return Err(Report::SUBSCRIPT_WRONG);
+            }
             size => self.state.dimensions.push(size),
         }
         self.array_size().map(|_| ())
@@ -112,11 +117,12 @@ impl Basic<'_> {
         let sizes = self.state.dimensions.get(1..).unwrap_or_default();
         let length = data_size.wrapping_add(sizes.len() as u16 * 2 + 1);
         let mut array =
-            [&[array_tag(name)][..], &length.to_le_bytes(), &[sizes.len() as u8]].concat();
+            [&[array_tag(name, self.dialect)][..], &length.to_le_bytes(), &[sizes.len() as u8]]
+                .concat();
         array.extend(sizes.iter().flat_map(|size| size.to_le_bytes()));
         array.resize(
             array.len() + usize::from(data_size),
-            if name.kind == Kind::String { b' ' } else { 0 },
+            if name.kind == Kind::String { self.dialect.own(b' ') } else { 0 },
         );
         self.insert(self.variables_end(), &array)?;
         self.state.meter.block_work(Cost::DimByte, data_size.into(), self.variables_end());

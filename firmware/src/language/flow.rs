@@ -92,6 +92,10 @@ impl Basic<'_> {
         }
     }
 
+    pub fn program_start(&self) -> u16 {
+        if self.dialect.is_zx81() { self.model.program_start() } else { self.word(PROG) }
+    }
+
     /// Whether a line starts at `address`, rather than the variables.
     pub fn is_line(&self, address: u16) -> bool {
         self.byte(address) < 0x40
@@ -118,7 +122,7 @@ impl Basic<'_> {
     /// The first line numbered `number` or more, or else the end of the program; and the line
     /// before it.
     pub fn find_line(&mut self, number: u16) -> (u16, u16) {
-        let (mut address, mut before) = (self.word(PROG), self.word(PROG));
+        let (mut address, mut before) = (self.program_start(), self.program_start());
         // A program that has been POKEd into a circle would keep the original looking for ever.
         for _ in 0..0x4000 {
             if self.line_number(address) >= number {
@@ -231,7 +235,7 @@ impl Basic<'_> {
 
     pub fn push_error_return(&mut self, address: u16) {
         self.machine.push(address);
-        self.set_word(ERR_SP, self.machine.cpu.sp);
+        self.set_word(self.sys.err_sp, self.machine.cpu.sp);
     }
 
     pub fn on_error(&mut self, keyword: u8) -> Outcome {

@@ -6,7 +6,7 @@ use tsdev_basic::number::Calculator;
 use tsdev_model::charset::{ENTER, FIRST_UDG, LAST_UDG};
 use tsdev_model::sysvar::*;
 use tsdev_model::token::*;
-use tsdev_model::{Report, Routine};
+use tsdev_model::{Family, Report, Routine, zx81};
 
 use crate::cost::Cost;
 use crate::interpreter::{Basic, Exit, Fault, Outcome};
@@ -45,11 +45,11 @@ impl Basic<'_> {
         let result: Number = match keyword {
             PI => Number::PI,
             RND => {
-                let (seed, value) = self.calculator.random(self.word(SEED))?;
-                self.set_word(SEED, seed);
+                let (seed, value) = self.calculator.random(self.word(self.sys.seed))?;
+                self.set_word(self.sys.seed, seed);
                 value
             }
-            FREE => self.word(RAMTOP).wrapping_sub(self.word(STKEND)).into(),
+            FREE => self.word(self.sys.ramtop).wrapping_sub(self.word(self.sys.stkend)).into(),
             PEEK => self.pop_word().map(|address| u16::from(self.byte(address)))?.into(),
             IN => self.pop_word().map(|port| u16::from(self.machine.read_port(port)))?.into(),
             LEN => self.pop_text().length.into(),
@@ -61,8 +61,12 @@ impl Basic<'_> {
             ATTR => u16::from(self.attribute()?).into(),
             STICK => u16::from(self.stick()?).into(),
             CHR => return self.pop_byte().and_then(|code| self.push_bytes(&[code])),
+            STR if self.dialect.is_zx81() && self.flag(zx81::sysvar::PRINTER_IN_USE) => {
+                return self.zx81().misdirected_str();
+            }
             STR => return self.number_to_string(),
             SCREEN => return self.screen_string(),
+            INKEY if self.dialect.is_zx81() => return self.zx81().inkey(),
             INKEY => return self.inkey(),
             VAL => return self.evaluate_string(Type::Number),
             VAL_STRING => return self.evaluate_string(Type::String),
@@ -99,9 +103,9 @@ impl Basic<'_> {
             Operator::Or if !right.is_zero() => Number::ONE,
             Operator::And if right.is_zero() => Number::ZERO,
             Operator::StringAnd if right.is_zero() => {
-                Number([left.0[0], left.0[1], left.0[2], 0, 0])
+                return self.push_raw([left.0[0], left.0[1], left.0[2], 0, 0]);
             }
-            Operator::Or | Operator::And | Operator::StringAnd => left,
+            Operator::Or | Operator::And | Operator::StringAnd => return self.push_raw(left.0),
             Operator::Join => {
                 return self
                     .push_bytes(&[self.bytes(left.into()), self.bytes(right.into())].concat());
@@ -132,10 +136,12 @@ impl Basic<'_> {
     fn number_to_string(&mut self) -> Outcome {
         let digits = self.pop_digits()?;
         self.charge_each(Cost::StrCharacter, digits.len() as u32);
-        self.push_bytes(digits.as_bytes())?;
+        self.push_bytes(&self.dialect.own_codes(digits.as_bytes()))?;
         self.reserve(1)?;
-        // The original prints into the workspace, and going back resets the temporary colours.
-        self.use_channel(self.word(CURCHL));
+        if !self.dialect.is_zx81() {
+            // The original prints into the workspace, and going back resets the temporary colours.
+            self.use_channel(self.word(CURCHL));
+        }
         Ok(())
     }
 
@@ -160,11 +166,11 @@ impl Basic<'_> {
     /// VAL and VAL$.
     fn evaluate_string(&mut self, wanted: Type) -> Outcome {
         let text = self.pop_text();
-        let typed = [self.bytes(text), vec![ENTER]].concat();
+        let typed = [self.bytes(text), vec![self.dialect.own(ENTER)]].concat();
         let checked = self.check_expression(&typed, wanted);
-        self.set_flag(RUNNING, checked.is_ok());
+        self.set_flag(self.sys.running(), checked.is_ok());
         let stored = self.new_text(&checked.map_err(|(_, report)| report)?)?;
-        let after = Task::AfterFunction { defadd: self.word(DEFADD), ch_add: self.word(CH_ADD) };
+        let after = Task::AfterFunction { defadd: None, ch_add: self.word(self.sys.ch_add) };
         self.evaluate_nested(stored.address, after)
     }
 
@@ -183,18 +189,26 @@ impl Basic<'_> {
     /// Machine code returns by way of STACK_BC, which it may skip to return a value of its own.
     fn usr(&mut self) -> Outcome {
         let address = self.pop_word()?;
-        let via = Routine::StackBc.address(self.model);
+        let via = match self.dialect.family {
+            Family::Spectrum => Routine::StackBc.address(self.model),
+            Family::Zx81 => zx81::Routine::StackBc.address(),
+        };
         let cpu = &mut self.machine.cpu;
         (cpu.bc, cpu.a, cpu.hl, cpu.hl_alt) =
             (address, address as u8, via, self.model.usr_alternate_hl);
-        self.then([Task::AfterUsr { ch_add: self.word(CH_ADD), prog: self.word(PROG) }]);
+        self.then([Task::AfterUsr {
+            ch_add: self.word(self.sys.ch_add),
+            prog: self.program_start(),
+        }]);
         self.exit(Exit::Call { address, via: Some(via) });
         Ok(())
     }
 
     pub fn after_usr(&mut self, ch_add: u16, prog: u16) {
         let next_code = self.machine.cpu.hl_alt;
-        if next_code != self.model.usr_alternate_hl && self.byte(next_code) != END_CALCULATION {
+        if next_code != self.model.usr_alternate_hl
+            && self.calculator_code(self.byte(next_code)) != END_CALCULATION
+        {
             self.exit(Exit::Fault(Fault::Clobbered("HL'")));
         }
         self.follow_ch_add(ch_add, prog);

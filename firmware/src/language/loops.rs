@@ -1,4 +1,5 @@
-//! FOR and NEXT. A loop variable holds its value, limit and step, then a line and a statement.
+//! FOR and NEXT. A loop variable holds its value, limit and step, then a line and, where lines
+//! have several, a statement.
 
 use tsdev_basic::grammar::{Name, Search};
 use tsdev_model::sysvar::{CH_ADD, NEWPPC, PPC, SUBPPC};
@@ -23,10 +24,17 @@ impl Basic<'_> {
         if name & IS_LOOP_VARIABLE == 0 {
             self.charge(Cost::ForNew);
             self.set_byte(name_at, name | IS_LOOP_VARIABLE);
-            self.make_room(value.wrapping_add(LIMIT), STATEMENT + 1 - LIMIT)?;
+            self.make_room(value.wrapping_add(LIMIT), self.item_size(name_at) - 1 - LIMIT)?;
         }
         self.set_number(value.wrapping_add(LIMIT), limit);
         self.set_number(value.wrapping_add(STEP), step);
+        if self.dialect.is_zx81() {
+            self.set_word(value.wrapping_add(LINE), self.word(self.sys.ppc).wrapping_add(1));
+            if self.is_past_limit(value)? {
+                self.zx81().skip_loop(name & 0x1F);
+            }
+            return Ok(());
+        }
         self.set_word(value.wrapping_add(LINE), self.word(PPC));
         self.set_byte(value.wrapping_add(STATEMENT), self.byte(SUBPPC).wrapping_add(1));
         if self.is_past_limit(value)? { self.skip_loop(name & 0x1F) } else { Ok(()) }
@@ -56,11 +64,11 @@ impl Basic<'_> {
         let stepped =
             self.calculator.add(self.number(value), self.number(value.wrapping_add(STEP)))?;
         self.set_number(value, stepped);
-        if !self.is_past_limit(value)? {
-            self.jump_to(
-                self.word(value.wrapping_add(LINE)),
-                self.byte(value.wrapping_add(STATEMENT)),
-            );
+        let line = self.word(value.wrapping_add(LINE));
+        match self.is_past_limit(value)? {
+            true => {}
+            false if self.dialect.is_zx81() => self.zx81().go_to(line)?,
+            false => self.jump_to(line, self.byte(value.wrapping_add(STATEMENT))),
         }
         Ok(())
     }

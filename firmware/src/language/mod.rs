@@ -13,6 +13,7 @@ mod steps;
 mod user_functions;
 mod variables;
 
+pub use flow::{DIRECT_COMMAND, STACK_MARKER};
 pub use steps::Frame;
 pub use user_functions::Call;
 pub use variables::{Place, array_tag};

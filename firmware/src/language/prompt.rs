@@ -78,7 +78,7 @@ impl Basic<'_> {
     }
 
     /// The line number, and the rest with its hidden numbers.
-    fn check_command(&self, typed: &[u8]) -> Result<(u16, Vec<u8>), SyntaxError> {
+    pub fn check_command(&self, typed: &[u8]) -> Result<(u16, Vec<u8>), SyntaxError> {
         let (number, start) = split_line_number(typed, self.dialect)?;
         let checked = check_line(&typed[start..], self.dialect);
         match checked.error {
@@ -102,7 +102,7 @@ impl Basic<'_> {
                     let line = if is_empty {
                         Vec::new()
                     } else {
-                        Line { number, body, statements: Vec::new() }.bytes()
+                        Line::new(number, body, self.dialect).bytes()
                     };
                     self.store_line(number, &line).map_err(|_| Report::NO_ROOM_FOR_LINE)?;
                     self.set_word(E_PPC, number);

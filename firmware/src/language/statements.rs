@@ -31,7 +31,10 @@ impl Basic<'_> {
             RESTORE => self.pop_word().map(|line| self.restore(line))?,
             RANDOMIZE => {
                 let seed = self.pop_word()?;
-                self.set_word(SEED, if seed == 0 { self.word(FRAMES) } else { seed });
+                self.set_word(
+                    self.sys.seed,
+                    if seed == 0 { self.word(self.sys.frames) } else { seed },
+                );
             }
             POKE | OUT => {
                 let (size, negative) = self.pop_signed_byte()?;

@@ -1,13 +1,14 @@
 //! Running the steps of a statement or an expression.
 
 use tsdev_basic::grammar::{Action, Parser, Search, Step, SyntaxError, Type};
-use tsdev_model::sysvar::{CH_ADD, NUMERIC_RESULT, PROG, SHARED_CODES_ARE_TEXT, TV_FLAG};
+use tsdev_model::sysvar::{SHARED_CODES_ARE_TEXT, TV_FLAG};
 use tsdev_model::{Report, token};
 
 use crate::cost::Cost;
 use crate::interpreter::{Basic, Outcome};
 use crate::memory::Text;
 use crate::task::Task;
+use crate::zx81;
 
 /// Steps that have yet to run. Their offsets are kept relative to CH_ADD, which moves with the
 /// text when memory is shuffled.
@@ -25,7 +26,7 @@ pub struct Frame {
 impl Basic<'_> {
     /// Parses the text at CH_ADD. Nothing is cached, so a POKE into the program takes effect.
     fn parse<T>(&mut self, read: fn(&mut Parser) -> Result<T, SyntaxError>) -> (Frame, Option<T>) {
-        let reached = usize::from(self.word(CH_ADD));
+        let reached = usize::from(self.word(self.sys.ch_add));
         let mut parser = Parser::stored(self.machine.memory(), reached, self.dialect);
         let outcome = read(&mut parser);
         let Parser { mut steps, at: end, expressions, .. } = parser;
@@ -46,6 +47,7 @@ impl Basic<'_> {
     pub fn run_statement(&mut self) {
         let (frame, _) = self.parse(|parser| parser.statement());
         let after = match frame.steps.first().map(|step| step.action) {
+            last if self.dialect.is_zx81() => zx81::Task::after(last).into(),
             Some(Action::If) => Task::Decide,
             Some(Action::SkipLine) => Task::SkipLine,
             _ => Task::Jump(self.model.landmarks.between_statements),
@@ -66,7 +68,7 @@ impl Basic<'_> {
         let of_type = of_type.unwrap_or(Type::Number);
         self.then([
             Task::Steps(frame),
-            Task::SetFlag(NUMERIC_RESULT, of_type == Type::Number),
+            Task::SetFlag(self.sys.numeric_result(), of_type == Type::Number),
             after(of_type),
         ]);
     }
@@ -74,8 +76,9 @@ impl Basic<'_> {
     pub fn next_step(&mut self, mut frame: Frame) -> Outcome {
         let step = frame.steps.pop();
         let offset = step.as_ref().map_or(frame.end, |step| step.text.end);
-        let end = self.word(CH_ADD).wrapping_add(offset.wrapping_sub(frame.reached) as u16);
-        self.set_word(CH_ADD, end);
+        let end =
+            self.word(self.sys.ch_add).wrapping_add(offset.wrapping_sub(frame.reached) as u16);
+        self.set_word(self.sys.ch_add, end);
         let Some(Step { action, text }) = step else { return frame.error.map_or(Ok(()), Err) };
         frame.reached = offset;
         self.then([Task::Steps(frame)]);
@@ -88,8 +91,8 @@ impl Basic<'_> {
     /// Machine code may have read arguments from the line after its USR. If so, the statement ends
     /// where it left off, once what was waiting for USR's value has had it.
     pub fn follow_ch_add(&mut self, old_ch_add: u16, old_prog: u16) {
-        let moved = self.word(CH_ADD).wrapping_sub(old_ch_add);
-        let has_read_on = moved != 0 && moved != self.word(PROG).wrapping_sub(old_prog);
+        let moved = self.word(self.sys.ch_add).wrapping_sub(old_ch_add);
+        let has_read_on = moved != 0 && moved != self.program_start().wrapping_sub(old_prog);
         if let Some(Task::Steps(frame)) = self.state.agenda.last_mut().filter(|_| has_read_on) {
             let is_separator = |step: &Step| matches!(step.action, Action::PrintCode(_));
             frame.steps.retain(|step| step.text.end == frame.reached && !is_separator(step));
@@ -100,10 +103,11 @@ impl Basic<'_> {
     /// `text` is the step's name or literal.
     fn act(&mut self, action: Action, text: Text) -> Outcome {
         match action {
+            _ if let Some(outcome) = self.zx81().act(action) => outcome?,
             Action::Number(number) => {
                 self.charge(Cost::Literal);
                 self.charge_each(Cost::LiteralByte, text.length.saturating_sub(6));
-                self.push(number)?;
+                self.push_raw(number.0)?;
             }
             Action::Default(value) => {
                 self.charge(Cost::DefaultOperand);
@@ -191,7 +195,7 @@ impl Basic<'_> {
         self.charge(Cost::Text);
         self.charge_each(Cost::TextByte, text.length);
         let mut bytes = self.bytes(text);
-        if !bytes.contains(&b'"') {
+        if self.dialect.is_zx81() || !bytes.contains(&b'"') {
             return self.push_text(text);
         }
         self.charge(Cost::QuotedText);

@@ -2,7 +2,7 @@
 
 use tsdev_basic::grammar::{Kind, Name, Search, Type};
 use tsdev_model::charset::NUMBER;
-use tsdev_model::sysvar::{CH_ADD, DEFADD, PROG};
+use tsdev_model::sysvar::{DEFADD, PROG};
 use tsdev_model::{Report, token};
 
 use super::Place;
@@ -87,7 +87,10 @@ impl Basic<'_> {
         if !has_arguments && self.byte(call.next) != b')' {
             return Err(Report::NONSENSE);
         }
-        let after = Task::AfterFunction { defadd: self.word(DEFADD), ch_add: self.word(CH_ADD) };
+        let after = Task::AfterFunction {
+            defadd: Some(self.word(DEFADD)),
+            ch_add: self.word(self.sys.ch_add),
+        };
         self.set_word(DEFADD, call.parameters);
         self.evaluate_nested(self.after(self.after(call.next)), after)
     }
@@ -97,20 +100,20 @@ impl Basic<'_> {
     pub fn evaluate_nested(&mut self, address: u16, after: Task) -> Outcome {
         self.machine.cpu.sp = self.machine.cpu.sp.wrapping_sub(NESTING_STACK_USE);
         self.test_stack()?;
-        self.set_word(CH_ADD, address);
+        self.set_word(self.sys.ch_add, address);
         self.evaluate(|_| after);
         Ok(())
     }
 
-    pub fn after_function(&mut self, defadd: u16, ch_add: u16) {
+    pub fn after_function(&mut self, defadd: Option<u16>, ch_add: u16) {
         self.machine.cpu.sp = self.machine.cpu.sp.wrapping_add(NESTING_STACK_USE);
-        self.set_word(DEFADD, defadd);
-        self.set_word(CH_ADD, ch_add);
+        defadd.into_iter().for_each(|outer| self.set_word(DEFADD, outer));
+        self.set_word(self.sys.ch_add, ch_add);
     }
 
     /// The argument that `name` means, inside a function that has such a parameter.
     pub fn find_argument(&mut self, name: Name) -> Option<Place> {
-        let mut address = self.word(DEFADD);
+        let mut address = if self.dialect.is_zx81() { 0 } else { self.word(DEFADD) };
         if address < 0x100 || name.is_long || name.kind == Kind::NumberArray {
             return None;
         }

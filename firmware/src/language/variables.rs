@@ -3,8 +3,7 @@
 //! A variable starts with a byte that is its kind in the top three bits and its letter below.
 
 use tsdev_basic::grammar::{Kind, Name, Type};
-use tsdev_model::Report;
-use tsdev_model::sysvar::{CH_ADD, DEST, FLAGX, STRLEN, VARS};
+use tsdev_model::{Dialect, Report};
 
 use crate::cost::Cost;
 use crate::interpreter::{Basic, Outcome};
@@ -46,8 +45,9 @@ pub enum Place {
 }
 
 /// The first byte of an array.
-pub fn array_tag(name: Name) -> u8 {
-    name.letter & 0x1F | if name.kind == Kind::String { STRING_ARRAY } else { NUMBER_ARRAY }
+pub fn array_tag(name: Name, dialect: Dialect) -> u8 {
+    dialect.own(name.letter) & 0x1F
+        | if name.kind == Kind::String { STRING_ARRAY } else { NUMBER_ARRAY }
 }
 
 impl Basic<'_> {
@@ -55,8 +55,8 @@ impl Basic<'_> {
     fn stored_name(&self, address: u16) -> Vec<u8> {
         let mut name = vec![self.byte(address) & 0x1F | NUMBER];
         let mut at = self.significant(address.wrapping_add(1));
-        while self.byte(at).is_ascii_alphanumeric() && name.len() < 0x8000 {
-            name.push(self.byte(at) | 0x20);
+        while self.code(at).is_ascii_alphanumeric() && name.len() < 0x8000 {
+            name.push(self.dialect.own(self.code(at) | 0x20));
             at = self.significant(at.wrapping_add(1));
         }
         if let [first, .., last] = &mut name[..] {
@@ -67,7 +67,7 @@ impl Basic<'_> {
 
     /// The address of the last byte of a variable's name. Its contents follow.
     pub fn look_up(&mut self, name: Name, text: Text) -> Option<u16> {
-        let letter = name.letter & 0x1F;
+        let letter = self.dialect.own(name.letter) & 0x1F;
         // Without the top bit, a loop variable is a number and a string array is a string.
         let wanted = match name.kind {
             Kind::Number if name.is_long => self.stored_name(text.address),
@@ -76,7 +76,7 @@ impl Basic<'_> {
             Kind::String => vec![letter | STRING],
         };
         self.charge_each(Cost::NameLetter, wanted.len() as u16 - 1);
-        let mut address = self.word(VARS);
+        let mut address = self.word(self.sys.vars);
         for _ in 0..0x4000 {
             let tag = self.byte(address);
             if tag & !END_MARKER == 0 {
@@ -110,7 +110,7 @@ impl Basic<'_> {
             argument
         } else if let Some(address) = self.look_up(name, text) {
             self.place_of(name.kind, address)
-        } else if is_target && self.byte(self.word(CH_ADD)) != b'(' {
+        } else if is_target && self.code(self.word(self.sys.ch_add)) != b'(' {
             Place::New(text.address)
         } else {
             return Err(Report::VARIABLE_NOT_FOUND);
@@ -145,7 +145,7 @@ impl Basic<'_> {
         match self.pop_place()? {
             Place::Number(address) => {
                 self.charge(Cost::FetchNumber);
-                self.push(self.number(address))
+                self.push_raw(self.number(address).0)
             }
             Place::Text { text, .. } => {
                 self.charge(Cost::FetchText);
@@ -161,13 +161,13 @@ impl Basic<'_> {
             Place::New(name) => (NEW_VARIABLE, name),
             Place::Number(value) => (0, value.wrapping_sub(1)),
             Place::Text { text, is_whole } => {
-                self.set_word(STRLEN, text.length);
+                self.set_word(self.sys.strlen, text.length);
                 (if is_whole { WHOLE_STRING } else { 0 }, text.address)
             }
             _ => return Err(Report::SUBSCRIPT_WRONG),
         };
-        self.set_byte(FLAGX, flags);
-        self.set_word(DEST, address);
+        self.set_byte(self.sys.flagx, flags);
+        self.set_word(self.sys.dest, address);
         Ok(())
     }
 
@@ -182,10 +182,10 @@ impl Basic<'_> {
     /// Also gives the address of the value.
     pub fn assign_number(&mut self) -> Outcome<u16> {
         self.charge(Cost::AssignNumber);
-        let mut address = self.word(DEST).wrapping_add(1);
-        if self.byte(FLAGX) & NEW_VARIABLE != 0 {
+        let mut address = self.word(self.sys.dest).wrapping_add(1);
+        if self.byte(self.sys.flagx) & NEW_VARIABLE != 0 {
             self.charge(Cost::NewVariable);
-            let (name, end) = (self.stored_name(self.word(DEST)), self.variables_end());
+            let (name, end) = (self.stored_name(self.word(self.sys.dest)), self.variables_end());
             self.insert(end, &[&name[..], &[0; 5]].concat())?;
             address = end.wrapping_add(name.len() as u16);
         }
@@ -195,8 +195,10 @@ impl Basic<'_> {
     }
 
     fn assign_text(&mut self) -> Outcome {
-        let (flags, old) =
-            (self.byte(FLAGX), Text { address: self.word(DEST), length: self.word(STRLEN) });
+        let (flags, old) = (
+            self.byte(self.sys.flagx),
+            Text { address: self.word(self.sys.dest), length: self.word(self.sys.strlen) },
+        );
         if flags & (NEW_VARIABLE | WHOLE_STRING) == 0 {
             return self.fill_text(old);
         }
@@ -223,7 +225,7 @@ impl Basic<'_> {
             self.charge(Cost::AssignSlice);
             let value = self.pop_text();
             let mut bytes = self.bytes(value);
-            bytes.resize(target.length.into(), b' ');
+            bytes.resize(target.length.into(), self.dialect.own(b' '));
             self.new_text(&bytes)?;
             self.charge_each(Cost::CopiedByte, target.length);
             self.charge_each(Cost::CopiedByte, target.length.min(value.length));

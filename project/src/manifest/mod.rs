@@ -23,11 +23,19 @@ impl Named {
     pub fn stem(&self) -> String {
         self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
     }
+
+    pub fn is_png(&self) -> bool {
+        self.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"))
+    }
+
+    pub fn cannot_use(&self, cause: &str) -> Diagnostic {
+        Diagnostic::error(format!("cannot use {}: {cause}", self.path.display())).at(self.span)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Location {
-    /// Under the UDGs.
+    /// Under the UDGs, or at the top of a ZX81's RAM.
     Top,
     Rem,
     Address(u16),
@@ -36,14 +44,26 @@ pub enum Location {
 #[derive(Clone, Debug)]
 pub struct CodeSource {
     pub file: Named,
-    /// With none, the source's own `org` decides, or failing that it goes at the top.
+    /// With none, the source's own `org` decides, or failing that the model.
     pub at: Option<(Location, Span)>,
+    /// The number of its REM.
+    pub line: Option<(u16, Span)>,
+    /// Its strings are ASCII, whatever the machine's characters are.
+    pub is_ascii: bool,
+}
+
+impl CodeSource {
+    pub fn new(file: Named) -> CodeSource {
+        CodeSource { file, at: None, line: None, is_ascii: false }
+    }
 }
 
 #[derive(Clone, Debug)]
 pub struct Manifest {
     pub name: String,
     pub basic: Options,
+    /// In kilobytes.
+    ram: Option<(u16, Span)>,
     pub allowed: Vec<Warning>,
     pub main: Option<Named>,
     /// More BASIC, for the main program to LOAD or MERGE, with each one's name on the tape.
@@ -59,7 +79,16 @@ impl Manifest {
 
     fn empty(name: String) -> Manifest {
         let (allowed, parts, code, sheets) = Default::default();
-        Manifest { name, basic: Options::new(&TS2068), allowed, main: None, parts, code, sheets }
+        Manifest {
+            name,
+            basic: Options::new(&TS2068),
+            ram: None,
+            allowed,
+            main: None,
+            parts,
+            code,
+            sheets,
+        }
     }
 
     /// None means that the manifest is too broken to build anything from.
@@ -75,7 +104,7 @@ impl Manifest {
                 Manifest { main: Some(lone(path)), ..Manifest::empty(lone(path).stem()) }
             }
             Root::Assembler(path) => Manifest {
-                code: vec![CodeSource { file: lone(path), at: None }],
+                code: vec![CodeSource::new(lone(path))],
                 ..Manifest::empty(lone(path).stem())
             },
             Root::Manifest(path) => {
@@ -83,7 +112,15 @@ impl Manifest {
                 Manifest::read(loader, file, errors)?
             }
         };
-        manifest.basic.model = overrides.model.unwrap_or(manifest.basic.model);
+        let model = overrides.model.unwrap_or(manifest.basic.model);
+        // The manifest's RAM is that of the manifest's model.
+        let own_ram = manifest.ram.filter(|_| model == manifest.basic.model).unzip();
+        manifest.basic.model = match overrides.ram.map_or(own_ram, |ram| (Some(ram), None)) {
+            (Some(ram), span) => {
+                with_ram(model, ram).map_err(|error| errors.push(error.at(span))).ok()?
+            }
+            (None, _) => model,
+        };
         manifest.basic.notation = overrides.notation.unwrap_or(manifest.basic.notation);
         Some(manifest)
     }
@@ -101,7 +138,7 @@ impl Manifest {
                 return None;
             }
         };
-        let keys = ["project", "basic", "code", "udg", "part"];
+        let keys = ["project", "basic", "code", "udg", "picture", "part"];
         let top = Table::new(document.get_ref(), Span::new(file, 0..0), &keys, errors);
         let named = |table: &Table, key: &'static str, example: &str, errors: &mut Diagnostics| {
             let entry = table.require(key, &format!("{key} = \"{example}\""), errors)?;
@@ -117,21 +154,26 @@ impl Manifest {
 
         let project = top
             .require("project", "[project]", errors)?
-            .table(&["name", "model", "allow"], errors)?;
+            .table(&["name", "model", "ram", "allow"], errors)?;
         let mut manifest = Manifest::from_project(&project, errors)?;
         let basic_keys = ["main", "notation", "first_line", "step", "renumber"];
         if let Some(basic) = top.get("basic").and_then(|entry| entry.table(&basic_keys, errors)) {
             manifest.main = named(&basic, "main", "src/main.bas", errors);
             read_basic_options(&basic, &mut manifest.basic, errors);
         }
-        for code in tables("code", &["source", "at"], errors) {
+        for code in tables("code", &["source", "at", "line", "ascii"], errors) {
             let at = code.get("at").and_then(|entry| Some((location(entry, errors)?, entry.span)));
-            manifest.code.extend(
-                named(&code, "source", "src/code.asm", errors).map(|file| CodeSource { file, at }),
-            );
+            let line = code
+                .get("line")
+                .and_then(|entry| Some((entry.number(0..=LAST_LINE_NUMBER, errors)?, entry.span)));
+            let is_ascii = code.get("ascii").and_then(|entry| entry.boolean(errors)) == Some(true);
+            let file = named(&code, "source", "src/code.asm", errors);
+            manifest.code.extend(file.map(|file| CodeSource { file, at, line, is_ascii }));
         }
-        for udg in tables("udg", &["sheet"], errors) {
-            manifest.sheets.extend(named(&udg, "sheet", "gfx/sprites.udg", errors));
+        for key in ["udg", "picture"] {
+            for sheet in tables(key, &["sheet"], errors) {
+                manifest.sheets.extend(named(&sheet, "sheet", "gfx/sprites.udg", errors));
+            }
         }
         for part in tables("part", &["source", "name"], errors) {
             let name = part.get("name").and_then(|entry| entry.text(errors)).map(str::to_owned);
@@ -158,6 +200,8 @@ impl Manifest {
         let allowed = project.get("allow").into_iter().flat_map(Entry::items);
         manifest.allowed =
             allowed.filter_map(|item| item.choice(Warning::named, &warnings, errors)).collect();
+        manifest.ram =
+            project.get("ram").and_then(|entry| Some((entry.number(1..=48, errors)?, entry.span)));
         if let Some(model) = project.get("model") {
             // Building for a guess would only add errors that are not there.
             manifest.basic.model =
@@ -165,6 +209,16 @@ impl Manifest {
         }
         Some(manifest)
     }
+}
+
+/// The model with this much RAM, or what it could have instead.
+pub fn with_ram(model: &Model, kilobytes: u16) -> Result<&'static Model, Diagnostic> {
+    model.with_ram(kilobytes).ok_or_else(|| {
+        let sizes = (1..=48).filter(|size| model.with_ram(*size).is_some());
+        let sizes: Vec<String> = sizes.map(|size| size.to_string()).collect();
+        Diagnostic::error(format!("the {} cannot have {kilobytes}K of RAM", model.title))
+            .hint(format!("the choices are {}", sizes.join(", ")))
+    })
 }
 
 fn read_basic_options(basic: &Table, options: &mut Options, errors: &mut Diagnostics) {

@@ -1,0 +1,243 @@
+//! The ZX81, TS1000 and TS1500, in which the CPU makes the picture by running the display file.
+//!
+//! The ULA turns each opcode fetched above 32K with bit 6 clear into a NOP and eight pixels. It
+//! times lines by itself, and in SLOW raises NMI with each; everything else is software, so a
+//! program can draw what it likes, or break the picture. The rules are from Wilf Rigter's
+//! "The ZX81 Video Display System", with three simplifications: INT is taken from the last refresh
+//! address rather than sampled from A6, WAIT costs a running CPU its average whatever the
+//! instruction, and all RAM can be read during refresh, as WRX needs.
+
+mod tape;
+mod television;
+
+use tsdev_model::Model;
+
+use crate::Breakpoints;
+use crate::board::{Board, Common, Stop};
+use crate::memory::Memory;
+use crate::z80::{Bus, Z80, high, pair};
+use television::Television;
+
+const LINE: u64 = 207;
+/// How long line sync lasts, and NMI with it.
+const SYNC_LENGTH: u64 = 16;
+/// Accepting INT restarts the line timer, so that sync comes this much later.
+const SYNC_AFTER_INTERRUPT: u64 = 20;
+/// How long WAIT holds up a running CPU at each NMI, on average.
+const USUAL_WAIT: u32 = 14;
+const NOP: u8 = 0x00;
+
+pub fn board(model: &Model, is_50_hz: bool, rom: &[u8]) -> Box<dyn Board> {
+    Box::new(Zx81 {
+        common: Common::new(Memory::mirrored(rom)),
+        television: Television::new(model.timing),
+        frame: model.timing.frame(),
+        ram_size: model.ram_size as u16,
+        is_50_hz,
+        next_sync: LINE,
+        nmi_until: 0,
+        makes_nmi: false,
+        nmi_is_pending: false,
+        in_vertical_sync: false,
+        row: 0,
+        last_refresh: 0xFF,
+        fetch_is_idle: false,
+    })
+}
+
+/// Times are T-states since power-on.
+#[derive(Clone)]
+struct Zx81 {
+    common: Common,
+    television: Television,
+    /// Only how often a run returns: the real frame is whatever the program makes.
+    frame: u32,
+    ram_size: u16,
+    is_50_hz: bool,
+    next_sync: u64,
+    nmi_until: u64,
+    makes_nmi: bool,
+    nmi_is_pending: bool,
+    in_vertical_sync: bool,
+    /// Which of a character's eight rows is being drawn.
+    row: u8,
+    last_refresh: u8,
+    /// The CPU is halted or is taking an NMI, so what it fetches is not a character.
+    fetch_is_idle: bool,
+}
+
+impl Zx81 {
+    #[inline(always)]
+    fn now(&self) -> u64 {
+        self.common.earlier + u64::from(self.common.time)
+    }
+
+    /// Acts on every line sync that has begun.
+    #[inline(always)]
+    fn keep_up(&mut self) {
+        while self.now() > self.next_sync {
+            self.line_sync();
+        }
+    }
+
+    fn line_sync(&mut self) {
+        self.row = if self.in_vertical_sync { 0 } else { (self.row + 1) % 8 };
+        if self.makes_nmi {
+            (self.nmi_is_pending, self.nmi_until) = (true, self.next_sync + SYNC_LENGTH);
+        }
+        self.television.line_sync(self.next_sync, self.in_vertical_sync, &mut self.common.picture);
+        self.next_sync += LINE;
+    }
+
+    /// WAIT follows NMI unless the CPU is halted. A halted CPU is therefore held only once it has
+    /// woken, up to the end of the pulse, which is what lets a HALT end on an exact cycle.
+    fn wait_for_nmi(&mut self, is_halted: bool) {
+        let to_end = (self.nmi_until - 1).saturating_sub(self.now()) as u32;
+        self.common.time += if is_halted { to_end } else { USUAL_WAIT };
+    }
+
+    fn draw(&mut self, character: u8, refresh: u16) {
+        self.keep_up();
+        // Only the ROM's address lines are switched to the character and row.
+        let address = match high(refresh) {
+            page @ ..0x40 => {
+                pair(page & 0xFE, 0) | u16::from(character & 0x3F) << 3 | u16::from(self.row)
+            }
+            _ => refresh,
+        };
+        let pixels =
+            self.common.memory.read(address) ^ if character & 0x80 == 0 { 0 } else { 0xFF };
+        self.television.draw(self.now(), pixels);
+    }
+
+    fn set_vertical_sync(&mut self, is_on: bool) {
+        if std::mem::replace(&mut self.in_vertical_sync, is_on) != is_on {
+            self.row = 0;
+            self.television.vertical_sync(self.now(), is_on, &mut self.common.picture);
+        }
+    }
+}
+
+impl Bus for Zx81 {
+    #[inline(always)]
+    fn fetch(&mut self, address: u16, refresh: u16) -> u8 {
+        self.common.time += 4;
+        self.last_refresh = refresh as u8;
+        let opcode = self.common.memory.read(address);
+        if address < 0x8000 || opcode & 0x40 != 0 || self.fetch_is_idle {
+            return opcode;
+        }
+        if self.common.picture.is_some() {
+            self.draw(opcode, refresh);
+        }
+        NOP
+    }
+
+    #[inline(always)]
+    fn read(&mut self, address: u16) -> u8 {
+        self.common.time += 3;
+        self.common.memory.read(address)
+    }
+
+    #[inline(always)]
+    fn write(&mut self, address: u16, value: u8) {
+        self.common.time += 3;
+        self.poke(address, value);
+    }
+
+    #[inline(always)]
+    fn idle(&mut self, _address: u16, t_states: u32) {
+        self.common.time += t_states;
+    }
+
+    fn input(&mut self, port: u16) -> u8 {
+        self.common.time += 3;
+        let value = self.read_port(port);
+        self.common.time += 1;
+        value
+    }
+
+    fn output(&mut self, port: u16, value: u8) {
+        self.common.time += 3;
+        self.write_port(port, value);
+        self.common.time += 1;
+    }
+
+    fn acknowledge(&mut self) -> u8 {
+        self.next_sync = self.now() + SYNC_AFTER_INTERRUPT;
+        self.common.time += 7;
+        0xFF
+    }
+}
+
+impl Board for Zx81 {
+    fn common(&self) -> &Common {
+        &self.common
+    }
+
+    fn common_mut(&mut self) -> &mut Common {
+        &mut self.common
+    }
+
+    fn run(&mut self, cpu: &mut Z80, breakpoints: &Breakpoints, mut pass_first: bool) -> Stop {
+        loop {
+            if !std::mem::take(&mut pass_first) {
+                if self.common.time >= self.frame {
+                    break;
+                }
+                self.keep_up();
+                if self.nmi_is_pending && cpu.accepts_nmi() {
+                    (self.nmi_is_pending, self.fetch_is_idle) = (false, true);
+                    self.wait_for_nmi(cpu.halted);
+                    cpu.non_maskable_interrupt(self);
+                } else if self.last_refresh & 0x40 == 0 && cpu.accepts_interrupt() {
+                    cpu.interrupt(self);
+                }
+                if breakpoints.contains(cpu.pc, || self.common.memory.bank(cpu.pc)) && !cpu.halted {
+                    return Stop::Breakpoint;
+                }
+            }
+            self.fetch_is_idle = cpu.halted;
+            cpu.step(self);
+        }
+        self.common.time -= self.frame;
+        self.common.earlier += u64::from(self.frame);
+        Stop::FrameEnd
+    }
+
+    /// Few address lines are decoded, so RAM repeats up to 32K and again from 48K.
+    #[inline(always)]
+    fn poke(&mut self, address: u16, value: u8) {
+        if address & 0x4000 != 0 {
+            for copy in (address & (self.ram_size - 1)..0x4000).step_by(self.ram_size.into()) {
+                self.common.memory.write(0x4000 + copy, value);
+                self.common.memory.write(0xC000 + copy, value);
+            }
+        }
+    }
+
+    fn read_port(&mut self, port: u16) -> u8 {
+        if port & 1 != 0 {
+            return 0xFF;
+        }
+        self.keep_up();
+        if !self.makes_nmi {
+            self.set_vertical_sync(true);
+        }
+        self.common.input.key_lines(high(port)) | 0x20 | u8::from(self.is_50_hz) << 6
+    }
+
+    fn write_port(&mut self, port: u16, _value: u8) {
+        self.keep_up();
+        self.set_vertical_sync(false);
+        if port & 2 == 0 {
+            self.makes_nmi = false;
+        } else if port & 1 == 0 {
+            self.makes_nmi = true;
+        }
+    }
+
+    fn boxed_clone(&self) -> Box<dyn Board> {
+        Box::new(self.clone())
+    }
+}

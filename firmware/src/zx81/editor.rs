@@ -1,0 +1,139 @@
+//! Editing a line: a command, or the answer to INPUT. It lies at E_LINE, with the cursor in it.
+//!
+//! The editor is outside any statement, so it has nowhere to report to. A key that does not fit in
+//! memory is ignored.
+
+use tsdev_model::token;
+use tsdev_model::zx81::charset::*;
+use tsdev_model::zx81::sysvar::*;
+use tsdev_model::zx81::{Routine, keys};
+
+use super::screen::LEFT;
+use super::{Task, Zx81, keyboard};
+use crate::interpreter::Outcome;
+
+const SYNTAX_MARK: u8 = 56 | INVERSE;
+
+impl Zx81<'_, '_> {
+    /// The edit line, with its cursor and without its NEWLINE.
+    pub fn edit_line(&self) -> Vec<u8> {
+        let start = self.word(E_LINE);
+        self.machine.peek_bytes(start, self.word(STKBOT).saturating_sub(start).saturating_sub(1))
+    }
+
+    pub fn set_edit_line(&mut self, codes: &[u8]) {
+        let start = self.word(E_LINE);
+        self.machine.poke_bytes(start, &[codes, &[NEWLINE]].concat());
+        self.set_word(STKBOT, start.wrapping_add(codes.len() as u16 + 1));
+        self.empty_stack();
+    }
+
+    pub fn wait_for_key(&mut self) {
+        self.abandon();
+        self.set_word(X_PTR, 0);
+        let wait =
+            if self.flag(DISPLAY_RUNNING) { self.rom.wait_key } else { Routine::Frame.address() };
+        self.next([Task::Call(wait), Task::EditKey]);
+    }
+
+    pub fn cursor(&self, is_at_statement: bool) -> u8 {
+        let letter = match self.byte(MODE) {
+            0 if is_at_statement => b'K',
+            0 => b'L',
+            keys::GRAPHICS => b'G',
+            _ => b'F',
+        };
+        self.dialect.own(letter) | INVERSE
+    }
+
+    fn typed_code(&mut self) -> Option<u8> {
+        let ((key, is_shifted), mode) = (keyboard::decode(self.word(LAST_K))?, self.byte(MODE));
+        if mode != keys::GRAPHICS {
+            self.set_byte(MODE, 0);
+        }
+        match mode {
+            keys::GRAPHICS => keys::graphic(key, is_shifted),
+            keys::FUNCTION if !is_shifted => keys::function(key).or(keys::letter(key, false)),
+            _ => keys::letter(key, is_shifted),
+        }
+        .map(|code| if code == NEWLINE && mode == keys::GRAPHICS { keys::GRAPHICS } else { code })
+        .filter(|code| *code != keys::FUNCTION || mode != keys::FUNCTION)
+    }
+
+    pub fn edit_key(&mut self) {
+        self.forget_key();
+        let (mut line, is_input) = (self.edit_line(), self.flag(IN_INPUT));
+        let cursor = line.iter().position(|code| *code == CURSOR).unwrap_or(0);
+        match self.typed_code() {
+            Some(NEWLINE) => return self.go_to_landmark(|marks| marks.line_entered),
+            Some(keys::UP | keys::DOWN) if is_input => {}
+            Some(key @ (keys::UP | keys::DOWN)) => return self.move_in_program(key == keys::DOWN),
+            Some(keys::LEFT) if cursor > 0 => line.swap(cursor - 1, cursor),
+            Some(keys::RIGHT) if cursor + 1 < line.len() => line.swap(cursor, cursor + 1),
+            Some(keys::RUBOUT) if cursor > 0 => _ = line.remove(cursor - 1),
+            Some(keys::EDIT) if is_input => line = vec![CURSOR],
+            Some(keys::EDIT) => line = self.current_line(),
+            Some(mode @ (keys::GRAPHICS | keys::FUNCTION)) => {
+                let is_on = self.byte(MODE) == mode;
+                self.set_byte(MODE, if is_on { 0 } else { mode });
+            }
+            None | Some(keys::LEFT | keys::RIGHT | keys::RUBOUT) => {}
+            Some(code) => line.insert(cursor, code),
+        }
+        if self.test_room(line.len().saturating_sub(self.edit_line().len()) as u16).is_ok() {
+            self.set_edit_line(&line);
+        }
+        self.begin_redraw();
+    }
+
+    pub fn begin_redraw(&mut self) {
+        self.next([Task::Redraw]);
+        self.clear_lower();
+    }
+
+    pub fn clear_lower(&mut self) {
+        let _ = self.clear_rows(self.byte(DF_SZ));
+    }
+
+    /// The characters that show `text`, with the cursor and any error marker that are in it.
+    /// `marker` is an offset.
+    pub fn shown(&self, text: &[u8], marker: Option<usize>) -> Vec<u8> {
+        let (mut shown, mut is_after_space) = (Vec::new(), true);
+        let mut is_at_statement = !self.flag(IN_INPUT);
+        for (at, code) in text.iter().copied().enumerate() {
+            shown.extend((Some(at) == marker).then_some(SYNTAX_MARK));
+            let (codes, ends_in_space) = match code {
+                CURSOR => (vec![self.cursor(is_at_statement)], is_after_space),
+                _ if is_shape(code) => (vec![code], is_after_space && code == SPACE),
+                _ => self.spell(code, is_after_space),
+            };
+            shown.extend(codes);
+            is_after_space = ends_in_space;
+            is_at_statement = match self.dialect.common(code) {
+                b' ' | b'0'..=b'9' => is_at_statement,
+                common => common == token::THEN,
+            };
+        }
+        shown.extend(marker.filter(|at| *at >= text.len()).map(|_| SYNTAX_MARK));
+        shown
+    }
+
+    /// The lower screen has been cleared. It grows to hold the line, with a blank row above.
+    pub fn redraw(&mut self) {
+        let marker = self.word(X_PTR).checked_sub(self.word(E_LINE)).map(usize::from);
+        let shown = self.shown(&self.edit_line(), marker);
+        let (rows, needed) = (self.byte(DF_SZ), (shown.len().div_ceil(32) + 1).min(24) as u8);
+        if needed > rows {
+            self.set_byte(DF_SZ, needed);
+            return self.begin_redraw();
+        }
+        let _ = self.write_rows(rows.wrapping_sub(1), &shown);
+        self.go_to_landmark(|marks| marks.editor);
+    }
+
+    /// Writes from the start of a line, at once.
+    pub fn write_rows(&mut self, line: u8, codes: &[u8]) -> Outcome {
+        self.locate(line, LEFT)?;
+        codes.iter().try_for_each(|code| self.put_on_screen(*code))
+    }
+}

@@ -1,0 +1,125 @@
+//! From one line to the next. A jump only changes NXTLIN, and a GOSUB keeps only a line number.
+
+use tsdev_emulator::z80::high;
+use tsdev_model::charset::ENTER;
+use tsdev_model::zx81::sysvar::*;
+use tsdev_model::{Report, token};
+
+use super::{Task, Zx81};
+use crate::cost::Cost;
+use crate::interpreter::{Exit, Outcome};
+use crate::language::STACK_MARKER;
+
+/// T_ADDR points into the original's syntax table. Its PLOT routine unplots if that is beyond PLOT.
+pub const AT_PLOT: u16 = 0x0C9B;
+pub const AT_UNPLOT: u16 = 0x0CA0;
+const GO_SUB_MARGIN: u16 = 0;
+
+impl Zx81<'_, '_> {
+    /// The moment at which the machine stack holds only GOSUBs, and we hold nothing.
+    pub fn between_lines(&mut self) {
+        self.abandon();
+        self.charge(Cost::NextLine);
+        self.set_flag(PRINTER_IN_USE, false);
+        self.set_flag(IN_INPUT, false);
+        self.set_byte(X_PTR + 1, 0xC0);
+        self.empty_workspace();
+        let (line, stopped) = (self.word(NXTLIN), Exit::Jump(self.model.landmarks.stopped));
+        if self.byte(ERR_NR) & 0x80 == 0 || !self.is_line(line) {
+            return self.exit(stopped);
+        }
+        let number = self.line_number(line);
+        self.set_word(PPC, number);
+        if self.is_break_pressed() {
+            self.set_byte(ERR_NR, Report::BREAK_CONT_REPEATS.err_nr());
+            return self.exit(stopped);
+        }
+        let next = line.wrapping_add(self.item_size(line));
+        self.run_line(line.wrapping_add(4), next);
+    }
+
+    /// Runs the text at `address`, which comes back between lines whether or not it fails.
+    pub fn run_line(&mut self, address: u16, next_line: u16) {
+        self.set_word(NXTLIN, next_line);
+        self.set_word(CH_ADD, address);
+        self.empty_stack();
+        let between = self.model.landmarks.between_statements;
+        self.machine.push(between);
+        match self.flag(IN_INPUT) {
+            true => self.take_answer(),
+            false => self.next([Task::Statement]),
+        }
+    }
+
+    pub fn begin_statement(&mut self) -> Outcome {
+        match self.read_character(0) {
+            ENTER => self.next([Task::EndLine]),
+            keyword => {
+                self.charge(Cost::Statement);
+                self.state.meter.keyword(keyword);
+                self.set_word(T_ADDR, if keyword == token::UNPLOT { AT_UNPLOT } else { AT_PLOT });
+                self.run_statement();
+            }
+        }
+        Ok(())
+    }
+
+    /// After IF's condition, with CH_ADD on the THEN.
+    pub fn decide(&mut self) {
+        if self.pop().exponent() == 0 {
+            return self.next([Task::EndLine]);
+        }
+        self.charge(Cost::Decision);
+        self.read_character(1);
+        self.next([Task::Statement]);
+    }
+
+    pub fn go_to(&mut self, line: u16) -> Outcome {
+        if line >= 0xF000 {
+            return Err(Report::INTEGER_OUT_OF_RANGE);
+        }
+        self.charge(Cost::Jump);
+        let (address, _) = self.find_line(line);
+        self.set_word(NXTLIN, address);
+        Ok(())
+    }
+
+    /// Slips the next line's number in under the address that errors return to.
+    pub fn go_sub(&mut self) -> Outcome {
+        let (on_error, after) = (self.machine.pop(), self.word(PPC).wrapping_add(1));
+        self.machine.push(after);
+        self.push_error_return(on_error);
+        self.pop_word().and_then(|line| self.go_to(line))?;
+        self.test_room(GO_SUB_MARGIN)
+    }
+
+    pub fn return_from_go_sub(&mut self) -> Outcome {
+        let line = self.word(self.machine.cpu.sp.wrapping_add(2));
+        if high(line) == STACK_MARKER {
+            return Err(Report::RETURN_WITHOUT_GO_SUB);
+        }
+        let on_error = self.machine.pop();
+        self.machine.pop();
+        self.push_error_return(on_error);
+        self.go_to(line)
+    }
+
+    /// Goes on after the next line that starts with this letter's NEXT, or else ends the program.
+    pub fn skip_loop(&mut self, letter: u8) {
+        let mut line = self.word(NXTLIN);
+        // A program that has been POKEd into a circle would keep the original looking for ever.
+        for _ in 0..0x4000 {
+            if !self.is_line(line) {
+                break;
+            }
+            self.charge(Cost::LoopLinePassed);
+            let keyword = self.significant(line.wrapping_add(4));
+            let name = self.byte(self.significant(keyword.wrapping_add(1)));
+            line = line.wrapping_add(self.item_size(line));
+            if self.byte(keyword) == token::NEXT && name == letter | 0x20 {
+                break;
+            }
+        }
+        self.set_word(NXTLIN, line);
+    }
+}

@@ -1,0 +1,226 @@
+//! PRINT, LPRINT and LIST: values, keywords and the printer's buffer.
+
+use tsdev_basic::grammar::Type;
+use tsdev_emulator::z80::{low, pair};
+use tsdev_model::token;
+use tsdev_model::zx81::charset::*;
+use tsdev_model::zx81::sysvar::*;
+
+use super::screen::{BEYOND, LEFT};
+use super::{Task, Zx81};
+use crate::cost::Cost;
+use crate::devices::line_number_digits;
+use crate::interpreter::{Exit, Outcome};
+
+const MIDDLE: u8 = 17;
+const BUFFER: u8 = low(PRBUFF);
+const BUFFER_END: u8 = BUFFER + 32;
+/// Marks the line that EDIT would fetch.
+const CURRENT_LINE: u8 = 18 | INVERSE;
+const FIRST_SPACED_BEFORE: u8 = 216;
+
+impl Zx81<'_, '_> {
+    /// Prints a character or NEWLINE.
+    pub fn put(&mut self, code: u8) -> Outcome {
+        self.charge(Cost::Put);
+        if code != SPACE {
+            self.charge(Cost::Control);
+            self.set_flag(AFTER_SPACE, false);
+        }
+        if !self.flag(PRINTER_IN_USE) {
+            return self.put_on_screen(code);
+        }
+        let place = self.byte(PR_CC) & 0x7F;
+        if code == NEWLINE || place == BUFFER_END {
+            self.next((code != NEWLINE).then_some(Task::Put(code)));
+            self.flush_printer();
+        } else {
+            self.charge(Cost::PrinterCell);
+            self.set_byte(pair(0x40, place), code);
+            self.set_byte(PR_CC, place + 1);
+        }
+        Ok(())
+    }
+
+    pub fn flush_printer(&mut self) {
+        self.print_rows(1, PRBUFF);
+    }
+
+    pub fn send_rows(&mut self, rows: u8, address: u16) {
+        self.charge(Cost::PrinterLine);
+        (self.machine.cpu.de, self.machine.cpu.hl) = (pair(rows, 0), address);
+        let address = self.model.landmarks.printer_row;
+        self.exit(Exit::Call { address, via: None });
+    }
+
+    pub fn empty_printer_buffer(&mut self) {
+        self.machine.poke_bytes(PRBUFF, &[[SPACE; 32].as_slice(), &[NEWLINE]].concat());
+        self.set_byte(PR_CC, PRINTER_IDLE);
+    }
+
+    /// Moves the screen's print position, or the printer's, which has only a column.
+    pub fn set_column(&mut self, line: u8, column: u8) -> Outcome {
+        if !self.flag(PRINTER_IN_USE) {
+            return self.locate(line, column);
+        }
+        self.set_byte(PR_CC, (BUFFER + LEFT).wrapping_sub(column));
+        Ok(())
+    }
+
+    pub fn print_codes(&mut self, codes: &[u8]) {
+        self.next(codes.iter().map(|code| Task::Put(*code)));
+    }
+
+    pub fn print_value(&mut self, of_type: Type) -> Outcome {
+        self.charge(Cost::PrintValue);
+        if of_type == Type::String {
+            let text = self.pop_text();
+            self.print_memory(text.address, text.length);
+            return Ok(());
+        }
+        let digits = self.pop_digits()?;
+        let mut codes = self.dialect.own_codes(digits.as_bytes());
+        if self.flag(PRINTER_IN_USE) && self.dialect.printer_garbles_zeros {
+            // Each zero after the first comes out as the place in the buffer of the one before.
+            let first = digits.find(".0").filter(|at| *at == usize::from(digits.starts_with('-')));
+            let zeros = first.into_iter().flat_map(|at| at + 2..digits.len());
+            let place = self.byte(PR_CC) & 0x7F;
+            for at in zeros.take_while(|at| digits.as_bytes()[*at] == b'0') {
+                codes[at] = BUFFER + (place.wrapping_sub(BUFFER).wrapping_add(at as u8 - 1)) % 32;
+            }
+        }
+        self.print_codes(&codes);
+        Ok(())
+    }
+
+    /// STR$ works by printing, so within LPRINT its digits go to the printer and it gives nothing.
+    pub fn misdirected_str(&mut self) -> Outcome {
+        self.print_value(Type::Number)?;
+        self.push_bytes(&[])
+    }
+
+    /// The text is followed by X_PTR, since printing can move it.
+    pub fn print_memory(&mut self, address: u16, length: u16) {
+        self.set_word(X_PTR, address);
+        self.next([Task::PrintText(length)]);
+    }
+
+    pub fn print_text(&mut self, length: u16) {
+        let Some(rest) = length.checked_sub(1) else { return };
+        let address = self.word(X_PTR);
+        self.set_word(X_PTR, address.wrapping_add(1));
+        self.charge(Cost::PrintByte);
+        self.next([Task::PrintText(rest)]);
+        match self.byte(address) {
+            QUOTE_IMAGE => self.print_codes(&[QUOTE]),
+            code => self.print_any(code),
+        }
+    }
+
+    fn print_any(&mut self, code: u8) {
+        if is_shape(code) {
+            return self.print_codes(&[code]);
+        }
+        let (codes, ends_in_space) = self.spell(code, self.flag(AFTER_SPACE));
+        self.charge(Cost::Token);
+        self.charge_each(Cost::TokenLetter, codes.len() as u32);
+        let earlier = (QUOTE_IMAGE..=u8::MAX).chain(64..67).take_while(|other| *other != code);
+        let passed = earlier.map(|other| self.spell(other, true).0.len() as u32).sum::<u32>();
+        self.charge_each(Cost::TokenPassed, if matches!(code, 67..128) { 0 } else { passed });
+        self.then(ends_in_space.then_some(crate::task::Task::SetFlag(AFTER_SPACE, true)));
+        self.print_codes(&codes);
+    }
+
+    /// A keyword's letters, with the spaces around it, and whether one of those ends it.
+    pub fn spell(&self, code: u8, is_after_space: bool) -> (Vec<u8>, bool) {
+        let unknown = if code == QUOTE_IMAGE { "\"\"" } else { "?" };
+        let word = token::spelling(self.dialect.common(code), self.dialect).unwrap_or(unknown);
+        let is_word = word.starts_with(char::is_alphabetic);
+        let before = is_word && code >= FIRST_SPACED_BEFORE && !is_after_space;
+        let after = is_word && code > QUOTE_IMAGE;
+        let space = |is_wanted: bool| if is_wanted { " " } else { "" };
+        (self.dialect.own_codes([space(before), word, space(after)].concat().as_bytes()), after)
+    }
+
+    /// One space, and then on to the middle or the end of the row.
+    pub fn print_comma(&mut self) -> Outcome {
+        self.set_flag(AFTER_SPACE, true);
+        self.next([Task::Put(SPACE), Task::EndField]);
+        Ok(())
+    }
+
+    pub fn end_field(&mut self) -> Outcome {
+        self.charge(Cost::Comma);
+        let (line, mut column) = self.position();
+        if self.flag(PRINTER_IN_USE) {
+            column = (BUFFER + LEFT).wrapping_sub(self.byte(PR_CC));
+        }
+        self.set_column(line, if column >= MIDDLE { MIDDLE } else { BEYOND })
+    }
+
+    /// A column that has been passed is taken to be on the next row.
+    pub fn print_tab(&mut self) -> Outcome {
+        self.charge(Cost::Tab);
+        let column = self.pop_byte()? % 32;
+        self.next([Task::Tab(column)]);
+        if self.flag(PRINTER_IN_USE) && BUFFER + column < self.byte(PR_CC) & 0x7F {
+            self.flush_printer();
+        }
+        Ok(())
+    }
+
+    pub fn tab(&mut self, wanted: u8) -> Outcome {
+        let (line, column) = self.position();
+        let is_passed = wanted.wrapping_add(column) < LEFT && !self.flag(PRINTER_IN_USE);
+        self.move_to(line.wrapping_sub(1 + u8::from(is_passed)), wanted)?;
+        self.set_flag(AFTER_SPACE, true);
+        Ok(())
+    }
+
+    pub fn list(&mut self) -> Outcome {
+        let number = self.pop_word()? & 0x3FFF;
+        self.set_word(E_PPC, number);
+        let (address, _) = self.find_line(number);
+        self.next([Task::ListLine(address)]);
+        Ok(())
+    }
+
+    /// A line's number in four places, and the space or the mark after it.
+    pub fn line_heading(&self, number: u16) -> Vec<u8> {
+        let mark = if number == self.word(E_PPC) { CURRENT_LINE } else { SPACE };
+        [number_codes(number, true), vec![mark]].concat()
+    }
+
+    pub fn list_line(&mut self, address: u16) {
+        if self.is_line(address) {
+            self.charge(Cost::ListLine);
+            self.next([Task::ListText(address.wrapping_add(4))]);
+            self.then([crate::task::Task::SetFlag(AFTER_SPACE, true)]);
+            self.print_codes(&self.line_heading(self.line_number(address)));
+        }
+    }
+
+    /// A line ends at its first NEWLINE, whatever its length says.
+    pub fn list_text(&mut self, address: u16) {
+        let after = address.wrapping_add(1);
+        self.charge(Cost::ListByte);
+        match self.byte(address) {
+            NUMBER => self.next([Task::ListText(address.wrapping_add(6))]),
+            NEWLINE => self.next([Task::Put(NEWLINE), Task::ListLine(after)]),
+            CURSOR => self.next([Task::Put(self.cursor(false)), Task::ListText(after)]),
+            code => {
+                self.next([Task::ListText(after)]);
+                self.print_any(code);
+            }
+        }
+    }
+}
+
+/// A line number as it is printed. One that stands for a typed command is 0.
+pub fn number_codes(number: u16, is_padded: bool) -> Vec<u8> {
+    let digits = line_number_digits(if number < 0x8000 { number } else { 0 }, is_padded);
+    digits
+        .into_iter()
+        .map(|digit| if digit == b' ' { SPACE } else { ZERO + (digit - b'0') })
+        .collect()
+}

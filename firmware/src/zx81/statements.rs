@@ -1,0 +1,122 @@
+//! The steps and statements that are not as on the Spectrum.
+
+use tsdev_basic::grammar::Action;
+use tsdev_model::Report;
+use tsdev_model::charset::COMMA_TAB;
+use tsdev_model::token::*;
+use tsdev_model::zx81::Routine;
+use tsdev_model::zx81::charset::{INVERSE, NEWLINE};
+use tsdev_model::zx81::sysvar::*;
+
+use super::{Task, Zx81};
+use crate::interpreter::{Exit, Outcome};
+use crate::memory::END_MARKER;
+
+const PRINTER_STREAM: u8 = 3;
+const STOP_DISPLAY: Task = Task::Call(Routine::StopDisplay as u16);
+pub const RESTORE_MODE: Task = Task::Call(Routine::RestoreMode as u16);
+
+impl Zx81<'_, '_> {
+    /// Gives none for a step that is the same on every machine, and on any but a ZX81.
+    pub fn act(&mut self, action: Action) -> Option<Outcome> {
+        let mut outcome = Ok(());
+        match action {
+            _ if !self.dialect.is_zx81() => return None,
+            Action::Command(POKE | RANDOMIZE | STOP) => return None,
+            Action::Command(keyword) => outcome = self.command(keyword),
+            Action::BeginPrint(stream) | Action::BeginList(stream) => {
+                self.set_flag(PRINTER_IN_USE, stream == PRINTER_STREAM)
+            }
+            Action::PrintValue(of_type) => outcome = self.print_value(of_type),
+            Action::PrintCode(COMMA_TAB) => outcome = self.print_comma(),
+            Action::PrintCode(_) => self.next([Task::Put(NEWLINE)]),
+            Action::PrintAt => {
+                outcome = self.pop_coordinates().and_then(|(y, x)| self.print_at(y, x))
+            }
+            Action::PrintTab => outcome = self.print_tab(),
+            Action::Input { of_type, .. } => outcome = self.input(of_type),
+            Action::CheckFileName(_) => {}
+            Action::Tape(keyword, _) => self.begin_tape(keyword),
+            _ => return None,
+        }
+        Some(outcome)
+    }
+
+    pub fn command(&mut self, keyword: u8) -> Outcome {
+        match keyword {
+            GO_TO => self.pop_word().and_then(|line| self.go_to(line))?,
+            GO_SUB => self.go_sub()?,
+            RETURN => self.return_from_go_sub()?,
+            CONTINUE => self.go_to(self.word(OLDPPC))?,
+            RUN => self.command(GO_TO).map(|()| self.clear())?,
+            CLEAR => self.clear(),
+            NEW => self.next([STOP_DISPLAY, Task::New]),
+            FAST => self.next([Task::Call(Routine::Fast.address())]),
+            SLOW => self.next([Task::Call(Routine::Slow.address())]),
+            PAUSE => self.pop_word().map(|frames| self.begin_pause(frames))?,
+            CLS => self.clear_rows(24)?,
+            SCROLL => self.scroll()?,
+            PLOT | UNPLOT => self.pop_coordinates().and_then(|(x, y)| self.plot(x, y))?,
+            LIST => self.list()?,
+            COPY => self.print_rows(22, self.word(D_FILE).wrapping_add(1)),
+            _ => return Err(Report::NONSENSE),
+        }
+        Ok(())
+    }
+
+    pub fn clear(&mut self) {
+        let variables = self.word(VARS);
+        self.set_byte(variables, END_MARKER);
+        self.set_word(E_LINE, variables.wrapping_add(1));
+        self.empty_workspace();
+    }
+
+    /// PAUSE is the display of FAST mode, counting FRAMES down.
+    pub fn begin_pause(&mut self, frames: u16) {
+        self.next([STOP_DISPLAY, Task::Pause(frames), Task::AfterPause]);
+    }
+
+    pub fn pause(&mut self, frames: u16) {
+        self.set_word(FRAMES, frames.wrapping_add(1));
+        self.next([Task::Call(Routine::Frame.address())]);
+    }
+
+    pub fn after_pause(&mut self) {
+        self.set_byte(FRAMES + 1, 0xFF);
+        self.forget_key();
+        self.next([RESTORE_MODE]);
+    }
+
+    pub fn print_rows(&mut self, rows: u8, address: u16) {
+        self.next([
+            STOP_DISPLAY,
+            Task::SendRows(rows, address),
+            RESTORE_MODE,
+            Task::EmptyPrinterBuffer,
+        ]);
+    }
+
+    pub fn begin_tape(&mut self, keyword: u8) {
+        let marks = self.model.landmarks;
+        let routine = if keyword == SAVE { marks.save_block } else { marks.load_block };
+        self.next([STOP_DISPLAY, Task::Tape(routine)]);
+    }
+
+    /// The name's end is marked where it lies, which may be in the program. The routine returns
+    /// straight to the end of the line, since after LOAD there is nothing else to return to.
+    pub fn use_tape(&mut self, routine: u16) -> Outcome {
+        let name = self.pop_text();
+        let last = (name.length as u8).checked_sub(1).filter(|last| *last < 0x80);
+        match last {
+            Some(last) => self.set_bits(name.address.wrapping_add(last.into()), INVERSE, INVERSE),
+            None if routine == self.model.landmarks.save_block => {
+                return Err(Report::INVALID_FILE_NAME);
+            }
+            None => {}
+        }
+        let any_name = if last.is_none() { 0x8000 } else { 0 };
+        (self.machine.cpu.hl, self.machine.cpu.de) = (name.address, name.address | any_name);
+        self.exit(Exit::Jump(routine));
+        Ok(())
+    }
+}

@@ -1,0 +1,132 @@
+//! A build as the memory that SAVE would write: system variables, program, display and variables.
+
+use tsdev_assembler::{Options, assemble};
+use tsdev_basic::Program;
+use tsdev_model::zx81::sysvar::*;
+use tsdev_model::zx81::{self, PROGRAM_START, charset};
+use tsdev_model::{Loader, MemoryFiles, Model};
+use tsdev_tape::{Tape, Zx81Program};
+
+use crate::loader::generated_line;
+use crate::{Autostart, Build};
+
+const END_MARKER: u8 = 0x80;
+/// The first byte of the variable Z$.
+const STRING_Z: u8 = 0x5F;
+/// What the unpacker's variable takes besides its blocks, and for each of those besides its bytes.
+pub const UNPACKER_SIZE: usize = 64;
+pub const UNPACKER_SIZE_PER_BLOCK: usize = 11;
+
+fn name(name: &str) -> Vec<u8> {
+    let code = |character: char| charset::encode(character).filter(|code| *code < charset::INVERSE);
+    name.to_uppercase().chars().filter_map(code).collect()
+}
+
+/// Where the machine goes on after loading. The display file there stops it with report 0/0.
+fn first_to_run(program: &Program, autostart: Autostart) -> u16 {
+    let skipped = program.lines.iter().take_while(|line| match autostart {
+        Autostart::FirstLine => false,
+        Autostart::Line(number) => line.number < number,
+        Autostart::None => true,
+    });
+    PROGRAM_START + skipped.map(|line| line.stored_size() as u16).sum::<u16>()
+}
+
+/// `rest` is the display file and then the variables, which begin `display_size` bytes in.
+fn image(model: &Model, program: &[u8], rest: &[u8], display_size: usize, next: u16) -> Vec<u8> {
+    let display = PROGRAM_START + program.len() as u16;
+    let (variables, end) = (display + display_size as u16, display + rest.len() as u16 + 1);
+    let margin = (model.timing.first_pixel / model.timing.line - 1) as u8;
+    let words = [
+        (D_FILE, display),
+        (DF_CC, display + 1),
+        (VARS, variables),
+        (E_LINE, end),
+        (CH_ADD, display - 1),
+        (STKBOT, end),
+        (STKEND, end),
+        (MEM, MEMBOT),
+        (LAST_K, 0xFFFF),
+        (NXTLIN, next),
+        (FRAMES, 0xFFFF),
+        (S_POSN, u16::from_le_bytes([33, 24])),
+    ];
+    let bytes = [
+        (DF_SZ, 2),
+        (DEBOUNCE, 0xFF),
+        (MARGIN, margin),
+        (PR_CC, PRINTER_IDLE),
+        // With DISPLAY_RUNNING set, the ROM would never start it.
+        (CDFLAG, SLOW_WANTED.mask),
+        (PRBUFF + 32, charset::NEWLINE),
+    ];
+    let halves = words.into_iter().flat_map(|(address, word)| (address..).zip(word.to_le_bytes()));
+    let mut system = vec![0; usize::from(PROGRAM_START - VERSN)];
+    for (address, byte) in halves.chain(bytes) {
+        system[usize::from(address - VERSN)] = byte;
+    }
+    [&system, program, rest, &[END_MARKER]].concat()
+}
+
+impl Build {
+    /// RAMTOP while the program runs.
+    pub fn ramtop(&self) -> u16 {
+        self.clear.map_or(self.model.ram_end() as u16, |last| last + 1)
+    }
+
+    /// `program`, with an unpacker for the blocks if it is the main one.
+    fn image_of(&self, program: &Program, autostart: Autostart, is_main: bool) -> Vec<u8> {
+        let (bytes, mut rest) = (program.bytes(), zx81::blank_display(self.ramtop()));
+        let (display_size, mut next) = (rest.len(), first_to_run(program, autostart));
+        if is_main && !self.blocks.is_empty() {
+            let line = PROGRAM_START + (bytes.len() + display_size) as u16 + 3;
+            let text = self.unpacker(line, std::mem::replace(&mut next, line));
+            rest.extend([&[STRING_Z][..], &(text.len() as u16).to_le_bytes(), &text].concat());
+        }
+        image(self.model, &bytes, &rest, display_size, next)
+    }
+
+    /// A line for `address`, with code after it that lowers RAMTOP, puts the blocks in place,
+    /// forgets itself and goes on at `next`. It travels as a string variable, so that the user's
+    /// lines and memory are exactly as written.
+    fn unpacker(&self, address: u16, next: u16) -> Vec<u8> {
+        let line = |entry: u16| generated_line(0, &format!("RAND USR {entry}"), self.model).bytes();
+        let origin = address + line(address).len() as u16;
+        let (mut copies, mut data) = (String::new(), Vec::new());
+        for block in &self.blocks {
+            let (offset, to, length) = (data.len(), block.address, block.bytes.len());
+            copies += &format!(" ld hl,data+{offset}\n ld de,{to}\n ld bc,{length}\n ldir\n");
+            data.extend(&block.bytes);
+        }
+        let (ramtop, between) = (self.ramtop(), self.model.landmarks.between_statements);
+        let source = format!(
+            " ld sp,{ramtop}\n ld ({RAMTOP}),sp\n ld hl,$3E00\n push hl\n ld hl,{between}\n push hl\n \
+             ld ({ERR_SP}),sp\n{copies} ld hl,({VARS})\n ld (hl),{END_MARKER}\n inc hl\n \
+             ld ({E_LINE}),hl\n ld hl,{next}\n ld ({NXTLIN}),hl\n ret\ndata:"
+        );
+        let files = MemoryFiles::default();
+        let mut loader = Loader::new(&files);
+        let file = loader.sources.add("unpacker", &source);
+        let code = assemble(&mut loader, file, &Options { origin, ..Options::default() }).bytes;
+        [line(origin), code, data].concat()
+    }
+
+    pub(crate) fn zx81_tape(&self, autostart: Autostart) -> Tape {
+        let image = match &self.image {
+            Some(image) => image.clone(),
+            None => self.image_of(&self.program, autostart, true),
+        };
+        let mut tape = self.zx81_parts();
+        tape.programs.insert(0, Zx81Program { name: name(&self.name), image });
+        tape
+    }
+
+    pub(crate) fn zx81_parts(&self) -> Tape {
+        let mut tape = Tape::default();
+        tape.programs.extend(self.parts.iter().map(|part| Zx81Program {
+            name: name(&part.name),
+            image: self.image_of(&part.program, Autostart::FirstLine, false),
+        }));
+        tape
+    }
+}

@@ -1,0 +1,87 @@
+//! Checks that the program, its display file and any blocks fit in RAM.
+
+use tsdev_model::zx81::{self, EMPTY_DISPLAY_SIZE, PROGRAM_START, RAM_START};
+use tsdev_model::{Diagnostic, Diagnostics, Model};
+
+use super::image::{UNPACKER_SIZE, UNPACKER_SIZE_PER_BLOCK};
+use crate::layout::{Layout, describe, report_overlaps};
+use crate::{Build, Region};
+
+/// What the ROM needs above the display file to run a line: its margin of 36 bytes, a few values
+/// and the machine stack.
+const WORKING_SPACE: usize = 72;
+/// Blocks up here need more than a 16K pack, and are left to whoever has that.
+const EXPANSION: u16 = 0x8000;
+
+/// `fixed` are the regions that are loaded at an address, in order.
+pub fn check(
+    model: &Model,
+    program: &Region,
+    fixed: &[Region],
+    diagnostics: &mut Diagnostics,
+) -> Layout {
+    let ram_end = model.ram_end() as u16;
+    let reserved = [
+        ("the ROM", 0..RAM_START),
+        ("the system's own memory", RAM_START..PROGRAM_START),
+        ("addresses where there is no RAM", ram_end..EXPANSION),
+    ];
+    report_overlaps(&reserved, fixed, diagnostics);
+    let lowest = fixed.iter().find(|region| (PROGRAM_START..ram_end).contains(&region.start));
+    let ramtop = lowest.map_or(ram_end, |region| region.start);
+    let display = zx81::blank_display(ramtop).len();
+    let blocks: usize = fixed.iter().map(|region| region.size + UNPACKER_SIZE_PER_BLOCK).sum();
+    let unpacker = if blocks > 0 { blocks + UNPACKER_SIZE } else { 0 };
+    let room =
+        usize::from(ramtop - PROGRAM_START).saturating_sub(display + unpacker + WORKING_SPACE);
+    if program.size > room {
+        let size = program.size;
+        let message = format!(
+            "the program does not fit: BASIC takes {size} bytes, and there is room for {room}"
+        );
+        let kilobytes = model.ram_size / 1024;
+        let mut error = Diagnostic::error(message)
+            .at(lowest.and_then(|region| region.span).or(program.span))
+            .hint(format!(
+                "of {kilobytes}K, the system takes {} bytes, the display file {display} and working space {WORKING_SPACE}",
+                PROGRAM_START - RAM_START
+            ))
+            .hint(format!("it is {} bytes over", size - room));
+        error.hints.extend(lowest.map(|region| {
+            format!(
+                "{} takes its room twice while loading; in a REM it would not",
+                describe(region)
+            )
+        }));
+        error.hints.extend((kilobytes < 16).then(|| "a RAM pack is `--ram 16`".to_owned()));
+        diagnostics.push(error);
+    }
+    let free = usize::from(ramtop).saturating_sub(program.end() + display + 1);
+    Layout { clear: lowest.map(|region| region.start - 1), free }
+}
+
+impl Build {
+    /// What to tell someone who has the machine as it was sold, if this build is not for them.
+    pub fn stock_ram_notice(&self) -> Option<String> {
+        let (stock, title) = (self.model.stock_ram_size, self.model.title);
+        if self.model.ram_size <= stock {
+            return None;
+        }
+        let needed = self.model.ram_size - self.free + WORKING_SPACE;
+        let collapsed = needed - (zx81::blank_display(self.ramtop()).len() - EMPTY_DISPLAY_SIZE);
+        let kilobytes = stock / 1024;
+        let need = format!("needs more than the stock {kilobytes}K of a {title}");
+        if self.clear.is_some() {
+            Some(format!("It {need}, since it has code at the top of RAM."))
+        } else if needed <= stock {
+            None
+        } else if collapsed <= stock && self.image.is_none() {
+            let spare = stock - collapsed;
+            Some(format!(
+                "With a full display file it {need}; `--ram {kilobytes}` leaves {spare} bytes for screen and variables."
+            ))
+        } else {
+            Some(format!("It {need}: {needed} bytes with its display file, before any variables."))
+        }
+    }
+}
