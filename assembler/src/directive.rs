@@ -37,11 +37,15 @@ impl Pass<'_, '_> {
                 self.assign(label, line, directive == Defl)?;
             }
             Org => self.org(label, line, start)?,
-            Include => self.include(line)?,
             End => {
                 if !line.at_statement_end() {
                     let value = self.expression(line)?;
                     self.output.entry = Some(self.word(value));
+                }
+                if line.byte(0) == b':' {
+                    let message =
+                        "this ends the source, because only in the first column is `end:` a label";
+                    self.warn(Warning::AmbiguousLabel, head, message);
                 }
                 self.stop = Some(Stop::Source);
             }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use tsdev_model::{Diagnostic, Span, Warning};
 
+use crate::flow::Control;
 use crate::pass::{MEMORY_SIZE, Pass};
 use crate::scanner::{Parsed, Scanner};
 
@@ -22,7 +23,7 @@ impl Pass<'_, '_> {
         self.open_files.pop();
     }
 
-    pub fn include(&mut self, line: &mut Scanner) -> Parsed<()> {
+    pub fn include(&mut self, line: &mut Scanner) -> Parsed<Control> {
         let (file, span) =
             self.find(line, |pass, path, span| pass.loader.text(path, Some(span)))?;
         // Under an `if`, a guard may stop it going round for ever.
@@ -30,8 +31,7 @@ impl Pass<'_, '_> {
             return Err(Diagnostic::error("this file includes itself").at(span).into());
         }
         let length = self.loader.sources.file(file).text.len();
-        self.read_file(Span::new(file, 0..length), span);
-        Ok(())
+        line.end_statement().map(|()| Control::Include(Span::new(file, 0..length), span))
     }
 
     /// A negative offset or length counts from the end.

@@ -39,6 +39,8 @@ pub enum Control {
     SkipBranch,
     Body(Body, Span),
     RepeatStatement(usize, Span),
+    /// Read a file first. This waits until the statement is done with, to keep the stack small.
+    Include(Span, Span),
 }
 
 /// What to do with the text up to the matching `endm`.
@@ -68,7 +70,9 @@ impl Pass<'_, '_> {
         self.outer_conditions += outer.len();
         self.depth += 1;
         while self.stop.is_none() && reader.next_statement() {
-            self.step(&mut reader);
+            if !self.skip_fixed(&mut reader) {
+                self.step(&mut reader);
+            }
         }
         self.depth -= 1;
         self.outer_conditions -= outer.len();
@@ -94,6 +98,7 @@ impl Pass<'_, '_> {
         };
         match outcome {
             Ok(None | Some(Control::Continue)) => {}
+            Ok(Some(Control::Include(text, name))) => self.read_file(text, name),
             Ok(Some(Control::SkipBranch)) => self.skip_branch(reader),
             Ok(Some(Control::Body(body, head))) => self.body(body, head, reader),
             Ok(Some(Control::RepeatStatement(count, head))) => {

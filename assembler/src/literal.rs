@@ -3,7 +3,7 @@
 use tsdev_model::{Diagnostic, Warning, charset};
 
 use crate::pass::Pass;
-use crate::scanner::{Parsed, Scanner};
+use crate::scanner::{Parsed, Scanner, is_word_byte};
 use crate::syntax::{PASMO, SJASMPLUS};
 
 /// What a backslash and the text after it stand for.
@@ -26,6 +26,21 @@ impl<'a> Scanner<'a> {
             self.at += 1;
         }
         &self.text[start..self.at]
+    }
+
+    /// Reads a number that is nothing but a few decimal digits, as most are.
+    #[inline]
+    pub fn plain_number(&mut self) -> Option<i64> {
+        let (mut value, mut length) = (0, 0);
+        while length < 9 && self.byte(length).is_ascii_digit() {
+            value = value * 10 + i64::from(self.byte(length) - b'0');
+            length += 1;
+        }
+        let next = self.byte(length);
+        (!is_word_byte(next) && !matches!(next, b'\'' | b'$') && value <= 0xFFFF).then(|| {
+            self.at += length;
+            value
+        })
     }
 
     /// Reads a number in any of the usual spellings.

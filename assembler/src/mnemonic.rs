@@ -11,6 +11,7 @@ pub enum Keyword {
     Instruction(Mnemonic),
     Data(Data),
     Directive(Directive),
+    Include,
     Block(Block),
     Foreign(Foreign),
 }
@@ -67,7 +68,6 @@ pub enum Directive {
     Org,
     Equ,
     Defl,
-    Include,
     End,
     Phase,
     EndPhase,
@@ -161,7 +161,7 @@ const RESERVED: &[(&str, Keyword)] = {
     &[
         ("org", K(Org)), ("equ", K(Equ)), ("db defb dm defm", D(Bytes(Unmarked))),
         ("dw defw", D(Numbers(2))), ("ds defs", D(Space)), ("align", D(Align)),
-        ("include", K(Include)), ("incbin", D(Incbin)), ("end", K(End)),
+        ("include", Keyword::Include), ("incbin", D(Incbin)), ("end", K(End)),
     ]
 };
 
@@ -215,7 +215,9 @@ pub fn keyword(word: &str) -> Option<(Keyword, bool)> {
     static TABLE: LazyLock<FxHashMap<u128, (Keyword, bool)>> =
         LazyLock::new(|| keywords().map(|(name, found)| (key(name), found)).collect());
     let bare = word.strip_prefix(['.', '#']);
-    let found = *TABLE.get(&key(bare.unwrap_or(word)))?;
+    // Most labels have an underscore, and no keyword has.
+    let name = Some(bare.unwrap_or(word)).filter(|name| !name.bytes().any(|byte| byte == b'_'))?;
+    let found = *TABLE.get(&key(name))?;
     (bare.is_none() || !matches!(found.0, Keyword::Instruction(_))).then_some(found)
 }
 

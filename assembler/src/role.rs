@@ -3,7 +3,7 @@
 use tsdev_model::{Diagnostic, Diagnostics, Warning};
 
 use crate::macros::Template;
-use crate::mnemonic::{self, Block, Directive, Keyword};
+use crate::mnemonic::{self, Block, Directive, Keyword, Mnemonic};
 use crate::pass::Pass;
 use crate::scanner::Scanner;
 use crate::scope::FrameKind;
@@ -60,7 +60,12 @@ impl Pass<'_, '_> {
             Role::Keyword(keyword) => self.is_expected(keyword),
             _ => self.syntax != SJASMPLUS || !in_margin,
         };
-        let is_label = match (in_margin, line.byte(0) == b':') {
+        // `exa : nop` is two instructions, though `text : nop` is a label and one.
+        let is_instruction =
+            matches!(role, Role::Keyword(Keyword::Instruction(Mnemonic::Plain(_))));
+        let has_colon =
+            line.byte(0) == b':' || !in_margin && !is_instruction && { line }.peek() == b':';
+        let is_label = match (in_margin, has_colon) {
             (true, true) => true,
             (false, false) if matches!(role, Role::Template(Template::Structure(_))) => false,
             (false, _) if self.syntax == SJASMPLUS => !is_reserved && is_assigned(line),
@@ -84,6 +89,8 @@ impl Pass<'_, '_> {
         if line.at_statement_end() {
             let runs_on = is_reserved && self.syntax.is_none() && !line.at_line_end();
             return !(is_bare_reserved || is_expected || runs_on);
+        } else if is_bare_reserved && !reserved_word_follows(line) {
+            return line.peek() == b'=';
         } else if is_assigned(line) {
             return true;
         }
@@ -116,7 +123,9 @@ impl Pass<'_, '_> {
             Keyword::Directive(EndStruct) => self.structure.is_some(),
             Keyword::Directive(Proc) => self.syntax == PASMO,
             Keyword::Directive(EndProc) => is_in(FrameKind::Proc),
-            Keyword::Directive(ExitMacro) => self.is_in_macro() && self.syntax != SJASMPLUS,
+            Keyword::Directive(ExitMacro | ShiftArguments) => {
+                self.is_in_macro() && self.syntax != SJASMPLUS
+            }
             _ => false,
         }
     }

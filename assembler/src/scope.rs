@@ -20,7 +20,7 @@ use crate::syntax::{PASMO, SJASMPLUS, Syntax};
 const NAME_LIMIT: usize = 1000;
 
 pub fn is_private(whole: &str) -> bool {
-    whole.contains('>')
+    whole.starts_with(|first: char| first.is_ascii_digit())
 }
 
 /// A whole name as the user knows it.
@@ -84,7 +84,16 @@ impl Scope {
 
 impl Pass<'_, '_> {
     /// The whole name that defining `name` here would give. A variable outlives a repeat's turn.
+    #[inline]
     pub fn whole_name<'n>(&self, name: &'n str, is_variable: bool) -> Cow<'n, str> {
+        let is_plain = self.syntax != PASMO
+            && self.scope.frames.is_empty()
+            && self.scope.module.is_empty()
+            && name.starts_with(|first: char| first.is_ascii_alphabetic());
+        if is_plain { name.into() } else { self.prefixed_name(name, is_variable) }
+    }
+
+    fn prefixed_name<'n>(&self, name: &'n str, is_variable: bool) -> Cow<'n, str> {
         let scope = &self.scope;
         if self.syntax == PASMO && name.contains('$') {
             return self.whole_name(&name.replace('$', ""), is_variable).into_owned().into();

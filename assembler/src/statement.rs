@@ -8,7 +8,7 @@ use crate::macros::Template;
 use crate::mnemonic::{self, Block, Directive, Keyword};
 use crate::pass::Pass;
 use crate::role::Role;
-use crate::scanner::{Parsed, Scanner};
+use crate::scanner::{Parsed, Scanner, key};
 use crate::symbols::Definition;
 use crate::syntax::{PASMO, SJASMPLUS, Syntax};
 
@@ -59,6 +59,13 @@ impl Pass<'_, '_> {
                 self.check_margin(word, &role, *line, start);
             }
             match role {
+                Role::Label if !in_margin && word.is_some_and(|word| key(word) == key("exa")) => {
+                    let message = "`exa` is a label here, but an instruction in sjasmplus";
+                    let warning = Diagnostic::warning(Warning::AmbiguousLabel, message);
+                    self.report(
+                        warning.at(line.span_from(start)).hint("put a blank before the colon"),
+                    );
+                }
                 Role::Keyword(keyword) => return self.carry_out(keyword, label, line, start),
                 Role::Template(Template::Macro(called)) => {
                     self.define_label(label);
@@ -119,6 +126,7 @@ impl Pass<'_, '_> {
             Keyword::Data(data) => self.data(data, line, start)?,
             Keyword::Directive(directive) => self.directive(directive, label, line, start)?,
             Keyword::Foreign(foreign) => self.foreign(foreign, line, start)?,
+            Keyword::Include => return self.include(line).map(Some),
             Keyword::Block(block) => return Ok(Some(self.block_head(block, label, line, start))),
         }
         line.end_statement().map(|()| None)
@@ -156,11 +164,38 @@ impl Pass<'_, '_> {
         let steps = if parsed.is_ok() { &formula[..] } else { &[] };
         self.define(label.name, Definition { value, span: label.span, is_variable, steps });
         self.reading.steps = formula;
+        let is_sure = value.is_some() && self.reading.is_fixed && self.doubt.is_none();
+        let is_plain =
+            !is_variable && label.name.starts_with(|first: char| first.is_ascii_alphabetic());
+        if is_sure && is_plain && self.is_in_plain_text() && line.at_statement_end() {
+            self.symbols.fix(label.span, line.at);
+        }
         self.enter_scope(label.name, false, is_variable);
         if let Some(listing) = &mut self.output.listing {
             listing.add_value(value);
         }
         parsed.map(drop)
+    }
+
+    /// Whether names stand for themselves here.
+    fn is_in_plain_text(&self) -> bool {
+        self.defines.is_empty()
+            && self.scope.frames.is_empty()
+            && self.modules.is_empty()
+            && self.syntax.is_none()
+    }
+
+    /// Passes over an `equ` whose value an earlier pass fixed. A large source is often mostly those.
+    pub fn skip_fixed(&mut self, reader: &mut Scanner) -> bool {
+        if !self.is_in_plain_text() || self.output.listing.is_some() {
+            return false;
+        }
+        let Some((name, length)) = self.symbols.repeat_fixed(reader.origin.file, reader.at) else {
+            return false;
+        };
+        name.clone_into(&mut self.scope.region);
+        reader.at += length;
+        true
     }
 
     /// This also passes over the line numbers of old assemblers.

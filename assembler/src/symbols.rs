@@ -1,10 +1,12 @@
 //! The symbol table, which lives from pass to pass. Names here are whole: `scope` makes them.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU16;
 
 use indexmap::IndexMap;
+use indexmap::map::Entry as Slot;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-use tsdev_model::Span;
+use tsdev_model::{FileId, Span};
 
 use crate::Symbol;
 use crate::expression::{Step, evaluate};
@@ -29,6 +31,8 @@ struct Entry {
     is_defined: bool,
     is_variable: bool,
     formula: Option<u32>,
+    /// For an `equ` of plain numbers, which no pass can change, the length of the statement.
+    fixed_length: Option<NonZeroU16>,
     /// The value that this pass used before reaching the definition.
     assumed: Option<Option<i64>>,
 }
@@ -53,6 +57,8 @@ pub struct Symbols {
     formulas: Vec<Formula>,
     /// How many entries the previous pass left.
     inherited: usize,
+    /// The entry after the one last defined. A later pass nearly always defines it next.
+    expected: usize,
     /// Whether this pass looked for a name that had no entry.
     has_missed: bool,
     /// The names with a leading underscore that are defined twice, and so are local.
@@ -85,6 +91,7 @@ impl Symbols {
             std::mem::take(&mut entry.is_defined)
         });
         self.formulas.clear();
+        self.expected = 0;
         (self.inherited, self.has_missed, self.discovery) = (self.entries.len(), false, None);
     }
 
@@ -127,15 +134,52 @@ impl Symbols {
             self.formulas.push(Formula { steps: steps.to_vec(), value });
             self.formulas.len() as u32 - 1
         });
-        let new = Entry { value, span, is_defined: true, is_variable, formula, assumed: None };
-        match self.entries.get_mut(name) {
-            Some(old) if old.is_defined && !(old.is_variable && is_variable) => {
-                return Err(old.span);
-            }
-            Some(old) => *old = Entry { assumed: old.assumed, ..new },
-            None => drop(self.entries.insert(name.to_owned(), new)),
+        let new = Entry {
+            value,
+            span,
+            is_defined: true,
+            is_variable,
+            formula,
+            fixed_length: None,
+            assumed: None,
+        };
+        let is_expected =
+            self.entries.get_index(self.expected).is_some_and(|(next, _)| next == name);
+        let (index, old) = match is_expected {
+            true => (self.expected, &mut self.entries[self.expected]),
+            false => match self.entries.entry(name.to_owned()) {
+                Slot::Occupied(old) => (old.index(), old.into_mut()),
+                Slot::Vacant(room) => {
+                    self.expected = room.index() + 1;
+                    room.insert(new);
+                    return Ok(());
+                }
+            },
+        };
+        if old.is_defined && !(old.is_variable && is_variable) {
+            return Err(old.span);
         }
+        (*old, self.expected) = (Entry { assumed: old.assumed, ..new }, index + 1);
         Ok(())
+    }
+
+    /// Notes that the statement which has just defined the symbol at `span` need not be read again.
+    pub fn fix(&mut self, span: Span, statement_end: usize) {
+        let last = self.entries.get_index_mut(self.expected.wrapping_sub(1));
+        if let Some((name, entry)) = last.filter(|(_, entry)| entry.span == span) {
+            let length = u16::try_from(statement_end - span.start).ok().and_then(NonZeroU16::new);
+            entry.fixed_length = length.filter(|_| name.len() == span.range().len());
+        }
+    }
+
+    /// If the statement at `start` is such a one, defines its symbol again. Gives the name, and the
+    /// length of the statement.
+    pub fn repeat_fixed(&mut self, file: FileId, start: usize) -> Option<(&str, usize)> {
+        let (name, entry) = self.entries.get_index_mut(self.expected)?;
+        let is_here = (entry.span.file, entry.span.start) == (file, start) && !entry.is_defined;
+        let length = entry.fixed_length.filter(|_| is_here)?;
+        (entry.is_defined, self.expected) = (true, self.expected + 1);
+        Some((name, length.get().into()))
     }
 
     pub fn find(&mut self, name: &str) -> Option<Step> {
@@ -190,10 +234,16 @@ impl Symbols {
     pub fn into_public(self) -> BTreeMap<String, Symbol> {
         let entries = self.entries.into_iter();
         let public = entries.filter(|(name, entry)| entry.is_defined && !is_private(name));
-        public
+        let mut symbols: Vec<_> = public
             .filter_map(|(name, entry)| {
                 Some((name, Symbol { value: entry.value?, span: entry.span }))
             })
-            .collect()
+            .collect();
+        // The map would sort them, but this is much quicker, and leaves it little to do.
+        symbols.sort_by_cached_key(|(name, _)| {
+            let head = std::array::from_fn(|at| name.as_bytes().get(at).copied().unwrap_or(0));
+            u128::from_be_bytes(head)
+        });
+        symbols.into_iter().collect()
     }
 }

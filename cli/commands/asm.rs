@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use serde_json::json;
 use tsdev_assembler::{Options, Syntax, assemble, parse_define};
-use tsdev_model::{Diagnostic, Loader, Model};
+use tsdev_model::{Diagnostic, Files, Loader, Model};
 
 use crate::arguments::model;
 use crate::console::{Console, Failure, Outcome};
-use crate::disk::{self, Disk};
+use crate::disk;
 
 #[derive(Args)]
 pub struct AsmOptions {
@@ -38,14 +38,22 @@ pub struct AsmOptions {
     pub symbols: Option<PathBuf>,
 }
 
+/// The file system, without the copy of each file that `Disk` keeps for watching.
+struct Unwatched;
+
+impl Files for Unwatched {
+    fn read(&self, path: &Path) -> std::io::Result<Vec<u8>> {
+        disk::read(path)
+    }
+}
+
 fn syntax(name: &str) -> Result<Syntax, String> {
     Syntax::named(name)
         .ok_or_else(|| format!("the syntaxes are {}", Syntax::ALL.map(Syntax::name).join(", ")))
 }
 
 pub fn run(options: &AsmOptions, console: Console) -> Outcome {
-    let files = Disk::default();
-    let mut loader = Loader::new(&files);
+    let mut loader = Loader::new(&Unwatched);
     let file = loader.text(&options.file, None)?;
     let names = options.model.symbols();
     let settings = Options {

@@ -3,6 +3,7 @@
 //! A build is handed its [`Files`] and reads through a [`Loader`], which remembers every path it
 //! was asked for. That list is what `tsdev watch` watches.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::ops::Range;
@@ -161,7 +162,14 @@ impl<'a> Loader<'a> {
 }
 
 /// Decodes text as editors save it: UTF-8, UTF-16 or Latin-1, with any line endings.
-fn decode(bytes: &[u8]) -> String {
+fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    // Most files need nothing done, and copying a long one takes as long as assembling it.
+    let is_plain = bytes.iter().fold(true, |is_plain, byte| {
+        is_plain & byte.is_ascii() & !matches!(byte, 0 | b'\r' | b'\x1A')
+    });
+    if is_plain {
+        return str::from_utf8(bytes).expect("ASCII is UTF-8").into();
+    }
     let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
         let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
         String::from_utf16_lossy(&units)
@@ -176,7 +184,7 @@ fn decode(bytes: &[u8]) -> String {
     };
     // Old DOS editors end a file with Ctrl-Z.
     let text = text.trim_start_matches('\u{FEFF}').trim_end_matches('\x1A');
-    text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{A0}', " ")
+    text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{A0}', " ").into()
 }
 
 #[cfg(test)]

@@ -14,6 +14,8 @@ pub struct Reading {
     pub steps: Vec<Step>,
     /// Whether that assembler would in truth refuse it. We accept more than either.
     pub is_refused: bool,
+    /// Whether it has nothing but numbers and operators.
+    pub is_fixed: bool,
 }
 
 impl Reading {
@@ -23,6 +25,7 @@ impl Reading {
 }
 
 /// Reads a binary operator. If not both of the others have this spelling, gives whose it is.
+#[inline]
 fn binary_operator(line: &mut Scanner) -> Option<(Binary, Option<Option<Syntax>>)> {
     use Binary::*;
     let (operator, length, owner) = match (line.peek(), line.byte(1)) {
@@ -88,6 +91,7 @@ impl Pass<'_, '_> {
     pub(super) fn parse(&mut self, line: &mut Scanner, grammar: Option<Syntax>) -> Parsed<()> {
         self.reading.steps.clear();
         (self.reading.grammar, self.reading.is_refused) = (grammar, false);
+        self.reading.is_fixed = true;
         self.choice(line, 0)
     }
 
@@ -107,6 +111,9 @@ impl Pass<'_, '_> {
     fn operation(&mut self, line: &mut Scanner, binding: u8, depth: usize) -> Parsed<()> {
         self.term(line, binding, depth)?;
         loop {
+            if matches!(line.byte(0), b'\n' | b')' | b',') {
+                return Ok(());
+            }
             let mut ahead = *line;
             let Some((operator, owner)) = binary_operator(&mut ahead) else { return Ok(()) };
             let next = operator.binding(self.reading.grammar);
@@ -125,12 +132,18 @@ impl Pass<'_, '_> {
         if depth > NESTING_LIMIT {
             return Err(line.error(start, format!("nested more than {NESTING_LIMIT} deep")));
         }
+        self.reading.is_fixed &=
+            matches!(line.byte(0), b'0'..=b'9' | b'$' | b'#' | b'%' | b'(' | b'-');
         let step = match (line.byte(0), line.byte(1)) {
             (b'$', next) if !next.is_ascii_hexdigit() => {
-                line.at += 1;
+                (line.at, self.reading.is_fixed) = (line.at + 1, false);
                 Step::Number(self.statement_address)
             }
-            (b'0'..=b'9', _) if let Some(step) = self.numbered_reference(line) => step,
+            (b'0'..=b'9', _) if let Some(number) = line.plain_number() => Step::Number(number),
+            (b'0'..=b'9', _) if let Some(step) = self.numbered_reference(line) => {
+                self.reading.is_fixed = false;
+                step
+            }
             (b'0'..=b'9' | b'$' | b'#' | b'&' | b'%', _) => {
                 let number = line.number()?;
                 // pasmo would cut it short, which nobody who wrote it for pasmo can have meant.

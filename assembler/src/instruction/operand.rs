@@ -54,7 +54,8 @@ pub fn register(word: &str) -> Option<Operand> {
     if word.len() > 3 {
         return None;
     }
-    Some(match key(word).to_be_bytes()[12..] {
+    let packed = word.bytes().fold(0, |packed, byte| packed << 8 | u32::from(byte | b' '));
+    Some(match packed.to_be_bytes() {
         [0, 0, 0, b'i'] => Special(0),
         [0, 0, 0, b'r'] => Special(1),
         [0, 0, 0, letter] => Register(b"bcdehl a".iter().position(|l| *l == letter)? as u8, 0),

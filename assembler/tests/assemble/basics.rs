@@ -88,6 +88,11 @@ fn a_word_that_is_not_reserved_is_a_label_wherever_it_looks_like_one() {
 }
 
 #[test]
+fn a_blank_may_come_before_a_labels_colon() {
+    assert_eq!(bytes(" exa : nop\n hex : nop\nmacro = 5\ndb macro+hex"), [8, 0, 0, 7]);
+}
+
+#[test]
 fn numbered_labels_are_found_forwards_and_backwards() {
     assert_eq!(
         bytes("1: jr 1f\n1: jr 1b\n db 1b,1_b\n dw 2f\n2:"),
@@ -103,6 +108,14 @@ fn a_chain_of_forward_references_may_be_any_length() {
         assert_eq!(bytes(&format!(" ds n0-n1\n dw n0\n{chain}n20000:")), [0, 0x23, 0x4E]);
     }
     assert_eq!(bytes(" db k\nv = later\nk equ v\nv = 7\nlater: db v"), [1, 7]);
+}
+
+#[test]
+fn an_equ_follows_the_addresses_in_it_as_they_move() {
+    assert_eq!(
+        bytes(" ds n\n1:\nx equ $+1\ny equ 1_b+2\nz equ 3+x\nn equ 2 : db x,y,z"),
+        [0, 0, 3, 4, 6]
+    );
 }
 
 #[test]

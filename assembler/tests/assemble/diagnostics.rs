@@ -145,6 +145,8 @@ fn warnings() {
         ("end¶ nop", "1:1: warning: `end` is the end of the source here, but a label in sjasmplus [ambiguous-label]"),
         ("m macro¶ endm¶m", "3:1: warning: `m` is a call here, but a label in sjasmplus [ambiguous-label]"),
         ("endif", "1:1: warning: `endif` is a label here, because it is in the first column [ambiguous-label]"),
+        (" exa:nop", "1:2: warning: `exa` is a label here, but an instruction in sjasmplus [ambiguous-label]"),
+        (" end: nop", "1:2: warning: this ends the source, because only in the first column is `end:` a label [ambiguous-label]"),
         ("x org 9", "1:1: warning: `x` is 0 here, but 9 in pasmo [ambiguous-label]"),
         (" .2 nop", "1:2: warning: this is a label here, but a repeat count in sjasmplus [ambiguous-label]"),
         (" sub a,b", "1:2: warning: this is one instruction here, but one for each operand in sjasmplus [ambiguous-operands]"),
