@@ -13,6 +13,8 @@ use tsdev_tape::Format;
 
 use crate::commands::asm::AsmOptions;
 use crate::commands::build::BuildOptions;
+use crate::commands::import::ImportOptions;
+use crate::commands::list::ListOptions;
 use crate::commands::watch::WatchOptions;
 
 /// Build, run and live-reload programs for the TS2068, TS1000, TS1500, ZX81 and ZX Spectrum.
@@ -54,6 +56,10 @@ pub enum Command {
     Watch(WatchOptions),
     /// Write a tape for the real machine
     Tape(TapeOptions),
+    /// Show the blocks and BASIC of a tape
+    List(ListOptions),
+    /// Turn a tape into a project
+    Import(ImportOptions),
     /// Assemble one file to a plain binary
     Asm(AsmOptions),
     /// Manage original ROMs, which are optional

@@ -29,6 +29,8 @@ fn main() -> ExitCode {
         Command::Run(options) => commands::run::run(&options, console),
         Command::Watch(options) => commands::watch::run(&options, console),
         Command::Tape(options) => commands::tape::run(&options, console),
+        Command::List(options) => commands::list::run(&options, console),
+        Command::Import(options) => commands::import::run(&options, console),
         Command::Asm(options) => commands::asm::run(&options, console),
         Command::Rom(command) => commands::rom::run(&command, console),
     };

@@ -71,8 +71,12 @@ impl Project {
         if !file.exists() {
             return Err(refuse(format!("there is no {}", file.display())).into());
         }
-        let overrides =
-            Overrides { model: options.model, notation: options.notation, ram: options.ram };
+        let overrides = Overrides {
+            model: options.model,
+            notation: options.notation,
+            ram: options.ram,
+            shrink: false,
+        };
         Ok(Project { build_folder: build_folder(file), root, overrides })
     }
 

@@ -2,6 +2,8 @@
 
 pub mod asm;
 pub mod build;
+pub mod import;
+pub mod list;
 pub mod new;
 pub mod rom;
 pub mod run;

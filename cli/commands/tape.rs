@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use tsdev_model::zx81::charset::show;
 use tsdev_model::{Diagnostic, charset};
 use tsdev_project::{Autostart, Build};
-use tsdev_tape::{FileKind, Format, Header, Zx81Program};
+use tsdev_tape::{FileKind, Format, Header, Machine, WavOptions, Zx81Program};
 
 use crate::arguments::{self, TapeOptions};
 use crate::console::{Console, Outcome};
@@ -43,7 +43,11 @@ pub fn run(options: &TapeOptions, console: Console) -> Outcome {
         build.tape(autostart),
         options.output.clone().unwrap_or_else(|| project.output(&build, format.extension())),
     );
-    disk::write(&path, &tape.write(format), &inputs)?;
+    let machine = Machine::named(build.model.name).unwrap_or(Machine::Ts2068);
+    let bytes = tape
+        .export(format, machine, &WavOptions::default())
+        .map_err(|cause| Diagnostic::error(cause.to_string()))?;
+    disk::write(&path, &bytes, &inputs)?;
     let mut lines = vec![path.display().to_string()];
     lines.extend(tape.headers().map(|header| describe(&header)));
     lines.extend(tape.programs.iter().map(|program| {

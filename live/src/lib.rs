@@ -5,6 +5,7 @@
 
 mod keyboard;
 mod prompt;
+pub mod recorder;
 mod roms;
 mod screen;
 mod script;

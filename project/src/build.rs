@@ -6,6 +6,8 @@ use tsdev_assembler::Placement;
 use tsdev_basic::Program;
 use tsdev_model::{Model, Span};
 
+use crate::cassette::Cassette;
+
 /// Bytes that are loaded at an address.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Block {
@@ -60,6 +62,8 @@ pub struct Build {
     pub labels: BTreeMap<String, u16>,
     /// Every assembler statement that made bytes.
     pub placements: Vec<Placement>,
+    /// What the manifest says about the tape.
+    pub cassette: Cassette,
 }
 
 impl Build {

@@ -2,7 +2,9 @@
 //! and onto a tape. A build is a function of the files it is handed.
 
 mod build;
+pub mod cassette;
 mod code;
+pub mod import;
 mod layout;
 mod link;
 mod loader;
@@ -38,6 +40,8 @@ pub struct Overrides {
     pub notation: Option<Notation>,
     /// In kilobytes.
     pub ram: Option<u16>,
+    /// Makes the BASIC smaller without changing what it does.
+    pub shrink: bool,
 }
 
 pub struct Outcome {

@@ -9,6 +9,7 @@ use tsdev_basic::{
 use tsdev_model::{Diagnostic, Diagnostics, FileId, Loader, Model, Span, Warning, token, zx81};
 use tsdev_tape::Tape;
 
+use crate::cassette::{self, Cassette};
 use crate::code::{self, Code};
 use crate::loader::{generated_line, tape_name};
 use crate::manifest::{CodeSource, Manifest, Named};
@@ -54,7 +55,8 @@ pub fn link(manifest: &Manifest, loader: &mut Loader, diagnostics: &mut Diagnost
     diagnostics
         .extend(code.iter().filter(|_| is_zx81).flat_map(|code| hazards::check(&code.assembly)));
     if let Some(whole) = code.iter().find(|code| code.image().is_some()) {
-        return whole_image(whole, manifest, diagnostics);
+        let build = whole_image(whole, manifest, diagnostics);
+        return cassette::finish(build, manifest, &names, loader, diagnostics);
     }
     export_symbols(&code, &mut symbols, &mut names.ambiguous);
     names.symbols = known.into_iter().chain(symbols.clone()).collect();
@@ -70,6 +72,7 @@ pub fn link(manifest: &Manifest, loader: &mut Loader, diagnostics: &mut Diagnost
             .collect(),
         is_part: false,
     };
+    cassette::announce(manifest, &mut surroundings);
     let mut compile = |outline: &Outline, surroundings: &Surroundings| {
         let (program, found) = outline.compile(loader, &names, surroundings);
         diagnostics.extend(found);
@@ -82,8 +85,9 @@ pub fn link(manifest: &Manifest, loader: &mut Loader, diagnostics: &mut Diagnost
         name: name.to_string(),
         program: compile(outline, &surroundings),
     };
-    let parts: Vec<Part> = parts.iter().map(part).collect();
+    let mut parts: Vec<Part> = parts.iter().map(part).collect();
     insert_rems(&mut program, &code, model, diagnostics);
+    let cassette = Cassette::begin(manifest, &mut program, &mut parts);
 
     let (mut regions, blocks) = fixed_pieces(&code, udgs, manifest);
     let basic = |program: &Program, source: Option<&Named>| {
@@ -120,7 +124,7 @@ pub fn link(manifest: &Manifest, loader: &mut Loader, diagnostics: &mut Diagnost
         .filter_map(|call| spectrum_address_warning(call.target?, model, "", call.span));
     diagnostics.extend(calls);
     let (name, blocks) = (manifest.name.clone(), layout::merge(blocks, model));
-    Build {
+    let build = Build {
         name,
         model,
         program,
@@ -133,7 +137,9 @@ pub fn link(manifest: &Manifest, loader: &mut Loader, diagnostics: &mut Diagnost
         symbols,
         labels,
         placements,
-    }
+        cassette,
+    };
+    cassette::finish(build, manifest, &names, loader, diagnostics)
 }
 
 /// Whether BASIC has `@name`, or machine code has `name` without defining it.
@@ -187,6 +193,7 @@ fn whole_image(code: &Code, manifest: &Manifest, diagnostics: &mut Diagnostics) 
         symbols: symbols.collect(),
         labels: BTreeMap::new(),
         placements: code.assembly.placements.clone(),
+        cassette: Cassette::default(),
     }
 }
 

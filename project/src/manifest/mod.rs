@@ -1,6 +1,7 @@
 //! `tsdev.toml`, and the manifest that a lone source file implies.
 
 mod table;
+pub mod tape;
 
 use std::path::{Path, PathBuf};
 
@@ -70,6 +71,7 @@ pub struct Manifest {
     pub parts: Vec<(Named, String)>,
     pub code: Vec<CodeSource>,
     pub sheets: Vec<Named>,
+    pub tape: tape::Description,
 }
 
 impl Manifest {
@@ -88,6 +90,7 @@ impl Manifest {
             parts,
             code,
             sheets,
+            tape: tape::Description::default(),
         }
     }
 
@@ -122,6 +125,7 @@ impl Manifest {
             (None, _) => model,
         };
         manifest.basic.notation = overrides.notation.unwrap_or(manifest.basic.notation);
+        manifest.tape.shrink |= overrides.shrink;
         Some(manifest)
     }
 
@@ -139,6 +143,7 @@ impl Manifest {
             }
         };
         let keys = ["project", "basic", "code", "udg", "picture", "part"];
+        let keys = [&keys[..], tape::KEYS].concat();
         let top = Table::new(document.get_ref(), Span::new(file, 0..0), &keys, errors);
         let named = |table: &Table, key: &'static str, example: &str, errors: &mut Diagnostics| {
             let entry = table.require(key, &format!("{key} = \"{example}\""), errors)?;
@@ -182,7 +187,9 @@ impl Manifest {
                 source.map(|source| (source.clone(), name.unwrap_or_else(|| source.stem()))),
             );
         }
-        if manifest.main.is_none() && manifest.code.is_empty() && !errors.has_errors() {
+        manifest.tape = tape::Description::read(&top, loader, errors);
+        let has_program = manifest.main.is_some() || !manifest.code.is_empty();
+        if !has_program && !manifest.tape.has_contents() && !errors.has_errors() {
             let error = Diagnostic::error("the project has no program").at(project.span);
             errors.push(
                 error.hint(

@@ -1,0 +1,1 @@
+//! The tape recorder of a session.

@@ -1,0 +1,1 @@
+//! Turns a tape into the files of a project.
