@@ -40,6 +40,33 @@ impl Region {
     }
 }
 
+/// The picture that is shown while the rest loads, and until the program draws over it.
+///
+/// A loader does CLEAR first, and then, before it loads anything else:
+///
+/// 1. BORDER, if there is a `border`.
+/// 2. If there is an `opener`, loads it and calls its first byte with USR.
+/// 3. If there is a `packed`, loads it and calls its first byte with USR. Otherwise it loads each
+///    of `blocks`.
+///
+/// A start with no tape does the first two steps before it puts the program in memory, and pokes
+/// `blocks` once RUN has cleared the screen.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LoadingScreen {
+    /// What the display holds: 6912 bytes at 16384, or 6144 there and 6144 at 24576.
+    pub blocks: Vec<Block>,
+    /// From 0 to 7.
+    pub border: Option<u8>,
+    /// For the TS2068's hi-colour and 512x192 modes: code that has the ROM open the second display
+    /// file, and then sets the video port, so the loader needs no OUT. That moves BASIC, the stack
+    /// and the UDGs, and the rest of the build is laid out for where they go. It has no absolute
+    /// address of its own in it, and its block lies in the display, under the picture.
+    pub opener: Option<Block>,
+    /// `blocks` as ZX0, after code that unpacks them. It lies clear of a loader and its stack, but
+    /// may lie where other blocks are loaded later.
+    pub packed: Option<Block>,
+}
+
 #[derive(Clone, Debug)]
 pub struct Build {
     pub name: String,
@@ -49,6 +76,7 @@ pub struct Build {
     pub parts: Vec<Part>,
     /// Machine code and UDGs, in order of address.
     pub blocks: Vec<Block>,
+    pub screen: Option<LoadingScreen>,
     /// A ZX81's whole memory from $4009, where a source assembles that. There is then no program.
     pub image: Option<Vec<u8>>,
     /// The last address left to BASIC, if blocks need it kept away.

@@ -18,7 +18,7 @@ use std::path::PathBuf;
 use tsdev_basic::Notation;
 use tsdev_model::{Diagnostics, Files, Loader, Model, Sources};
 
-pub use build::{Block, Build, Part, Region};
+pub use build::{Block, Build, LoadingScreen, Part, Region};
 pub use loader::Autostart;
 use manifest::Manifest;
 pub use manifest::with_ram;
