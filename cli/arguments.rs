@@ -15,6 +15,9 @@ use crate::commands::asm::AsmOptions;
 use crate::commands::build::BuildOptions;
 use crate::commands::import::ImportOptions;
 use crate::commands::list::ListOptions;
+use crate::commands::new::NewOptions;
+use crate::commands::profile::ProfileOptions;
+use crate::commands::test::TestOptions;
 use crate::commands::watch::WatchOptions;
 
 /// Build, run and live-reload programs for the TS2068, TS1000, TS1500, ZX81 and ZX Spectrum.
@@ -60,31 +63,15 @@ pub enum Command {
     List(ListOptions),
     /// Turn a tape into a project
     Import(ImportOptions),
+    /// Run a project's own tests
+    Test(TestOptions),
+    /// Show where a program spends its time
+    Profile(ProfileOptions),
     /// Assemble one file to a plain binary
     Asm(AsmOptions),
     /// Manage original ROMs, which are optional
     #[command(subcommand)]
     Rom(RomCommand),
-}
-
-#[derive(Args)]
-pub struct NewOptions {
-    /// The folder to make, which also names the project
-    pub name: PathBuf,
-    /// The machine: 2068, 48, 1000, 1500 or zx81
-    #[arg(long, value_parser = model, default_value = "2068")]
-    pub model: &'static Model,
-    /// What to start from
-    #[arg(long, value_enum, ignore_case = true, default_value = "game")]
-    pub template: Template,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Template {
-    /// A small game in BASIC, with a machine code routine and sprites
-    Game,
-    /// Two lines of BASIC
-    Blank,
 }
 
 #[derive(Args)]

@@ -31,6 +31,8 @@ fn main() -> ExitCode {
         Command::Tape(options) => commands::tape::run(&options, console),
         Command::List(options) => commands::list::run(&options, console),
         Command::Import(options) => commands::import::run(&options, console),
+        Command::Test(options) => commands::test::run(&options, console),
+        Command::Profile(options) => commands::profile::run(&options, console),
         Command::Asm(options) => commands::asm::run(&options, console),
         Command::Rom(command) => commands::rom::run(&command, console),
     };

@@ -22,6 +22,9 @@ const PROGRAMS: u64 = 6000;
 /// From one program, in case it never ends.
 const STATEMENT_LIMIT: usize = 1000;
 const SWEEPS: usize = 20_000;
+const SHARES: usize = 8;
+/// A statement that is priced this many times too high is left out of the fit.
+const OUTLIER: f64 = 3.0;
 
 /// Statements that generated programs have too few of to price well.
 const EXTRA_PROGRAMS: [&str; 13] = [
@@ -126,6 +129,12 @@ fn fit(samples: &[Sample], items: usize) -> Vec<f64> {
     prices
 }
 
+fn error((counts, time): &Sample, prices: &[f64]) -> f64 {
+    let priced: f64 =
+        counts.iter().zip(prices).map(|(n, price)| f64::from(*n) * price.round()).sum();
+    (priced / time - 1.0).abs()
+}
+
 fn prices(model: &'static Model, items: usize) -> Vec<f64> {
     let mut samples = Vec::new();
     for seed in 0..PROGRAMS {
@@ -140,15 +149,20 @@ fn prices(model: &'static Model, items: usize) -> Vec<f64> {
     for source in extra.iter().cycle().take(extra.len() * 10) {
         sample(model, source, &mut samples);
     }
-    let prices = fit(&samples, items);
-    let error = |(counts, time): &Sample| {
-        (counts.iter().zip(&prices).map(|(n, price)| f64::from(*n) * price.round()).sum::<f64>()
-            / time
-            - 1.0)
-            .abs()
+    let errors = |samples: &[Sample], prices: &[f64]| {
+        let mut errors: Vec<f64> = samples.iter().map(|sample| error(sample, prices)).collect();
+        errors.sort_by(f64::total_cmp);
+        errors
     };
-    let mut errors: Vec<f64> = samples.iter().map(error).collect();
-    errors.sort_by(f64::total_cmp);
+    // One statement that fails early on the original can drag a price to nothing. A share of the
+    // samples that has none such gives prices by which to know them.
+    let shares = samples.chunks(samples.len().div_ceil(SHARES)).map(|share| fit(share, items));
+    let total = |prices: &[f64]| errors(&samples, prices).iter().map(|it| it.min(1.0)).sum::<f64>();
+    let rough = shares.min_by_key(|prices| total(prices) as u64).unwrap_or_default();
+    let usual: Vec<Sample> =
+        samples.iter().filter(|sample| error(sample, &rough) < OUTLIER).cloned().collect();
+    let prices = fit(&usual, items);
+    let errors = errors(&samples, &prices);
     let percentile = |rank: usize| errors[errors.len() * rank / 100] * 100.0;
     eprintln!(
         "{}: {} statements; error {:.1}% at the median, {:.1}% at p99",

@@ -4,13 +4,34 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
+use clap::{Args, ValueEnum};
 use serde_json::json;
 use tsdev_model::{Diagnostic, Model};
 use tsdev_project::MANIFEST_NAME;
 
-use crate::arguments::{NewOptions, Template};
+use crate::arguments::model;
 use crate::console::{Console, Outcome};
 use crate::disk;
+
+#[derive(Args)]
+pub struct NewOptions {
+    /// The folder to make, which also names the project
+    pub name: PathBuf,
+    /// The machine: 2068, 48, 1000, 1500 or zx81
+    #[arg(long, value_parser = model, default_value = "2068")]
+    pub model: &'static Model,
+    /// What to start from
+    #[arg(long, value_enum, ignore_case = true, default_value = "game")]
+    pub template: Template,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Template {
+    /// A small game in BASIC, with a machine code routine and sprites
+    Game,
+    /// Two lines of BASIC
+    Blank,
+}
 
 /// Each file's path in the project, and its text.
 macro_rules! template {

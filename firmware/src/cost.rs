@@ -24,7 +24,7 @@ costs! {
     Find FindTarget NameLetter MatchedLetter LongName VariablePassed LongNamePassed LongNameLetter ParameterPassed
     FetchNumber FetchText Subscript Slice SliceBound
     AssignNumber AssignText AssignSlice NewVariable CopiedByte
-    Workspace MakeRoom Reclaim MovedByte
+    Workspace MakeRoom Reclaim ReclaimedByte MovedByte
     FindFunction FunctionPassed ParameterFound Argument CallFunction ReadItem Dimension DimByte ForNew
     OpenStream PrintValue PrintPosition ColourItem PermanentColour BeginGraphics
     Put Cell BlockShape Token TokenPassed NewLine Control Fill StrCharacter ScreenGlyph

@@ -150,6 +150,7 @@ impl Basic<'_> {
 
     pub fn reclaim(&mut self, address: u16, size: u16) {
         self.charge(Cost::Reclaim);
+        self.state.meter.block_work(Cost::ReclaimedByte, size.into(), address);
         self.shift(address, address.wrapping_add(size), address);
     }
 

@@ -4,11 +4,11 @@
 use std::path::Path;
 
 use tsdev_live::{Cause, Event, Landmark, Session};
-use tsdev_model::sysvar::{FRAMES, SEED};
-use tsdev_model::{SPECTRUM_48, TS2068, display, token};
+use tsdev_model::sysvar::Shared;
+use tsdev_model::{Model, SPECTRUM_48, TS2068, ZX81, display, token, zx81};
 use tsdev_tape::Tape;
 
-use crate::support::{Rig, assert_none_failed, shared};
+use crate::support::{Rig, assert_none_failed, between, shared};
 
 /// A screen that has not changed for this many frames is resting. No PAUSE is likely to be near it.
 const RESTING_FRAMES: u64 = 437;
@@ -25,8 +25,13 @@ struct Rest {
 /// `last_statement` is where to stop if the screen never rests; the first run finds it.
 fn first_rest(mut session: Session, last_statement: &mut Option<u32>) -> Result<Rest, String> {
     let is_first_run = session.interpreter.is_none();
-    session.machine.poke_word(FRAMES, 1000);
-    let screen = |session: &Session| session.machine.peek_bytes(display::PIXELS, display::SIZE);
+    let model = session.machine.model();
+    let (Shared { frames, seed: seed_at, .. }, is_zx81) = (model.shared, model.dialect.is_zx81());
+    session.machine.poke_word(frames, if is_zx81 { 60_000 } else { 1000 });
+    let screen = |session: &Session| match is_zx81 {
+        true => between(session, zx81::sysvar::D_FILE, zx81::sysvar::VARS),
+        false => session.machine.peek_bytes(display::PIXELS, display::SIZE),
+    };
     let (mut shown, mut since, mut statements, mut seed) = (screen(&session), 0, 0, 0);
     let report = loop {
         match session.advance() {
@@ -36,9 +41,10 @@ fn first_rest(mut session: Session, last_statement: &mut Option<u32>) -> Result<
             },
             Event::At(Landmark::BetweenStatements) => {
                 // RANDOMIZE has just copied the clock, which the firmwares cannot agree on exactly.
-                let [now, clock] = [SEED, FRAMES].map(|address| session.machine.peek_word(address));
-                seed = if now != seed && clock.wrapping_sub(now) < 2 { 1 } else { now };
-                session.machine.poke_word(SEED, seed);
+                let [now, clock] =
+                    [seed_at, frames].map(|address| session.machine.peek_word(address));
+                seed = if now != seed && clock.abs_diff(now) < 2 { 1 } else { now };
+                session.machine.poke_word(seed_at, seed);
                 statements += 1;
                 if is_first_run && session.frames() > RESTLESS_FRAMES {
                     *last_statement = Some(statements);
@@ -58,7 +64,7 @@ fn first_rest(mut session: Session, last_statement: &mut Option<u32>) -> Result<
     Ok(Rest {
         report,
         text: session.screen(),
-        colours: session.machine.peek_bytes(display::ATTRIBUTES, 768),
+        colours: session.machine.peek_bytes(display::ATTRIBUTES, if is_zx81 { 0 } else { 768 }),
     })
 }
 
@@ -79,6 +85,47 @@ fn first_difference(original: &Rest, builtin: &Rest) -> Option<String> {
         .or((original.colours != builtin.colours).then(|| "the colours differ".to_owned()))
 }
 
+/// The tape in a row of the list, how the firmwares differ on it, and whether the built-in one runs it.
+fn compare(folder: &str, row: &[&str], model: &'static Model) -> (Tape, Option<String>, bool) {
+    let file = std::fs::read(Path::new(folder).join(row[3]));
+    let tape = Tape::read(&file.unwrap_or_else(|_| panic!("{} is missing", row[1]))).0;
+    let mut last_statement = None;
+    let [original, builtin] = [Rig::original(model), Rig::builtin(model)].map(|rig| {
+        let mut session = rig.boot();
+        session.machine.set_contention(true);
+        let loaded = session.load(&tape).map_err(|error| error.to_string());
+        loaded.and_then(|()| first_rest(session, &mut last_statement))
+    });
+    let difference = match (&original, &builtin) {
+        (Ok(original), Ok(builtin)) => first_difference(original, builtin),
+        (_, Err(error)) if original != builtin => Some(error.clone()),
+        (Err(error), Ok(_)) => Some(format!("only the original fails: {error}")),
+        _ => None,
+    };
+    let outcome = difference.as_deref().or(original.as_ref().err().map(String::as_str));
+    println!(
+        "{:10} {}: {}",
+        row[2],
+        row[1].rsplit('/').next().unwrap(),
+        outcome.unwrap_or("the same")
+    );
+    (tape, difference, builtin.is_ok())
+}
+
+#[test]
+#[ignore = "needs ../shared, the tapes in TSDEV_CORPUS_DIR and the ZX81 ROM in TSDEV_ROM_DIR"]
+fn nine_in_ten_zx81_files_reach_the_same_first_resting_screen() {
+    let folder = std::env::var("TSDEV_CORPUS_DIR").unwrap();
+    let list = std::fs::read_to_string(shared("corpus.tsv")).unwrap();
+    let rows = list.lines().map(|row| row.split('\t').collect::<Vec<_>>());
+    let undamaged = rows.filter(|row| row[2] == "zx81" && !row[4].starts_with("damaged"));
+    let agreeing: Vec<bool> =
+        undamaged.map(|row| matches!(compare(&folder, &row, &ZX81), (_, None, true))).collect();
+    let count = agreeing.iter().filter(|agrees| **agrees).count();
+    println!("{count} of {} agree", agreeing.len());
+    assert!(count > 0 && count * 10 >= agreeing.len() * 9);
+}
+
 #[test]
 #[ignore = "needs ../shared, the tapes in TSDEV_CORPUS_DIR and both ROMs in TSDEV_ROM_DIR"]
 fn tapes_reach_the_same_first_resting_screen() {
@@ -91,34 +138,7 @@ fn tapes_reach_the_same_first_resting_screen() {
             continue;
         }
         let model = if row[2] == "spectrum48" { &SPECTRUM_48 } else { &TS2068 };
-        let tape = Tape::read(
-            &std::fs::read(Path::new(&folder).join(row[3]))
-                .unwrap_or_else(|_| panic!("{name} is missing")),
-        )
-        .0;
-        let mut last_statement = None;
-        let [original, builtin] = [Rig::original(model), Rig::builtin(model)].map(|rig| {
-            let mut session = rig.boot();
-            session.machine.set_contention(true);
-            session
-                .load(&tape)
-                .map_err(|error| error.to_string())
-                .and_then(|()| first_rest(session, &mut last_statement))
-        });
-        let difference = match (&original, &builtin) {
-            (Ok(original), Ok(builtin)) => first_difference(original, builtin),
-            (_, Err(error)) if original != builtin => Some(error.clone()),
-            (Err(error), Ok(_)) => Some(format!("only the original fails: {error}")),
-            _ => None,
-        };
-        println!(
-            "{kind:10} {:10} {name}: {}",
-            row[2],
-            difference
-                .as_deref()
-                .or(original.as_ref().err().map(String::as_str))
-                .unwrap_or("the same")
-        );
+        let (tape, difference, runs) = compare(&folder, &row, model);
         // The list calls one tape's machine code data.
         let calls_code = |pair: &[u8]| pair[0] == token::USR && pair[1].is_ascii_digit();
         if kind == "basic+mc"
@@ -129,7 +149,7 @@ fn tapes_reach_the_same_first_resting_screen() {
                     .any(|block| block.len() < 1000 && block.windows(2).any(calls_code)))
         {
             (with_code, agreeing) =
-                (with_code + 1, agreeing + usize::from(difference.is_none() && builtin.is_ok()));
+                (with_code + 1, agreeing + usize::from(difference.is_none() && runs));
         } else {
             basic += 1;
             failures.extend(difference.map(|difference| format!("{name}: {difference}")));

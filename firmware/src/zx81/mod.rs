@@ -15,6 +15,7 @@ mod statements;
 
 use std::ops::{Deref, DerefMut};
 
+use tsdev_basic::Number;
 use tsdev_basic::grammar::{Action, Type};
 use tsdev_model::zx81::{FONT_START, charset};
 use tsdev_model::{Landmarks, charset as ascii};
@@ -60,6 +61,7 @@ pub enum Task {
     Put(u8),
     /// Prints this many more codes from X_PTR.
     PrintText(u16),
+    PrintDigits(Number),
     /// Ends a comma, whose first space has been printed.
     EndField,
     Tab(u8),
@@ -122,6 +124,7 @@ impl Zx81<'_, '_> {
             Task::EndLine => self.exit_by_return(),
             Task::Put(code) => self.put(code)?,
             Task::PrintText(length) => self.print_text(length),
+            Task::PrintDigits(number) => self.print_digits(number)?,
             Task::EndField => self.end_field()?,
             Task::Tab(column) => self.tab(column)?,
             Task::ListLine(address) => self.list_line(address),

@@ -1,5 +1,6 @@
 //! PRINT, LPRINT and LIST: values, keywords and the printer's buffer.
 
+use tsdev_basic::Number;
 use tsdev_basic::grammar::Type;
 use tsdev_emulator::z80::{low, pair};
 use tsdev_model::token;
@@ -12,6 +13,7 @@ use crate::cost::Cost;
 use crate::devices::line_number_digits;
 use crate::interpreter::{Exit, Outcome};
 
+const MINUS: u8 = 22;
 const MIDDLE: u8 = 17;
 const BUFFER: u8 = low(PRBUFF);
 const BUFFER_END: u8 = BUFFER + 32;
@@ -78,12 +80,19 @@ impl Zx81<'_, '_> {
             self.print_memory(text.address, text.length);
             return Ok(());
         }
-        let digits = self.pop_digits()?;
+        // The sign goes out before the long work on the digits.
+        let number = self.pop();
+        self.next([Task::PrintDigits(number.abs())]);
+        self.next(number.is_negative().then_some(Task::Put(MINUS)));
+        Ok(())
+    }
+
+    pub fn print_digits(&mut self, number: Number) -> Outcome {
+        let digits = self.calculator.format(number)?;
         let mut codes = self.dialect.own_codes(digits.as_bytes());
         if self.flag(PRINTER_IN_USE) && self.dialect.printer_garbles_zeros {
             // Each zero after the first comes out as the place in the buffer of the one before.
-            let first = digits.find(".0").filter(|at| *at == usize::from(digits.starts_with('-')));
-            let zeros = first.into_iter().flat_map(|at| at + 2..digits.len());
+            let zeros = if digits.starts_with(".0") { 2..digits.len() } else { 0..0 };
             let place = self.byte(PR_CC) & 0x7F;
             for at in zeros.take_while(|at| digits.as_bytes()[*at] == b'0') {
                 codes[at] = BUFFER + (place.wrapping_sub(BUFFER).wrapping_add(at as u8 - 1)) % 32;
