@@ -11,6 +11,7 @@ mod screen;
 mod script;
 mod session;
 mod start;
+mod state;
 mod zx81;
 
 pub use keyboard::Keyboard;
@@ -18,3 +19,4 @@ pub use roms::{KNOWN_ROMS, KnownRom};
 pub use script::Script;
 pub use session::{Cause, Ending, Event, Firmware, Landmark, Session};
 pub use start::{StartError, deck_blocks};
+pub use state::{Position, Value, Variable};
