@@ -39,6 +39,7 @@ use tsdev_model::{Diagnostic, Diagnostics, FileId, Loader, Sources, Span};
 pub use decode::{Instruction, Timing, decode};
 pub use disassemble::{Disassembly, disassemble};
 use files::Binaries;
+pub use listing::symbol_file;
 use pass::{EXPANSION_LIMIT, Pass};
 pub use substitute::parse_define;
 use symbols::Symbols;

@@ -158,12 +158,17 @@ impl Pass<'_, '_> {
 }
 
 impl Assembly {
-    /// An `equ` for each symbol, by name, which this assembler and the others can include.
+    /// The [`symbol_file`] of its symbols, in order of name.
     pub fn symbol_file(&self) -> String {
-        let lines = self.symbols.iter().map(|(name, symbol)| match symbol.value {
-            value @ 0.. => format!("{name}: equ ${value:04X}\n"),
-            value => format!("{name}: equ {value}\n"),
-        });
-        lines.collect()
+        symbol_file(self.symbols.iter().map(|(name, symbol)| (name.as_str(), symbol.value)))
     }
+}
+
+/// An `equ` for each symbol, which this assembler and the others can include.
+pub fn symbol_file<'a>(symbols: impl Iterator<Item = (&'a str, i64)>) -> String {
+    let lines = symbols.map(|(name, value)| match value {
+        0.. => format!("{name}: equ ${value:04X}\n"),
+        _ => format!("{name}: equ {value}\n"),
+    });
+    lines.collect()
 }

@@ -1,12 +1,16 @@
 //! `tsdev check` and `tsdev build`.
 
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
 use clap::Args;
 use serde_json::{Value, json};
+use tsdev_model::Sources;
 use tsdev_project::{Autostart, Build};
 
 use crate::arguments::{MessageFormat, SourceOptions};
-use crate::console::{Console, Outcome};
-use crate::disk;
+use crate::console::{Console, Failure, Outcome};
+use crate::disk::{self, Disk};
 use crate::project::{Built, Project};
 
 #[derive(Args)]
@@ -16,10 +20,20 @@ pub struct BuildOptions {
     /// List every region, symbol and label
     #[arg(long)]
     pub map: bool,
+    /// Draw the sheets, the screen and the memory map as PNGs
+    #[arg(long)]
+    pub preview: bool,
+    /// Write each line of assembler with its address, bytes and T-states
+    #[arg(long)]
+    pub listing: bool,
+    /// Write an `equ` for each symbol
+    #[arg(long)]
+    pub symbols: bool,
 }
 
 pub fn check(options: &SourceOptions, console: Console) -> Outcome {
-    let Built { build, .. } = Project::find(options)?.build(console)?;
+    let Built { build, sources, .. } = Project::find(options)?.build(console)?;
+    print_notes(&build, &sources, console);
     if console.format == MessageFormat::Human {
         console.note(format!("{} builds for the {}", build.name, build.model.title));
     }
@@ -28,10 +42,17 @@ pub fn check(options: &SourceOptions, console: Console) -> Outcome {
 
 pub fn run(options: &BuildOptions, console: Console) -> Outcome {
     let project = Project::find(&options.source)?;
-    let Built { build, inputs, .. } = project.build(console)?;
+    let (build, sources, inputs) = build_and_illustrate(&project, console)?;
+    print_notes(&build, &sources, console);
     let format = build.usual_format();
     let path = project.output(&build, format.extension());
     disk::write(&path, &build.tape(Autostart::FirstLine).write(format), &inputs)?;
+    let mut extras: Vec<String> = Vec::new();
+    for (extension, bytes) in extra_files(options, &build, &sources) {
+        let path = project.output(&build, &extension);
+        disk::write(&path, &bytes, &inputs)?;
+        extras.push(path.to_string_lossy().into_owned());
+    }
 
     let used: usize = build.regions.iter().map(|region| region.size).sum();
     let mut lines = vec![format!(
@@ -50,6 +71,7 @@ pub fn run(options: &BuildOptions, console: Console) -> Outcome {
         false => format!("  CLEAR {address}"),
     }));
     lines.extend(build.stock_ram_notice());
+    lines.extend(extras.iter().cloned());
     if options.map {
         lines.extend(map(&build));
     }
@@ -58,12 +80,41 @@ pub fn run(options: &BuildOptions, console: Console) -> Outcome {
         .iter()
         .map(|region| json!({"name": region.name, "start": region.start, "size": region.size}))
         .collect();
-    let mut summary = json!({"file": path.to_string_lossy(), "model": build.model.name, "used": used, "free": build.free, "clear": build.clear, "regions": regions, "ram_notice": build.stock_ram_notice()});
+    let mut summary = json!({"file": path.to_string_lossy(), "model": build.model.name, "used": used, "free": build.free, "clear": build.clear, "regions": regions, "ram_notice": build.stock_ram_notice(), "other_files": extras});
     if options.map {
         (summary["symbols"], summary["labels"]) = (json!(build.symbols), json!(build.labels));
     }
     console.result(lines.join("\n"), summary);
     Ok(())
+}
+
+/// Builds, and writes the pictures that go with any errors.
+fn build_and_illustrate(
+    project: &Project,
+    console: Console,
+) -> Outcome<(Build, Sources, BTreeSet<PathBuf>)> {
+    let outcome = project.build_from(&Disk::default());
+    console.diagnostics(&outcome.diagnostics, &outcome.sources);
+    for picture in outcome.diagnostics.iter().filter_map(|found| found.illustration.as_ref()) {
+        let path = project.build_folder.join(&picture.file_name);
+        disk::write(&path, &picture.png, &outcome.inputs)?;
+        console.note(format!("the marked picture is {}", path.display()));
+    }
+    Ok((outcome.build.ok_or(Failure::Reported)?, outcome.sources, outcome.inputs))
+}
+
+fn print_notes(build: &Build, sources: &Sources, console: Console) {
+    build.notes.iter().for_each(|note| console.note(note.short(sources)));
+}
+
+/// The extension and contents of each file that was asked for besides the tape.
+fn extra_files(options: &BuildOptions, build: &Build, sources: &Sources) -> Vec<(String, Vec<u8>)> {
+    let listing = options.listing.then(|| ("lst", build.listing(&Disk::default(), sources)));
+    let symbols = options.symbols.then(|| ("sym", build.symbol_file()));
+    let texts =
+        listing.into_iter().chain(symbols).map(|(kind, text)| (kind.to_owned(), text.into()));
+    let previews = options.preview.then(|| build.previews()).into_iter().flatten();
+    texts.chain(previews.map(|it| (format!("{}.png", it.subject), it.png))).collect()
 }
 
 fn map(build: &Build) -> Vec<String> {

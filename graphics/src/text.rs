@@ -126,6 +126,42 @@ fn check_pixels(line: &str, span: Span, target: Target) -> Option<Diagnostic> {
     }))
 }
 
+fn check_size(
+    name: &str,
+    span: Span,
+    width: usize,
+    height: usize,
+    target: Target,
+) -> Result<(), Diagnostic> {
+    if target.allows(width, height) {
+        return Ok(());
+    }
+    let message = format!("`{name}` is {width} pixels wide and {height} high");
+    Err(Diagnostic::error(message).at(span).hint(target.size_rule()))
+}
+
+/// Makes the sprite `name` from one of `earlier`, by a recipe such as `mirror ship`.
+pub fn copy_by_recipe(
+    earlier: &[Drawing],
+    recipe: &str,
+    name: &str,
+    span: Span,
+    target: Target,
+) -> Result<Vec<Drawing>, Diagnostic> {
+    if !is_name(name) {
+        return Err(Diagnostic::error(format!("`{name}` cannot name a sprite"))
+            .at(span)
+            .hint(NAME_RULE));
+    }
+    let mut words = recipe.split_whitespace();
+    let source = words.next_back().unwrap_or_default();
+    let transforms: Result<Vec<_>, Diagnostic> = words.map(str::parse).collect();
+    let frames =
+        copy(earlier, source, &transforms.map_err(|error| error.at(span))?, name, Some(span))?;
+    check_size(name, span, frames[0].width(), frames[0].height(), target)?;
+    Ok(frames)
+}
+
 impl<'a> Draft<'a> {
     fn new(line: &'a str, span: Span, diagnostics: &mut Diagnostics) -> Draft<'a> {
         let heading = heading(line);
@@ -222,33 +258,20 @@ impl<'a> Draft<'a> {
                 format!("this frame is {width} by {height}, but the first is {across} by {down}");
             return Err(Diagnostic::error(message).at(rows.first().map(|(_, place)| *place)));
         }
-        self.check_size(width, height, target)
+        check_size(self.name, self.span, width, height, target)
     }
 
-    fn check_size(&self, width: usize, height: usize, target: Target) -> Result<(), Diagnostic> {
-        if target.allows(width, height) {
-            return Ok(());
-        }
-        let message = format!("`{}` is {width} pixels wide and {height} high", self.name);
-        Err(Diagnostic::error(message).at(self.span).hint(target.size_rule()))
-    }
-
-    /// Follows a recipe such as `mirror ship`.
     fn copy(&self, earlier: &[Drawing], target: Target) -> Result<Vec<Drawing>, Diagnostic> {
-        let mut words = self.recipe.split_whitespace();
-        let source = words.next_back().unwrap_or_default();
-        if !self.frames.is_empty() || !is_name(source) {
+        if !self.frames.is_empty()
+            || !self.recipe.split_whitespace().next_back().is_some_and(is_name)
+        {
             return Err(Diagnostic::error(format!("`{}` follows the sprite's name", self.recipe))
                 .at(self.span)
                 .hint(
                     "a sprite has rows on the lines below, or is a copy as in `left: mirror right`",
                 ));
         }
-        let transforms: Result<Vec<_>, Diagnostic> = words.map(str::parse).collect();
-        let transforms = transforms.map_err(|error| error.at(self.span))?;
-        let frames = copy(earlier, source, &transforms, self.name, Some(self.span))?;
-        self.check_size(frames[0].width(), frames[0].height(), target)?;
-        Ok(frames)
+        copy_by_recipe(earlier, self.recipe, self.name, self.span, target)
     }
 
     fn blank(&self, frame: usize, (width, height): (usize, usize), target: Target) -> Drawing {

@@ -16,6 +16,14 @@ pub struct Diagnostic {
     /// Other places that explain this one.
     pub related: Vec<(Span, String)>,
     pub hints: Vec<String>,
+    pub illustration: Option<Box<Illustration>>,
+}
+
+/// A picture of a fault that words cannot place, for the build folder.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Illustration {
+    pub file_name: String,
+    pub png: Vec<u8>,
 }
 
 impl Diagnostic {
@@ -27,6 +35,7 @@ impl Diagnostic {
             span: None,
             related,
             hints,
+            illustration: None,
         }
     }
 
@@ -47,6 +56,10 @@ impl Diagnostic {
     pub fn hint(mut self, hint: impl Into<String>) -> Diagnostic {
         self.hints.push(hint.into());
         self
+    }
+
+    pub fn illustrated(self, file_name: String, png: Vec<u8>) -> Diagnostic {
+        Diagnostic { illustration: Some(Box::new(Illustration { file_name, png })), ..self }
     }
 
     /// Adds "did you mean" when one of `known` is close to `name`.

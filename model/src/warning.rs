@@ -36,6 +36,8 @@ warnings! {
     RemHidesData "rem-hides-data",
     DisplayRegister "display-register",
     CodeAbove32K "code-above-32k",
+    EnlargedPicture "enlarged-picture",
+    ScatteredSprite "scattered-sprite",
     ;
     AmbiguousExpression "ambiguous-expression",
     AmbiguousLabel "ambiguous-label",

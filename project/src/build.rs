@@ -1,12 +1,16 @@
 //! A finished build.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use tsdev_assembler::Placement;
+use tsdev_assembler::{Note, Placement};
 use tsdev_basic::Program;
 use tsdev_model::{Model, Span};
 
+use crate::art::Gallery;
 use crate::cassette::Cassette;
+use crate::code::Recipe;
+use crate::memory::Memory;
 
 /// Bytes that are loaded at an address.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,6 +38,12 @@ pub struct Region {
 }
 
 impl Region {
+    pub(crate) const DISPLAY: &str = "display file";
+
+    pub fn overlaps(&self, other: &Region) -> bool {
+        usize::from(other.start) < self.end() && usize::from(self.start) < other.end()
+    }
+
     /// The address after it.
     pub fn end(&self) -> usize {
         usize::from(self.start) + self.size
@@ -74,7 +84,7 @@ pub struct Build {
     /// With any machine code REMs as its first lines.
     pub program: Program,
     pub parts: Vec<Part>,
-    /// Machine code and UDGs, in order of address.
+    /// Machine code, UDGs, fonts and data, in order of address.
     pub blocks: Vec<Block>,
     pub screen: Option<LoadingScreen>,
     /// A ZX81's whole memory from $4009, where a source assembles that. There is then no program.
@@ -88,13 +98,47 @@ pub struct Build {
     /// Assembler symbols and sprite addresses.
     pub symbols: BTreeMap<String, i64>,
     pub labels: BTreeMap<String, u16>,
-    /// Every assembler statement that made bytes.
+    /// Every assembler statement that made bytes, but for those in a part. A font, or a sheet or
+    /// file of data, counts as one.
     pub placements: Vec<Placement>,
     /// What the manifest says about the tape.
     pub cassette: Cassette,
+    /// What the assembler has to say that is no fault.
+    pub notes: Vec<Note>,
+    pub(crate) memory: Memory,
+    pub(crate) gallery: Arc<Gallery>,
+    pub(crate) recipes: Arc<[Recipe]>,
 }
 
 impl Build {
+    pub(crate) fn empty(name: &str, memory: Memory) -> Build {
+        Build {
+            name: name.to_owned(),
+            model: memory.model,
+            program: Program::default(),
+            parts: Vec::new(),
+            blocks: Vec::new(),
+            screen: None,
+            image: None,
+            clear: None,
+            regions: Vec::new(),
+            free: 0,
+            symbols: BTreeMap::new(),
+            labels: BTreeMap::new(),
+            placements: Vec::new(),
+            cassette: Cassette::default(),
+            notes: Vec::new(),
+            memory,
+            gallery: Arc::default(),
+            recipes: Arc::default(),
+        }
+    }
+
+    /// Where the program is while it runs, which a screen in a Timex mode makes higher.
+    pub fn program_start(&self) -> u16 {
+        self.memory.program_start()
+    }
+
     /// Where a statement was written. `stored` is its line as it is now in memory, which tells the
     /// main program's line from a part's of the same number.
     pub fn locate(&self, stored: &[u8], line: u16, statement: u8) -> Option<Span> {

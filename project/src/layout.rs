@@ -1,9 +1,8 @@
 //! Checks that everything fits in memory, and works out CLEAR.
 
-use std::ops::Range;
+use tsdev_model::{Diagnostic, Diagnostics, Span};
 
-use tsdev_model::{Diagnostic, Diagnostics, Model, display, sysvar};
-
+use crate::memory::Memory;
 use crate::{Block, Region, loader, zx81};
 
 /// What BASIC needs above a program to load it: the edit line, two tape headers, the ROM's margin
@@ -11,6 +10,27 @@ use crate::{Block, Region, loader, zx81};
 const WORKING_SPACE: usize = 160;
 /// A gap up to this size loads sooner as zeros than as the start of another block.
 const GAP_WORTH_FILLING: usize = 1024;
+
+/// All that has an address of its own. A region need have no block.
+#[derive(Clone, Default)]
+pub struct Contents {
+    pub regions: Vec<Region>,
+    pub blocks: Vec<Block>,
+}
+
+impl Contents {
+    pub fn add(
+        &mut self,
+        name: String,
+        on_tape: String,
+        start: u16,
+        bytes: &[u8],
+        span: Option<Span>,
+    ) {
+        self.regions.push(Region { name, start, size: bytes.len(), span });
+        self.blocks.push(Block { name: on_tape, address: start, bytes: bytes.to_vec() });
+    }
+}
 
 pub struct Layout {
     pub clear: Option<u16>,
@@ -27,23 +47,11 @@ pub fn describe(region: &Region) -> String {
     )
 }
 
-/// Reports each of `fixed` that lies on a `reserved` range or on one before it.
-pub fn report_overlaps(
-    reserved: &[(&str, Range<u16>)],
-    fixed: &[Region],
-    diagnostics: &mut Diagnostics,
-) {
-    let region = |(name, range): &(&str, Range<u16>)| Region {
-        name: name.to_string(),
-        start: range.start,
-        size: range.len(),
-        span: None,
-    };
-    let reserved: Vec<Region> = reserved.iter().map(region).filter(|it| it.size > 0).collect();
+/// Reports each of `fixed` that lies on the system's memory or on one before it.
+fn report_overlaps(memory: Memory, fixed: &[Region], diagnostics: &mut Diagnostics) {
+    let reserved = memory.reserved();
     for (index, region) in fixed.iter().enumerate() {
-        let overlaps = |other: &&Region| {
-            usize::from(other.start) < region.end() && usize::from(region.start) < other.end()
-        };
+        let overlaps = |other: &&Region| region.overlaps(other);
         if let Some(other) = reserved.iter().chain(&fixed[..index]).find(overlaps) {
             let error =
                 Diagnostic::error(format!("{} overlaps {}", describe(region), describe(other)));
@@ -58,23 +66,20 @@ pub fn report_overlaps(
     }
 }
 
-/// `fixed` are the regions that are loaded at an address, in order.
+/// `contents` are in order of address.
 pub fn check(
-    model: &Model,
+    memory: Memory,
     program: &Region,
-    fixed: &[Region],
+    contents: &Contents,
     diagnostics: &mut Diagnostics,
 ) -> Layout {
-    if model.dialect.is_zx81() {
-        return zx81::layout::check(model, program, fixed, diagnostics);
+    let (fixed, top) = (&contents.regions, memory.top());
+    report_overlaps(memory, fixed, diagnostics);
+    let lowest = fixed.iter().find(|region| (program.start..top).contains(&region.start));
+    if memory.model.dialect.is_zx81() {
+        return zx81::layout::check(memory.model, program, lowest, &contents.blocks, diagnostics);
     }
-    let system = sysvar::KSTATE..model.program_start();
-    let reserved = [("the ROM", 0..display::PIXELS), ("the system's own memory", system)];
-    report_overlaps(&reserved, fixed, diagnostics);
-    let lowest = fixed
-        .iter()
-        .find(|region| region.start >= program.start && region.start < Model::UDG_START);
-    let limit = lowest.map_or(Model::UDG_START, |region| region.start);
+    let limit = lowest.map_or(top, |region| region.start);
     let room = usize::from(limit - program.start).saturating_sub(WORKING_SPACE);
     // The loader must fit there first.
     let size = program.size.max(if fixed.is_empty() { 0 } else { loader::size_for(fixed.len()) });
@@ -94,11 +99,12 @@ pub fn check(
         );
     }
     let free = usize::from(limit).saturating_sub(program.end() + 1);
-    Layout { clear: lowest.map(|region| region.start - 1), free }
+    // Opening the second display file leaves RAMTOP above the stack that it moves.
+    Layout { clear: (lowest.is_some() || memory.has_second_display).then_some(limit - 1), free }
 }
 
 /// Joins blocks that lie close together above BASIC, since each costs seconds of tape.
-pub fn merge(blocks: Vec<Block>, model: &Model) -> Vec<Block> {
+pub fn merge(blocks: Vec<Block>, memory: Memory) -> Vec<Block> {
     let mut merged: Vec<Block> = Vec::new();
     for block in blocks {
         let Some(last) = merged.last_mut() else {
@@ -107,9 +113,9 @@ pub fn merge(blocks: Vec<Block>, model: &Model) -> Vec<Block> {
         };
         let offset = usize::from(block.address - last.address);
         // Zeros must not land on the system, or on the UDGs that no sheet replaces.
-        let may_fill = last.address >= model.program_start()
-            && block.address <= Model::UDG_START
-            && !model.dialect.is_zx81();
+        let may_fill = last.address >= memory.program_start()
+            && block.address <= memory.top()
+            && !memory.model.dialect.is_zx81();
         if offset <= last.bytes.len() + if may_fill { GAP_WORTH_FILLING } else { 0 } {
             last.bytes.resize(offset, 0);
             last.bytes.extend(block.bytes);

@@ -1,6 +1,7 @@
 //! A project: its manifest, and the build that links BASIC, machine code and sprites into memory
 //! and onto a tape. A build is a function of the files it is handed.
 
+mod art;
 mod build;
 pub mod cassette;
 mod code;
@@ -9,7 +10,7 @@ mod layout;
 mod link;
 mod loader;
 mod manifest;
-mod sheets;
+mod memory;
 mod zx81;
 
 use std::collections::BTreeSet;
@@ -18,6 +19,7 @@ use std::path::PathBuf;
 use tsdev_basic::Notation;
 use tsdev_model::{Diagnostics, Files, Loader, Model, Sources};
 
+pub use art::Preview;
 pub use build::{Block, Build, LoadingScreen, Part, Region};
 pub use loader::Autostart;
 use manifest::Manifest;

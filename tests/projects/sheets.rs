@@ -21,6 +21,12 @@ fn is_ink(x: usize, y: usize) -> bool {
     (y / 8 * 2 + x / 8 + 1) & 0x80 >> (x % 8) != 0
 }
 
+/// Rows for a column of cells, each of which has one of `bytes` in every row.
+pub fn different_cells(bytes: impl IntoIterator<Item = u8>) -> String {
+    let cell = |byte: u8| format!("{byte:08b}\n").replace('0', ".").replace('1', "#").repeat(8);
+    bytes.into_iter().map(cell).collect()
+}
+
 const CAR: &str = "0101010101010101020202020202020203030303030303030404040404040404";
 
 #[test]
@@ -90,7 +96,7 @@ fn mistakes_are_placed() {
             "a.udg:10:1: error: there is already a sprite `a`",
         ),
         (
-            format!("a:\n{cell}b:\n{}", cell.repeat(21)),
+            format!("a:\n{cell}b:\n{}", different_cells(1..=21)),
             "CLS",
             "a.udg:10:1: error: the sprites need 22 UDGs, and the machine has 21",
         ),

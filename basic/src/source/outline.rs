@@ -9,6 +9,8 @@ use crate::grammar::LAST_LINE_NUMBER;
 
 /// Files that one program may include, which also bounds how deep they nest.
 const INCLUDE_LIMIT: usize = 200;
+/// Blocks of assembler in one program. Each sees all the others' symbols.
+const ASSEMBLER_LIMIT: usize = 100;
 
 /// One BASIC line, which may be joined from several lines of text.
 #[derive(Clone, Debug)]
@@ -23,6 +25,13 @@ pub(super) struct SourceLine {
     pub labels: Vec<(String, Span)>,
 }
 
+/// Assembler between `#asm` and `#endasm`, which the linker puts in a REM.
+#[derive(Clone, Copy, Debug)]
+pub struct AssemblerBlock {
+    pub opening: Span,
+    pub text: Span,
+}
+
 #[derive(Clone, Debug)]
 pub struct Outline {
     pub(super) options: Options,
@@ -30,6 +39,7 @@ pub struct Outline {
     /// In order of number.
     pub(super) lines: Vec<SourceLine>,
     pub labels: BTreeMap<String, u16>,
+    pub assembler: Vec<AssemblerBlock>,
     pub(super) diagnostics: Diagnostics,
 }
 
@@ -39,6 +49,7 @@ struct Splitter<'a, 'files> {
     lines: Vec<SourceLine>,
     /// Labels that wait for a line.
     labels: Vec<(String, Span)>,
+    assembler: Vec<AssemblerBlock>,
     open_files: Vec<FileId>,
     includes: usize,
     diagnostics: Diagnostics,
@@ -47,12 +58,19 @@ struct Splitter<'a, 'files> {
 impl Outline {
     /// Reads `main` and the files it includes. What is wrong is reported by [`Outline::compile`].
     pub fn read(loader: &mut Loader, main: FileId, options: Options) -> Outline {
-        let (lines, labels, open_files) = (Vec::new(), Vec::new(), Vec::new());
-        let diagnostics = Diagnostics::default();
-        let mut splitter =
-            Splitter { loader, options, lines, labels, open_files, includes: 0, diagnostics };
+        let (lines, labels, assembler, open_files, includes, diagnostics) = Default::default();
+        let mut splitter = Splitter {
+            loader,
+            options,
+            lines,
+            labels,
+            assembler,
+            open_files,
+            includes,
+            diagnostics,
+        };
         splitter.file(main);
-        let Splitter { mut lines, labels: last_labels, mut diagnostics, .. } = splitter;
+        let Splitter { mut lines, labels: last_labels, assembler, mut diagnostics, .. } = splitter;
         numbering::assign(&mut lines, options, &mut diagnostics);
 
         // A label after the last line stands for the end of the program.
@@ -70,7 +88,7 @@ impl Outline {
         }
         lines.retain(|line| !line.body.range().is_empty());
         let labels = labels.into_iter().map(|(name, (number, _))| (name, number)).collect();
-        Outline { options, main, lines, labels, diagnostics }
+        Outline { options, main, lines, labels, assembler, diagnostics }
     }
 
     /// The files that its lines are in.
@@ -87,16 +105,27 @@ fn is_joined(line: &str) -> bool {
     backslashes % 2 == 1 && !(line.ends_with("\\  ") && line.to_lowercase().contains("rem"))
 }
 
+/// Whether a line of text is only `directive`, and perhaps an assembler comment.
+fn is_directive(line: &str, directive: &str) -> bool {
+    line.split(';').next().is_some_and(|code| code.trim().eq_ignore_ascii_case(directive))
+}
+
 impl Splitter<'_, '_> {
     fn file(&mut self, file: FileId) {
         self.open_files.push(file);
         let text = self.loader.sources.file(file).text.clone();
-        let (mut start, mut next) = (0, 0);
+        let (mut start, mut next, mut opening) = (0, 0, None);
         for line in text.split('\n') {
             let end = next + line.len();
             let is_comment = start == next && line.trim_start().starts_with('#');
             next = end + 1;
-            if is_comment {
+            if opening.is_some() {
+                if let Some(opening) = opening.take_if(|_| is_directive(line, "#endasm")) {
+                    self.add_assembler(opening, start);
+                }
+            } else if is_comment && is_directive(line, "#asm") {
+                opening = Some(Span::new(file, start..end));
+            } else if is_comment {
                 self.comment(line, Span::new(file, start..end));
             } else if self.options.notation.has_labels() && is_joined(line) && next < text.len() {
                 continue;
@@ -105,7 +134,27 @@ impl Splitter<'_, '_> {
             }
             start = next;
         }
+        self.diagnostics.extend(opening.map(|opening| {
+            Diagnostic::error("this `#asm` is never closed")
+                .at(opening)
+                .hint("end it with `#endasm`")
+        }));
         self.open_files.pop();
+    }
+
+    fn add_assembler(&mut self, opening: Span, end: usize) {
+        if let Some((name, span)) = self.labels.pop() {
+            let error = Diagnostic::error("a BASIC label cannot name assembler").at(span);
+            self.diagnostics.push(error.hint(format!("write `{name}:` inside the block")));
+        }
+        if self.assembler.len() < ASSEMBLER_LIMIT {
+            let text = Span::new(opening.file, opening.end + 1..end);
+            self.assembler.push(AssemblerBlock { opening, text });
+        } else if !self.diagnostics.has_errors() {
+            let message =
+                format!("a program can have at most {ASSEMBLER_LIMIT} blocks of assembler");
+            self.diagnostics.push(Diagnostic::error(message).at(opening).hint("join some of them"));
+        }
     }
 
     /// `#include "file.bas"` is a comment to other tools.

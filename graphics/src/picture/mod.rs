@@ -28,7 +28,7 @@ pub struct PictureSheet {
     pub drawings: Vec<Drawing>,
     /// The enlargement that was undone, or 1.
     pub scale: usize,
-    /// It was read as it is, but looks as if it were enlarged this many times.
+    /// Another scale at which it makes sense, where none was given.
     pub possible_scale: Option<usize>,
 }
 

@@ -7,9 +7,13 @@ use crate::drawing::Target;
 use crate::font::GLYPHS;
 use crate::image::Image;
 
+/// A picture whose colour changes at no more columns and rows than this, such as a box, can have
+/// large pixels by chance.
+const PLAIN_SHAPE_EDGES: usize = 4;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Scale {
-    /// Enlarged only if it looks so and makes no sense as it is.
+    /// Enlarged if it looks so, unless something shows that it is meant as it is.
     #[default]
     Detect,
     /// Each of the sheet's pixels is this many of the picture's each way.
@@ -18,7 +22,7 @@ pub enum Scale {
     Width(usize),
 }
 
-/// The scale to read a picture at, and a larger one that it might have instead.
+/// The scale to read a picture at, and another that it might have instead.
 pub fn choose(
     frames: &[Image],
     options: &PictureOptions,
@@ -51,6 +55,7 @@ fn detect(image: &Image, options: &PictureOptions) -> (usize, Option<usize>) {
     if edges.is_empty() {
         return (1, None);
     }
+    let is_plain = edges.len() <= PLAIN_SHAPE_EDGES;
     edges.extend([image.width, image.height]);
     let size = |scale| (image.width / scale, image.height / scale);
     let mut scales: Vec<usize> = (2..=image.width.min(image.height))
@@ -61,8 +66,14 @@ fn detect(image: &Image, options: &PictureOptions) -> (usize, Option<usize>) {
     let is_whole_font = |scale: &usize| image.pixels.len() == GLYPHS * 64 * scale * scale;
     scales.sort_by_key(|scale| *target == Target::Font && is_whole_font(scale));
     match scales.pop() {
-        Some(scale) if makes_sense(image, cut, *target) => (1, Some(scale)),
-        scale => (scale.unwrap_or(1), None),
+        None => (1, None),
+        Some(scale) if !makes_sense(image, cut, *target) => (scale, None),
+        Some(_) if is_plain || cut.is_named() || *target == Target::Font && is_whole_font(&1) => {
+            (1, None)
+        }
+        // A picture that is drawn in whole characters looks like this too.
+        Some(2) if *target == Target::Blocks => (1, Some(2)),
+        Some(scale) => (scale, Some(1)),
     }
 }
 

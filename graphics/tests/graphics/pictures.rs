@@ -118,9 +118,16 @@ fn an_enlargement_is_undone_when_it_is_given_or_certain() {
 }
 
 #[test]
-fn a_picture_that_fits_the_udgs_is_taken_as_it_is() {
-    let sheet = read(&enlarged(&noise(3, 32), 2, 2), PictureOptions::default()).unwrap();
-    assert_eq!((sheet.drawings[0].cells().len(), sheet.possible_scale), (16, Some(2)));
+fn a_picture_that_makes_sense_both_ways_is_reduced_unless_it_is_a_plain_shape() {
+    let scales = |bytes: &[u8], columns, target| {
+        let options = PictureOptions { target, ..PictureOptions::default() };
+        let sheet = read(&enlarged(bytes, columns, 2), options).unwrap();
+        (sheet.scale, sheet.possible_scale)
+    };
+    assert_eq!(scales(&noise(3, 32), 2, Target::Cells), (2, Some(1)));
+    assert_eq!(scales(&noise(3, 32), 2, Target::Blocks), (1, Some(2)));
+    let outline = [0xFF, 0x81, 0x81, 0x81, 0x81, 0x81, 0x81, 0xFF];
+    assert_eq!(scales(&outline, 1, Target::Cells), (1, None));
 }
 
 #[test]

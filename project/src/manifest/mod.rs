@@ -1,5 +1,8 @@
 //! `tsdev.toml`, and the manifest that a lone source file implies.
 
+mod code;
+mod graphics;
+mod sheet;
 mod table;
 pub mod tape;
 
@@ -11,7 +14,12 @@ use tsdev_basic::{Notation, Options};
 use tsdev_model::{Diagnostic, Diagnostics, FileId, Loader, MODELS, Model, Span, TS2068, Warning};
 
 use crate::{Overrides, Root};
-use table::{Entry, Table};
+pub use code::{CodeSource, Location};
+pub use graphics::{
+    CharacterSheet, DataSheet, FontSheet, Graphics, Home, PackedFile, ScreenSource,
+};
+pub use sheet::Sheet;
+use table::Table;
 
 /// A file that the manifest names.
 #[derive(Clone, Debug)]
@@ -25,37 +33,17 @@ impl Named {
         self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
     }
 
-    pub fn is_png(&self) -> bool {
-        self.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"))
+    pub fn file_name(&self) -> String {
+        self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    pub fn has_extension(&self, extensions: &[&str]) -> bool {
+        let found = self.path.extension().unwrap_or_default();
+        extensions.iter().any(|wanted| found.eq_ignore_ascii_case(wanted))
     }
 
     pub fn cannot_use(&self, cause: &str) -> Diagnostic {
         Diagnostic::error(format!("cannot use {}: {cause}", self.path.display())).at(self.span)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Location {
-    /// Under the UDGs, or at the top of a ZX81's RAM.
-    Top,
-    Rem,
-    Address(u16),
-}
-
-#[derive(Clone, Debug)]
-pub struct CodeSource {
-    pub file: Named,
-    /// With none, the source's own `org` decides, or failing that the model.
-    pub at: Option<(Location, Span)>,
-    /// The number of its REM.
-    pub line: Option<(u16, Span)>,
-    /// Its strings are ASCII, whatever the machine's characters are.
-    pub is_ascii: bool,
-}
-
-impl CodeSource {
-    pub fn new(file: Named) -> CodeSource {
-        CodeSource { file, at: None, line: None, is_ascii: false }
     }
 }
 
@@ -70,7 +58,7 @@ pub struct Manifest {
     /// More BASIC, for the main program to LOAD or MERGE, with each one's name on the tape.
     pub parts: Vec<(Named, String)>,
     pub code: Vec<CodeSource>,
-    pub sheets: Vec<Named>,
+    pub graphics: Graphics,
     pub tape: tape::Description,
 }
 
@@ -80,7 +68,7 @@ impl Manifest {
     }
 
     fn empty(name: String) -> Manifest {
-        let (allowed, parts, code, sheets) = Default::default();
+        let (allowed, parts, code, graphics) = Default::default();
         Manifest {
             name,
             basic: Options::new(&TS2068),
@@ -89,7 +77,7 @@ impl Manifest {
             main: None,
             parts,
             code,
-            sheets,
+            graphics,
             tape: tape::Description::default(),
         }
     }
@@ -142,53 +130,29 @@ impl Manifest {
                 return None;
             }
         };
-        let keys = ["project", "basic", "code", "udg", "picture", "part"];
-        let keys = [&keys[..], tape::KEYS].concat();
+        let keys = [&["project", "basic", "code", "part"], graphics::KEYS, tape::KEYS].concat();
         let top = Table::new(document.get_ref(), Span::new(file, 0..0), &keys, errors);
-        let named = |table: &Table, key: &'static str, example: &str, errors: &mut Diagnostics| {
-            let entry = table.require(key, &format!("{key} = \"{example}\""), errors)?;
-            Some(Named { path: loader.beside(file, entry.text(errors)?), span: Some(entry.span) })
-        };
-        let tables = |key: &'static str, keys: &[&str], errors: &mut Diagnostics| -> Vec<Table> {
-            top.get(key)
-                .into_iter()
-                .flat_map(Entry::items)
-                .filter_map(|item| item.table(keys, errors))
-                .collect()
-        };
-
         let project = top
             .require("project", "[project]", errors)?
             .table(&["name", "model", "ram", "allow"], errors)?;
         let mut manifest = Manifest::from_project(&project, errors)?;
         let basic_keys = ["main", "notation", "first_line", "step", "renumber"];
         if let Some(basic) = top.get("basic").and_then(|entry| entry.table(&basic_keys, errors)) {
-            manifest.main = named(&basic, "main", "src/main.bas", errors);
+            manifest.main = basic.require_file("main", "src/main.bas", loader, errors);
             read_basic_options(&basic, &mut manifest.basic, errors);
         }
-        for code in tables("code", &["source", "at", "line", "ascii"], errors) {
-            let at = code.get("at").and_then(|entry| Some((location(entry, errors)?, entry.span)));
-            let line = code
-                .get("line")
-                .and_then(|entry| Some((entry.number(0..=LAST_LINE_NUMBER, errors)?, entry.span)));
-            let is_ascii = code.get("ascii").and_then(|entry| entry.boolean(errors)) == Some(true);
-            let file = named(&code, "source", "src/code.asm", errors);
-            manifest.code.extend(file.map(|file| CodeSource { file, at, line, is_ascii }));
+        for code in top.tables("code", CodeSource::KEYS, errors) {
+            manifest.code.extend(CodeSource::read(&code, loader, errors));
         }
-        for key in ["udg", "picture"] {
-            for sheet in tables(key, &["sheet"], errors) {
-                manifest.sheets.extend(named(&sheet, "sheet", "gfx/sprites.udg", errors));
-            }
-        }
-        for part in tables("part", &["source", "name"], errors) {
-            let name = part.get("name").and_then(|entry| entry.text(errors)).map(str::to_owned);
-            let source = named(&part, "source", "src/part.bas", errors);
-            manifest.parts.extend(
-                source.map(|source| (source.clone(), name.unwrap_or_else(|| source.stem()))),
-            );
+        manifest.graphics = Graphics::read(&top, loader, errors);
+        for part in top.tables("part", &["source", "name"], errors) {
+            let source = part.require_file("source", "src/part.bas", loader, errors);
+            manifest.parts.extend(source.map(|it| (it.clone(), part.name_or_stem(&it, errors))));
         }
         manifest.tape = tape::Description::read(&top, loader, errors);
-        let has_program = manifest.main.is_some() || !manifest.code.is_empty();
+        let has_program = manifest.main.is_some()
+            || !manifest.code.is_empty()
+            || manifest.graphics.screen.is_some();
         if !has_program && !manifest.tape.has_contents() && !errors.has_errors() {
             let error = Diagnostic::error("the project has no program").at(project.span);
             errors.push(
@@ -204,7 +168,7 @@ impl Manifest {
         let name = project.get("name").and_then(|entry| entry.text(errors));
         let mut manifest = Manifest::empty(name.unwrap_or("program").to_owned());
         let warnings: Vec<&str> = Warning::ALL.iter().map(|warning| warning.name()).collect();
-        let allowed = project.get("allow").into_iter().flat_map(Entry::items);
+        let allowed = project.list("allow");
         manifest.allowed =
             allowed.filter_map(|item| item.choice(Warning::named, &warnings, errors)).collect();
         manifest.ram =
@@ -236,22 +200,5 @@ fn read_basic_options(basic: &Table, options: &mut Options, errors: &mut Diagnos
     options.first_line =
         basic.get("first_line").and_then(|entry| entry.number(1..=LAST_LINE_NUMBER, errors));
     options.step = basic.get("step").and_then(|entry| entry.number(1..=LAST_LINE_NUMBER, errors));
-    options.renumber =
-        basic.get("renumber").and_then(|entry| entry.boolean(errors)).unwrap_or(false);
-}
-
-fn location(entry: Entry, errors: &mut Diagnostics) -> Option<Location> {
-    fn named(text: &str) -> Option<Location> {
-        let text = text.to_ascii_lowercase();
-        match text.strip_prefix("0x").or(text.strip_prefix(['$', '#'])) {
-            Some(digits) => u16::from_str_radix(digits, 16).ok().map(Location::Address),
-            None if text == "top" => Some(Location::Top),
-            None if text == "rem" => Some(Location::Rem),
-            None => text.parse().ok().map(Location::Address),
-        }
-    }
-    match entry.as_text() {
-        Some(_) => entry.choice(named, &["top", "rem", "an address"], errors),
-        None => entry.number(0..=u16::MAX, errors).map(Location::Address),
-    }
+    options.renumber = basic.is_set("renumber", errors);
 }

@@ -3,8 +3,10 @@
 use std::ops::RangeInclusive;
 
 use toml::Spanned;
-use toml::de::{DeTable, DeValue};
-use tsdev_model::{Diagnostic, Diagnostics, FileId, Span};
+use toml::de::{DeString, DeTable, DeValue};
+use tsdev_model::{Diagnostic, Diagnostics, FileId, Loader, Span};
+
+use super::Named;
 
 /// A value and where it was written.
 #[derive(Clone, Copy)]
@@ -69,16 +71,70 @@ impl<'a> Table<'a> {
         }
         entry
     }
+
+    pub fn require_file(
+        &self,
+        key: &'static str,
+        example: &str,
+        loader: &Loader,
+        errors: &mut Diagnostics,
+    ) -> Option<Named> {
+        self.require(key, &format!("{key} = \"{example}\""), errors)?.file(loader, errors)
+    }
+
+    /// The table's `name`, or else that of its `file`.
+    pub fn name_or_stem(&self, file: &Named, errors: &mut Diagnostics) -> String {
+        self.get("name")
+            .and_then(|entry| entry.text(errors))
+            .map_or_else(|| file.stem(), str::to_owned)
+    }
+
+    /// Whether the key is there and true.
+    pub fn is_set(&self, key: &'static str, errors: &mut Diagnostics) -> bool {
+        self.get(key).and_then(|entry| entry.boolean(errors)) == Some(true)
+    }
+
+    /// The key's [items](Entry::items), if it is there.
+    pub fn list(&self, key: &'static str) -> impl Iterator<Item = Entry<'a>> + use<'a> {
+        self.get(key).into_iter().flat_map(Entry::items)
+    }
+
+    /// Each `[[key]]`, which may have only `keys`.
+    pub fn tables(
+        &self,
+        key: &'static str,
+        keys: &[&str],
+        errors: &mut Diagnostics,
+    ) -> Vec<Table<'a>> {
+        self.list(key).filter_map(|item| item.table(keys, errors)).collect()
+    }
 }
 
 impl<'a> Entry<'a> {
-    fn wrong<T>(self, wanted: &str, errors: &mut Diagnostics) -> Option<T> {
+    pub fn wrong<T>(self, wanted: &str, errors: &mut Diagnostics) -> Option<T> {
         errors.push(Diagnostic::error(format!("`{}` must be {wanted}", self.key)).at(self.span));
         None
     }
 
     pub fn as_text(self) -> Option<&'a str> {
         self.value.as_str()
+    }
+
+    pub fn as_boolean(self) -> Option<bool> {
+        self.value.as_bool()
+    }
+
+    pub fn as_integer(self) -> Option<i64> {
+        let number = self.value.as_integer()?;
+        i64::from_str_radix(number.as_str(), number.radix()).ok()
+    }
+
+    /// A path, from the manifest's folder.
+    pub fn file(self, loader: &Loader, errors: &mut Diagnostics) -> Option<Named> {
+        Some(Named {
+            path: loader.beside(self.span.file, self.text(errors)?),
+            span: Some(self.span),
+        })
     }
 
     pub fn text(self, errors: &mut Diagnostics) -> Option<&'a str> {
@@ -91,14 +147,11 @@ impl<'a> Entry<'a> {
     }
 
     pub fn boolean(self, errors: &mut Diagnostics) -> Option<bool> {
-        self.value.as_bool().or_else(|| self.wrong("true or false", errors))
+        self.as_boolean().or_else(|| self.wrong("true or false", errors))
     }
 
     pub fn number(self, range: RangeInclusive<u16>, errors: &mut Diagnostics) -> Option<u16> {
-        let number = self
-            .value
-            .as_integer()
-            .and_then(|number| u16::from_str_radix(number.as_str(), number.radix()).ok());
+        let number = self.as_integer().and_then(|number| u16::try_from(number).ok());
         let wanted = format!("a number from {} to {}", range.start(), range.end());
         number.filter(|number| range.contains(number)).or_else(|| self.wrong(&wanted, errors))
     }
@@ -106,7 +159,7 @@ impl<'a> Entry<'a> {
     /// One of `names`, turned into its meaning by `named`.
     pub fn choice<T>(
         self,
-        named: fn(&str) -> Option<T>,
+        named: impl Fn(&str) -> Option<T>,
         names: &[&str],
         errors: &mut Diagnostics,
     ) -> Option<T> {
@@ -121,6 +174,29 @@ impl<'a> Entry<'a> {
             );
             None
         })
+    }
+
+    /// The meaning that goes with one of the names in `choices`.
+    pub fn one_of<T: Copy>(self, choices: &[(&str, T)], errors: &mut Diagnostics) -> Option<T> {
+        let named = |word: &str| choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(word));
+        let names: Vec<&str> = choices.iter().map(|(name, _)| *name).collect();
+        self.choice(named, &names, errors).map(|(_, meaning)| *meaning)
+    }
+
+    /// Each key, its place and its value, as written in a table whose keys the user chooses.
+    pub fn pairs(self, example: &str, errors: &mut Diagnostics) -> Vec<(&'a str, Span, Entry<'a>)> {
+        let table = self
+            .value
+            .as_table()
+            .or_else(|| self.wrong(&format!("a table, as in {example}"), errors));
+        let file = self.span.file;
+        let pair = |(key, value): (&'a Spanned<DeString>, &'a Spanned<DeValue>)| {
+            let entry = Entry { value: value.get_ref(), span: span_of(file, value), ..self };
+            (&**key.get_ref(), span_of(file, key), entry)
+        };
+        let mut pairs: Vec<_> = table.into_iter().flatten().map(pair).collect();
+        pairs.sort_by_key(|(_, span, _)| *span);
+        pairs
     }
 
     /// The items of an array. Anything else is a list of one, so `[code]` works as `[[code]]`.

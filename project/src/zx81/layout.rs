@@ -4,33 +4,26 @@ use tsdev_model::zx81::{self, EMPTY_DISPLAY_SIZE, PROGRAM_START, RAM_START};
 use tsdev_model::{Diagnostic, Diagnostics, Model};
 
 use super::image::{UNPACKER_SIZE, UNPACKER_SIZE_PER_BLOCK};
-use crate::layout::{Layout, describe, report_overlaps};
-use crate::{Build, Region};
+use crate::layout::{Layout, describe};
+use crate::{Block, Build, Region};
 
 /// What the ROM needs above the display file to run a line: its margin of 36 bytes, a few values
 /// and the machine stack.
 const WORKING_SPACE: usize = 72;
-/// Blocks up here need more than a 16K pack, and are left to whoever has that.
-const EXPANSION: u16 = 0x8000;
 
-/// `fixed` are the regions that are loaded at an address, in order.
+/// `lowest` is the first region above the program.
 pub fn check(
     model: &Model,
     program: &Region,
-    fixed: &[Region],
+    lowest: Option<&Region>,
+    blocks: &[Block],
     diagnostics: &mut Diagnostics,
 ) -> Layout {
     let ram_end = model.ram_end() as u16;
-    let reserved = [
-        ("the ROM", 0..RAM_START),
-        ("the system's own memory", RAM_START..PROGRAM_START),
-        ("addresses where there is no RAM", ram_end..EXPANSION),
-    ];
-    report_overlaps(&reserved, fixed, diagnostics);
-    let lowest = fixed.iter().find(|region| (PROGRAM_START..ram_end).contains(&region.start));
     let ramtop = lowest.map_or(ram_end, |region| region.start);
     let display = zx81::blank_display(ramtop).len();
-    let blocks: usize = fixed.iter().map(|region| region.size + UNPACKER_SIZE_PER_BLOCK).sum();
+    let blocks: usize =
+        blocks.iter().map(|block| block.bytes.len() + UNPACKER_SIZE_PER_BLOCK).sum();
     let unpacker = if blocks > 0 { blocks + UNPACKER_SIZE } else { 0 };
     let room =
         usize::from(ramtop - PROGRAM_START).saturating_sub(display + unpacker + WORKING_SPACE);

@@ -4,3 +4,4 @@ pub mod hazards;
 mod image;
 pub mod layout;
 pub mod pictures;
+pub mod whole;

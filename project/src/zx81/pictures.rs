@@ -1,64 +1,35 @@
 //! Sheets as pictures in block graphics, for BASIC's strings and as data in a REM.
 
-use std::fmt::Write;
+use tsdev_graphics::{BlockPicture, Target};
+use tsdev_model::Diagnostic;
 
-use tsdev_basic::Names;
-use tsdev_graphics::{BlockPicture, read_png_blocks, read_text_blocks};
-use tsdev_model::{Diagnostic, Diagnostics, Loader};
+use crate::art::Studio;
+use crate::manifest::{CharacterSheet, Graphics, Home};
 
-use crate::manifest::Named;
-
-/// Reads the sheets, and adds each picture's rows and size to `names`.
-pub fn load(
-    sheets: &[Named],
-    loader: &mut Loader,
-    names: &mut Names,
-    diagnostics: &mut Diagnostics,
-) -> Vec<BlockPicture> {
-    let mut pictures: Vec<BlockPicture> = Vec::new();
-    for sheet in sheets {
-        match read(sheet, loader, diagnostics) {
-            Ok(found) => pictures.extend(found),
-            Err(error) => {
-                diagnostics.push(error);
-                names.sprites_incomplete = true;
-            }
+pub fn load(studio: &mut Studio, graphics: &Graphics) {
+    let title = studio.memory.model.title;
+    let refuse = |what: &str| {
+        Diagnostic::error(format!("the {title} cannot have {what}"))
+            .hint("its characters are fixed, so a sheet becomes block graphics")
+    };
+    studio
+        .diagnostics
+        .extend(graphics.fonts.iter().map(|it| refuse("a font").at(it.sheet.file.span)));
+    for CharacterSheet { sheet, home, .. } in &graphics.characters {
+        studio.diagnostics.extend(match home {
+            Home::Udgs => None,
+            Home::Banks(span) => Some(refuse("banks of UDGs").at(*span)),
+            Home::Charset { span, .. } => Some(refuse("a custom character set").at(*span)),
+        });
+        let drawings = studio.drawings(sheet, Target::Blocks);
+        for drawing in &drawings {
+            let BlockPicture { name, span, rows } = drawing.blocks(studio.diagnostics);
+            studio.claim("picture", &name, span);
+            studio.measure(&name, "width", rows.first().map_or(0, Vec::len));
+            studio.measure(&name, "height", rows.len());
+            studio.art.optional.push((name.clone(), sheet.file.clone(), rows.concat()));
+            studio.art.names.sprites.insert(name, rows);
         }
+        studio.exhibit(&sheet.file, "block graphics", &drawings, &[]);
     }
-    for (index, BlockPicture { name, span, rows }) in pictures.iter().enumerate() {
-        if let Some(first) = pictures[..index].iter().find(|other| other.name == *name) {
-            let error = Diagnostic::error(format!("there is already a picture `{name}`"));
-            diagnostics.push(error.at(*span).related(first.span, "first named here"));
-        }
-        names.sprites.insert(name.clone(), rows.clone());
-        names.symbols.insert(format!("{name}_width"), rows.first().map_or(0, Vec::len) as i64);
-        names.symbols.insert(format!("{name}_height"), rows.len() as i64);
-    }
-    pictures
-}
-
-/// A PNG is one picture, named after its file.
-fn read(
-    sheet: &Named,
-    loader: &mut Loader,
-    diagnostics: &mut Diagnostics,
-) -> Result<Vec<BlockPicture>, Diagnostic> {
-    if sheet.is_png() {
-        let rows = read_png_blocks(&loader.bytes(&sheet.path, sheet.span)?);
-        let rows = rows.map_err(|cause| sheet.cannot_use(&cause))?;
-        return Ok(vec![BlockPicture { name: sheet.stem(), span: sheet.span, rows }]);
-    }
-    let file = loader.text(&sheet.path, sheet.span)?;
-    Ok(read_text_blocks(&loader.sources.file(file).text, file, diagnostics))
-}
-
-/// Assembler source for the pictures whose address `is_wanted`. The rest take no memory.
-pub fn as_data(pictures: &[BlockPicture], is_wanted: impl Fn(&str) -> bool) -> String {
-    let mut source = String::new();
-    for picture in pictures.iter().filter(|picture| is_wanted(&picture.name)) {
-        let codes: Vec<String> = picture.rows.iter().flatten().map(u8::to_string).collect();
-        // Writing to a string cannot fail.
-        let _ = writeln!(source, "{}: db {}", picture.name, codes.join(","));
-    }
-    source
 }

@@ -1,0 +1,106 @@
+//! Everything in a project that is drawn or packed, turned into bytes and names.
+
+mod fonts;
+mod memo;
+mod packed;
+mod preview;
+pub mod screen;
+mod sheet;
+mod sprites;
+mod udgs;
+
+use std::collections::BTreeMap;
+
+use tsdev_basic::Names;
+use tsdev_graphics::{Drawing, Placed};
+use tsdev_model::{Diagnostic, Diagnostics, Loader, Span};
+
+use crate::Region;
+use crate::code::Data;
+use crate::layout::Contents;
+use crate::manifest::{Graphics, Named};
+use crate::memory::Memory;
+use crate::zx81::pictures;
+pub use preview::{Gallery, Preview};
+
+#[derive(Default)]
+pub struct Art {
+    /// Character codes, and the symbols that do not wait for the linker.
+    pub names: Names,
+    /// The banks of UDGs, whose addresses are fixed.
+    pub banks: Contents,
+    /// What is left for the linker to place.
+    pub data: Vec<Data>,
+    /// Block pictures, which take memory only if their address is used.
+    pub optional: Vec<(String, Named, Vec<u8>)>,
+    /// Where packed files are to be unpacked.
+    pub destinations: Vec<Region>,
+    /// Sprites whose cells do not follow one another in memory.
+    pub scattered: Vec<(String, Option<Span>)>,
+    /// How many UDG letters have a shape, if any sheet gives them one.
+    pub udg_count: Option<usize>,
+    pub gallery: Gallery,
+    named: BTreeMap<String, Option<Span>>,
+}
+
+/// Gathers the [`Art`] of a project.
+pub struct Studio<'a, 'files> {
+    pub art: Art,
+    pub memory: Memory,
+    pub loader: &'a mut Loader<'files>,
+    pub diagnostics: &'a mut Diagnostics,
+}
+
+impl Art {
+    pub fn load(
+        graphics: &Graphics,
+        memory: Memory,
+        loader: &mut Loader,
+        diagnostics: &mut Diagnostics,
+    ) -> Art {
+        let mut studio = Studio { art: Art::default(), memory, loader, diagnostics };
+        studio.art.names.sprites_incomplete = graphics.is_incomplete;
+        if memory.model.dialect.is_zx81() {
+            pictures::load(&mut studio, graphics);
+        } else {
+            studio.udgs(&graphics.characters);
+            studio.fonts(graphics);
+        }
+        graphics.sprites.iter().for_each(|sheet| studio.sprites(sheet));
+        graphics.packed.iter().for_each(|file| studio.packed(file));
+        studio.art
+    }
+}
+
+impl Studio<'_, '_> {
+    fn report<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
+        result.map_err(|error| self.diagnostics.push(error)).ok()
+    }
+
+    /// Claims a name for a `kind` of thing. All kinds share one set of names.
+    pub fn claim(&mut self, kind: &str, name: &str, span: Option<Span>) {
+        if let Some(first) = self.art.named.insert(name.to_owned(), span) {
+            let error = Diagnostic::error(format!("there is already a {kind} `{name}`"));
+            self.diagnostics.push(error.at(span).related(first, "first named here"));
+        }
+    }
+
+    /// Defines `NAME_measure`, which gives way to anything that is really called that.
+    pub fn measure(&mut self, name: &str, measure: &str, value: usize) {
+        self.art.names.symbols.entry(format!("{name}_{measure}")).or_insert(value as i64);
+    }
+
+    /// Lets BASIC's strings use a sprite that has characters.
+    fn name_characters(&mut self, placed: &Placed) {
+        self.claim("sprite", &placed.name, placed.span);
+        self.art.names.sprites.insert(placed.name.clone(), placed.rows.clone());
+        self.art
+            .scattered
+            .extend((!placed.is_contiguous).then(|| (placed.name.clone(), placed.span)));
+    }
+
+    pub fn exhibit(&mut self, file: &Named, role: &str, drawings: &[Drawing], placed: &[Placed]) {
+        let title = format!("{}: {role}", file.file_name());
+        self.art.gallery.sheets.push((title, drawings.to_vec(), placed.to_vec()));
+    }
+}

@@ -1,0 +1,78 @@
+//! Reads a sheet, in text or as a picture, and makes the manifest's copies.
+
+use tsdev_graphics::{
+    Budget, Drawing, PictureOptions, Target, copy_by_recipe, is_picture, read_picture_sheet,
+    read_text_sheet,
+};
+use tsdev_model::{Diagnostic, Warning};
+
+use super::Studio;
+use crate::manifest::Sheet;
+
+const PICTURES: [&str; 3] = ["png", "ase", "aseprite"];
+/// Pictures that would otherwise be read as text, with an error for every byte.
+const OTHER_PICTURES: [&str; 7] = ["gif", "jpg", "jpeg", "bmp", "webp", "psd", "xcf"];
+
+impl Studio<'_, '_> {
+    /// Every frame of every sprite; none if the sheet cannot be read.
+    pub fn drawings(&mut self, sheet: &Sheet, target: Target) -> Vec<Drawing> {
+        let read = self.read(sheet, target);
+        let Some(mut drawings) = self.report(read) else {
+            self.art.names.sprites_incomplete = true;
+            return Vec::new();
+        };
+        let mut budget = Budget::default();
+        for (name, span, recipe) in &sheet.copies {
+            let copied = copy_by_recipe(&drawings, recipe, name, *span, target);
+            let Some(frames) = self.report(copied) else {
+                self.art.names.sprites_incomplete = true;
+                continue;
+            };
+            let spent = frames.iter().try_for_each(|one| budget.spend(one.width(), one.height()));
+            if let Err(limit) = spent {
+                self.diagnostics.push(Diagnostic::error(limit).at(*span));
+                break;
+            }
+            drawings.extend(frames);
+        }
+        drawings
+    }
+
+    fn read(&mut self, sheet: &Sheet, target: Target) -> Result<Vec<Drawing>, Diagnostic> {
+        let file = &sheet.file;
+        let bytes = self.loader.bytes(&file.path, file.span)?;
+        if is_picture(&bytes) || file.has_extension(&PICTURES) {
+            return self.read_picture(sheet, &bytes, target);
+        } else if file.has_extension(&OTHER_PICTURES) {
+            let error = file.cannot_use("a sheet is text, a PNG or an Aseprite file");
+            return Err(error.hint("save it as a PNG"));
+        }
+        self.diagnostics.extend(sheet.picture_key.map(|(key, span)| {
+            Diagnostic::error(format!("`{key}` is for pictures, and this sheet is text")).at(span)
+        }));
+        let text = self.loader.text(&file.path, file.span)?;
+        Ok(read_text_sheet(&self.loader.sources.file(text).text, text, target, self.diagnostics))
+    }
+
+    fn read_picture(
+        &mut self,
+        Sheet { file, name, options, .. }: &Sheet,
+        bytes: &[u8],
+        target: Target,
+    ) -> Result<Vec<Drawing>, Diagnostic> {
+        let options = PictureOptions { target, ..options.clone() };
+        let picture = read_picture_sheet(bytes, name, file.span, &options)
+            .map_err(|cause| file.cannot_use(&cause))?;
+        if let Some(other) = picture.possible_scale {
+            let (times, path) = (picture.scale.max(other), file.path.display());
+            let outcome = if other == 1 { "so it is reduced" } else { "but is read as it is" };
+            let message = format!("{path} looks enlarged {times} times, {outcome}");
+            let hint = format!(
+                "add `scale = {times}` if it is, or `scale = 1` if it is drawn in large pixels"
+            );
+            let warning = Diagnostic::warning(Warning::EnlargedPicture, message);
+            self.diagnostics.push(warning.at(file.span).hint(hint));
+        }
+        Ok(picture.drawings)
+    }
+}

@@ -1,0 +1,28 @@
+//! Sprites as bytes for machine code to draw.
+
+use tsdev_graphics::{Target, animations};
+
+use super::Studio;
+use crate::code::Data;
+use crate::manifest::DataSheet;
+
+impl Studio<'_, '_> {
+    pub(super) fn sprites(&mut self, DataSheet { sheet, format, at }: &DataSheet) {
+        let (drawings, mut data) =
+            (self.drawings(sheet, Target::Data), Data::new(&sheet.file, *at));
+        for frames in animations(&drawings) {
+            self.measure(&frames[0].name, "frames", frames.len());
+            for frame in frames {
+                let bytes = frame.data(*format);
+                self.claim("sprite", &frame.name, frame.span);
+                self.measure(&frame.name, "width", frame.columns());
+                self.measure(&frame.name, "height", frame.height());
+                self.measure(&frame.name, "size", bytes.len());
+                data.label(&frame.name);
+                data.bytes.extend(bytes);
+            }
+        }
+        self.exhibit(&sheet.file, "data", &drawings, &[]);
+        self.art.data.push(data);
+    }
+}

@@ -1,0 +1,81 @@
+//! Bytes that no source assembles, but that are placed and named as code is.
+
+use std::collections::BTreeMap;
+
+use tsdev_assembler::{Assembly, Placement, Symbol};
+use tsdev_graphics::zx0::UNPACKER_ENTRY;
+use tsdev_model::Span;
+
+use crate::manifest::{Location, Named};
+
+pub const PAGE: usize = 256;
+const LD_HL: u8 = 0x21;
+const LD_DE: u8 = 0x11;
+const JP: u8 = 0xC3;
+/// Each of those three, with its operand.
+const INSTRUCTION_SIZE: usize = 3;
+
+#[derive(Clone, Debug)]
+pub struct Data {
+    pub file: Named,
+    pub at: Option<(Location, Span)>,
+    pub bytes: Vec<u8>,
+    /// Names for offsets in `bytes`.
+    pub labels: Vec<(String, usize)>,
+    /// For a font, which starts on a page: the name for the high byte that CHARS needs.
+    pub page_symbol: Option<String>,
+    /// For ZX0: the name of a routine, after the bytes, that unpacks them to this address.
+    pub unpacking: Option<(String, u16)>,
+}
+
+impl Data {
+    pub fn new(file: &Named, at: Option<(Location, Span)>) -> Data {
+        let (bytes, labels, page_symbol, unpacking) = Default::default();
+        Data { file: file.clone(), at, bytes, labels, page_symbol, unpacking }
+    }
+
+    /// Names the byte that is added next.
+    pub fn label(&mut self, name: &str) {
+        self.labels.push((name.to_owned(), self.bytes.len()));
+    }
+
+    pub(super) fn size(&self) -> usize {
+        self.bytes.len() + if self.unpacking.is_some() { 3 * INSTRUCTION_SIZE } else { 0 }
+    }
+
+    pub(super) fn alignment(&self) -> usize {
+        if self.page_symbol.is_some() { PAGE } else { 1 }
+    }
+
+    pub(super) fn lay_out(&self, origin: u16, external: &BTreeMap<String, i64>) -> Assembly {
+        let mut assembly = Assembly { start: origin, ..Assembly::default() };
+        let span = self.file.span.expect("only a manifest asks for data");
+        let address = |offset: usize| i64::from(origin) + offset as i64;
+        let labels = self.labels.iter().map(|(name, offset)| (name, address(*offset)));
+        // CHARS points a page below the space.
+        let page = self.page_symbol.iter().map(|name| (name, address(0) / PAGE as i64 - 1));
+        let routine = self.unpacking.iter().map(|(name, _)| (name, address(self.bytes.len())));
+        let symbols = page.chain(routine).chain(labels);
+        assembly.symbols =
+            symbols.map(|(name, value)| (name.clone(), Symbol { value, span })).collect();
+        if address(self.size()) > 1 << 16 {
+            let cause = format!("its {} bytes at {origin} run past the end of memory", self.size());
+            assembly.diagnostics.push(self.file.cannot_use(&cause));
+            return assembly;
+        }
+        let mut add = |bytes: &[u8], is_instruction| {
+            let (address, length) = (address(assembly.bytes.len()) as u16, bytes.len());
+            let at = Placement { address, length, span, call: None, target: None, is_instruction };
+            assembly.placements.extend((length > 0).then_some(at));
+            assembly.bytes.extend(bytes);
+        };
+        add(&self.bytes, false);
+        if let Some((_, to)) = self.unpacking {
+            let unpacker = external.get(UNPACKER_ENTRY).map_or(0, |address| *address as u16);
+            for (opcode, operand) in [(LD_HL, origin), (LD_DE, to), (JP, unpacker)] {
+                add(&[&[opcode][..], &operand.to_le_bytes()].concat(), true);
+            }
+        }
+        assembly
+    }
+}

@@ -1,0 +1,42 @@
+//! The listing and the symbol file of a build.
+
+use tsdev_assembler::{Options, assemble_span, symbol_file};
+use tsdev_model::{Files, Loader, Sources, Span};
+
+use super::Code;
+use crate::Build;
+
+/// How to assemble a source again. A listing is slow and seldom wanted, so no build makes one.
+#[derive(Debug)]
+pub struct Recipe {
+    text: Span,
+    options: Options,
+}
+
+impl Code {
+    pub fn take_recipe(&mut self) -> Option<Recipe> {
+        Some(Recipe { text: self.text()?, options: self.options.take()? })
+    }
+}
+
+impl Build {
+    /// Every line of assembler, with its address, bytes and T-states. `files` and `sources` are
+    /// those of this build.
+    pub fn listing(&self, files: &dyn Files, sources: &Sources) -> String {
+        let mut loader = Loader::new(files);
+        loader.sources = sources.clone();
+        let list = |Recipe { text, options }: &Recipe| {
+            assemble_span(&mut loader, *text, &Options { listing: true, ..options.clone() }).listing
+        };
+        self.recipes.iter().filter_map(list).collect::<Vec<_>>().join("\n")
+    }
+
+    /// An `equ` for each symbol whose name an assembler can read.
+    pub fn symbol_file(&self) -> String {
+        let is_legal = |name: &str| {
+            !name.contains(['-', ' ']) && !name.starts_with(|first: char| first.is_ascii_digit())
+        };
+        let symbols = self.symbols.iter().map(|(name, value)| (name.as_str(), *value));
+        symbol_file(symbols.filter(|(name, _)| is_legal(name)))
+    }
+}

@@ -1,0 +1,168 @@
+//! Machine code and data: each piece, and where it wants to go.
+
+mod data;
+mod listing;
+mod rounds;
+
+use tsdev_assembler::{Assembly, Options, assemble, assemble_span};
+use tsdev_model::zx81::{self, sysvar::VERSN};
+use tsdev_model::{Diagnostic, FileId, Loader, MemoryFiles, Model, Span};
+
+use crate::manifest::{CodeSource, Location, Named};
+pub use data::{Data, PAGE};
+pub use listing::Recipe;
+pub use rounds::assemble_all;
+
+pub struct Code {
+    pub source: CodeSource,
+    pub content: Content,
+    pub assembly: Assembly,
+    place: Place,
+    /// What it was last assembled with.
+    options: Option<Options>,
+    /// The highest address that it may still be given, when it goes at the top.
+    ceiling: u16,
+}
+
+pub enum Content {
+    /// The whole of a file.
+    File(Span),
+    /// Part of a BASIC file.
+    Inline(Span),
+    Data(Data),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Place {
+    Top,
+    Rem,
+    Address(u16),
+    /// Wherever its `org` says.
+    Own,
+    /// It is all of a ZX81's memory, from the system variables on.
+    Image,
+}
+
+impl Code {
+    fn new(source: CodeSource, content: Content, model: &Model) -> Code {
+        let place = match source.at {
+            Some((Location::Address(address), _)) => Place::Address(address),
+            Some((Location::Top, _)) => Place::Top,
+            None if !model.dialect.is_zx81() => Place::Top,
+            _ => Place::Rem,
+        };
+        let (assembly, options) = Default::default();
+        Code { source, content, assembly, place, options, ceiling: u16::MAX }
+    }
+
+    pub fn file(source: CodeSource, file: FileId, model: &Model, loader: &Loader) -> Code {
+        let text = Span::new(file, 0..loader.sources.file(file).text.len());
+        Code::new(source, Content::File(text), model)
+    }
+
+    /// The `text` that follows the `#asm` at `opening`.
+    pub fn inline(opening: Span, text: Span, model: &Model, loader: &Loader) -> Code {
+        let file = Named { path: loader.sources.file(text.file).path.clone(), span: Some(opening) };
+        let source = CodeSource { at: Some((Location::Rem, opening)), ..CodeSource::new(file) };
+        Code::new(source, Content::Inline(text), model)
+    }
+
+    pub fn data(data: Data, model: &Model) -> Code {
+        let source = CodeSource { at: data.at, ..CodeSource::new(data.file.clone()) };
+        Code::new(source, Content::Data(data), model)
+    }
+
+    /// Its assembler source, unless it is data.
+    pub fn text(&self) -> Option<Span> {
+        match self.content {
+            Content::File(text) | Content::Inline(text) => Some(text),
+            Content::Data(_) => None,
+        }
+    }
+
+    pub fn is_in_rem(&self) -> bool {
+        self.place == Place::Rem
+    }
+
+    /// The bytes of a REM that holds it, after the keyword.
+    pub fn rem_text(&self) -> Vec<u8> {
+        let padding = self.size().saturating_sub(self.assembly.bytes.len());
+        [vec![0; padding], self.assembly.bytes.clone()].concat()
+    }
+
+    /// The memory from $4009 on, if the source makes all of it.
+    pub fn image(&self) -> Option<&[u8]> {
+        let unsaved = usize::from(VERSN.saturating_sub(self.assembly.start));
+        self.assembly.bytes.get(unsaved..).filter(|_| self.place == Place::Image)
+    }
+
+    fn assemble(&mut self, options: Options, model: &Model, loader: &mut Loader) {
+        // A source that lays out all of memory has its own way with characters too.
+        let is_ascii =
+            !model.dialect.is_zx81() || self.source.is_ascii || self.place == Place::Image;
+        let options = Options {
+            charset: (!is_ascii).then_some(zx81::charset::encode),
+            syntax: self.source.syntax,
+            defines: self.source.defines.clone(),
+            include_folders: self.source.include_folders.clone(),
+            ..options
+        };
+        self.assembly = match &self.content {
+            Content::File(text) | Content::Inline(text) => assemble_span(loader, *text, &options),
+            Content::Data(data) => data.lay_out(options.origin, &options.external),
+        };
+        self.options = Some(options);
+        self.follow_org(model);
+    }
+
+    /// Lets an `org` decide, where the manifest has not. One that names the REM's address agrees.
+    fn follow_org(&mut self, model: &Model) {
+        if self.source.at.is_some() || self.assembly.own_origin.is_none() {
+            return;
+        }
+        let start = self.assembly.start;
+        if model.dialect.is_zx81() && (zx81::RAM_START..=VERSN).contains(&start) {
+            self.place = Place::Image;
+        } else if !self.is_in_rem() || start != self.origin() {
+            self.place = Place::Own;
+        }
+    }
+
+    fn origin(&self) -> u16 {
+        self.options.as_ref().map_or(0, |options| options.origin)
+    }
+
+    /// From its origin to its last byte.
+    fn size(&self) -> usize {
+        let end = usize::from(self.assembly.start) + self.assembly.bytes.len();
+        end.saturating_sub(self.origin().into())
+    }
+
+    /// An `org` that contradicts the place that was asked for.
+    fn conflict(&self) -> Option<Diagnostic> {
+        let ((_, wanted_at), org) = self.source.at.zip(self.assembly.own_origin)?;
+        let (start, origin) = (self.assembly.start, self.origin());
+        if start == origin {
+            return None;
+        }
+        let (truth, hint) = match self.content {
+            Content::Inline(_) => (
+                format!("its REM puts it at {origin}"),
+                "remove the `org`, or move the code to a `source` under [[code]]",
+            ),
+            _ => ("the manifest puts it elsewhere".to_owned(), "remove the `org` or the `at`"),
+        };
+        let error = Diagnostic::error(format!("this puts the code at {start}, but {truth}"));
+        Some(error.at(org).related(wanted_at, "placed here").hint(hint))
+    }
+}
+
+/// Assembles a routine that tsdev writes itself.
+pub fn assemble_own(source: &str, origin: u16) -> Vec<u8> {
+    let files = MemoryFiles::default();
+    let mut loader = Loader::new(&files);
+    let file = loader.sources.add("", source);
+    let assembly = assemble(&mut loader, file, &Options { origin, ..Options::default() });
+    debug_assert!(!assembly.diagnostics.has_errors(), "{:?}", assembly.diagnostics);
+    assembly.bytes
+}

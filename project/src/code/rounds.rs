@@ -1,0 +1,97 @@
+//! Assembles every source where it belongs.
+//!
+//! A source's address can depend on its own size and on the others', and it can use their symbols.
+//! So all are assembled in rounds, each using what the last one found, until nothing moves.
+
+use std::collections::BTreeMap;
+
+use tsdev_assembler::Options;
+use tsdev_basic::Line;
+use tsdev_model::{Diagnostic, Loader};
+
+use super::{Code, Content, Place};
+use crate::memory::Memory;
+
+const ROUND_LIMIT: usize = 16;
+/// A REM line's number, length and keyword, which come before its code.
+const REM_PREFIX: usize = Line::HEADER_SIZE + 1;
+
+/// Code at the top ends below `top`. `known` are the symbols that come from none of `all`.
+pub fn assemble_all(
+    all: &mut [Code],
+    memory: Memory,
+    top: u16,
+    known: &BTreeMap<String, i64>,
+    loader: &mut Loader,
+) -> Vec<Diagnostic> {
+    all.iter_mut().for_each(|code| code.ceiling = u16::MAX);
+    let mut diagnostics = Vec::new();
+    let is_settled = (0..ROUND_LIMIT).any(|_| !assemble_round(all, memory, top, known, loader));
+    for code in all.iter() {
+        diagnostics.extend(code.conflict());
+        diagnostics.extend(code.assembly.diagnostics.iter().cloned());
+    }
+    if !is_settled && !diagnostics.iter().any(Diagnostic::is_error) {
+        let first = all.iter().find(|code| code.text().is_some());
+        diagnostics.push(
+            Diagnostic::error("the addresses of the machine code never settle")
+                .at(first.and_then(|code| code.source.file.span))
+                .hint("give each source an address with `at`"),
+        );
+    }
+    diagnostics
+}
+
+/// Assembles whatever has a new address or new symbols, and says if anything had.
+fn assemble_round(
+    all: &mut [Code],
+    memory: Memory,
+    mut top: u16,
+    known: &BTreeMap<String, i64>,
+    loader: &mut Loader,
+) -> bool {
+    let (mut next_rem, mut changed) = (usize::from(memory.program_start()), false);
+    for index in 0..all.len() {
+        let others = all.iter().enumerate().filter(|(other, _)| *other != index);
+        let symbols = others
+            .flat_map(|(_, code)| &code.assembly.symbols)
+            .map(|(name, symbol)| (name.clone(), symbol.value));
+        let external: BTreeMap<String, i64> = known.clone().into_iter().chain(symbols).collect();
+        let code = &mut all[index];
+        let origin = match code.place {
+            Place::Address(address) => address,
+            Place::Rem => (next_rem + REM_PREFIX).min(0xFFFF) as u16,
+            Place::Own | Place::Image => 0,
+            Place::Top => code.origin_under(top),
+        };
+        let is_same = |last: &Options| last.origin == origin && last.external == external;
+        if !code.options.as_ref().is_some_and(is_same) {
+            code.assemble(Options { origin, external, ..Options::default() }, memory.model, loader);
+            changed = true;
+        }
+        if code.is_in_rem() {
+            next_rem += REM_PREFIX + code.size() + 1;
+        } else if code.place == Place::Top && origin > 0 {
+            top = origin;
+        }
+    }
+    changed
+}
+
+impl Code {
+    fn origin_under(&mut self, top: u16) -> u16 {
+        let under = |size: usize| usize::from(top).saturating_sub(size);
+        match &self.content {
+            Content::Data(data) => {
+                (under(data.size()) / data.alignment() * data.alignment()) as u16
+            }
+            // The first round only finds the size.
+            _ if self.options.is_none() => 0,
+            _ => {
+                // `align` makes the size depend on the address. Moving only down must come to rest.
+                self.ceiling = self.ceiling.min(under(self.size()) as u16);
+                self.ceiling
+            }
+        }
+    }
+}

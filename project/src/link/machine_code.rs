@@ -1,0 +1,123 @@
+//! Gathers and assembles a project's code and data, with whatever else they turn out to use.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use tsdev_basic::{Names, Outline, spectrum_address_warning};
+use tsdev_graphics::zx0::{UNPACKER, UNPACKER_ENTRY};
+use tsdev_model::{Diagnostic, Warning};
+
+use super::{Linker, Outlines, mentions};
+use crate::code::{Code, Data, assemble_all};
+use crate::manifest::{CodeSource, Named};
+use crate::zx81::hazards;
+
+const UNPACKER_NAME: &str = "zx0.asm";
+
+impl Linker<'_, '_> {
+    /// Data goes above code at the top, and after it in REMs. Editing code then leaves fonts where
+    /// they are, and a TS1000's first routine stays at 16514.
+    pub(super) fn machine_code(&mut self, outlines: &Outlines) -> Vec<Code> {
+        let model = self.memory.model;
+        let data = std::mem::take(&mut self.art.data);
+        let needs_unpacker = data.iter().any(|data| data.unpacking.is_some());
+        let (in_rems, mut code): (Vec<Code>, _) =
+            data.into_iter().map(|data| Code::data(data, model)).partition(Code::is_in_rem);
+        for source in &self.manifest.code {
+            match self.loader.text(&source.file.path, source.file.span) {
+                Ok(file) => code.push(Code::file(source.clone(), file, model, self.loader)),
+                Err(error) => self.diagnostics.push(error),
+            }
+        }
+        code.extend(outlines.main.iter().flat_map(|main| self.inline_code(main)));
+        code.extend(in_rems);
+        let known = self.names.symbols.clone();
+        let mut found = self.assemble(&mut code, &known);
+
+        let optional = self.art.optional.iter().map(|(name, ..)| name.as_str());
+        let scattered = self.art.scattered.iter().map(|(name, _)| name.as_str());
+        let offered = optional.chain(scattered).chain([UNPACKER_ENTRY]);
+        let used = mentions::used(offered, &outlines.all(), &code, &self.loader.sources);
+        let has_unpacker =
+            code.iter().any(|code| code.assembly.symbols.contains_key(UNPACKER_ENTRY));
+        let count = code.len();
+        code.extend(self.used_pictures(&used));
+        if used.contains(UNPACKER_ENTRY) || needs_unpacker && !has_unpacker {
+            let source = CodeSource::new(Named { path: UNPACKER_NAME.into(), span: None });
+            let file = self.loader.sources.add(UNPACKER_NAME, UNPACKER);
+            code.push(Code::file(source, file, model, self.loader));
+        }
+        if code.len() > count {
+            found = self.assemble(&mut code, &known);
+        }
+        self.diagnostics.extend(found);
+        self.warn_of_scattered(&used);
+        code
+    }
+
+    pub(super) fn inline_code(&self, outline: &Outline) -> Vec<Code> {
+        let blocks = outline.assembler.iter();
+        blocks.map(|it| Code::inline(it.opening, it.text, self.memory.model, self.loader)).collect()
+    }
+
+    pub(super) fn assemble(
+        &mut self,
+        code: &mut [Code],
+        known: &BTreeMap<String, i64>,
+    ) -> Vec<Diagnostic> {
+        let (memory, model) = (self.memory, self.memory.model);
+        let top = self.art.banks.blocks.last().map_or(memory.top(), |lowest| lowest.address);
+        let mut found = assemble_all(code, memory, top, known, self.loader);
+        for Code { assembly, .. } in code.iter() {
+            if model.dialect.is_zx81() {
+                found.extend(hazards::check(assembly));
+            }
+            let calls = assembly.placements.iter();
+            found.extend(
+                calls.filter_map(|it| spectrum_address_warning(it.target?, model, "", it.span)),
+            );
+        }
+        found
+    }
+
+    /// All share one REM.
+    fn used_pictures(&self, used: &BTreeSet<String>) -> Option<Code> {
+        let mut data = None;
+        for (name, file, bytes) in self.art.optional.iter().filter(|(name, ..)| used.contains(name))
+        {
+            let data = data.get_or_insert_with(|| Data::new(file, None));
+            data.label(name);
+            data.bytes.extend(bytes);
+        }
+        data.map(|data| Code::data(data, self.memory.model))
+    }
+
+    fn warn_of_scattered(&mut self, used: &BTreeSet<String>) {
+        for (name, span) in self.art.scattered.iter().filter(|(name, _)| used.contains(name)) {
+            let message = format!(
+                "the address of `{name}` is used, but only its first cell is sure to be there"
+            );
+            self.diagnostics.push(
+                Diagnostic::warning(Warning::ScatteredSprite, message)
+                    .at(*span)
+                    .hint("its cells are shared with others, or have characters that are not in a row")
+                    .hint("add `share = false`, or put its sheet under [[sprites]]"),
+            );
+        }
+    }
+}
+
+/// Adds the symbols of `code` to `names`, noting those on which sources disagree, and gives them.
+pub fn export(code: &[Code], names: &mut Names) -> BTreeMap<String, i64> {
+    let mut first = BTreeMap::new();
+    for (name, symbol) in code.iter().flat_map(|code| &code.assembly.symbols) {
+        let earlier = *first.entry(name).or_insert(symbol);
+        if earlier.value != symbol.value {
+            let places = names.ambiguous.entry(name.clone());
+            places.or_insert_with(|| vec![earlier.span]).push(symbol.span);
+        }
+    }
+    let symbols: BTreeMap<String, i64> =
+        first.into_iter().map(|(name, symbol)| (name.clone(), symbol.value)).collect();
+    names.symbols.extend(symbols.clone());
+    symbols
+}

@@ -1,0 +1,107 @@
+//! Puts a project's sources together. Every stage runs even after errors, so all are reported.
+
+mod machine_code;
+mod mentions;
+mod place;
+mod programs;
+mod rems;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use tsdev_basic::{Names, Outline};
+use tsdev_graphics::screen::Mode;
+use tsdev_model::{Diagnostics, Loader};
+
+use crate::Build;
+use crate::art::{Art, screen};
+use crate::cassette::{self, Cassette};
+use crate::code::Code;
+use crate::manifest::{Manifest, Named};
+use crate::memory::Memory;
+use crate::zx81::whole;
+
+struct Linker<'a, 'files> {
+    manifest: &'a Manifest,
+    memory: Memory,
+    art: Art,
+    /// The sprites, and every symbol so far.
+    names: Names,
+    loader: &'a mut Loader<'files>,
+    diagnostics: &'a mut Diagnostics,
+}
+
+/// The BASIC sources, each part with its name.
+struct Outlines {
+    main: Option<Outline>,
+    parts: Vec<(Outline, String)>,
+}
+
+pub fn link(manifest: &Manifest, loader: &mut Loader, diagnostics: &mut Diagnostics) -> Build {
+    let (model, outlines) = (manifest.model(), Outlines::read(manifest, loader, diagnostics));
+    let screen = (manifest.graphics.screen.as_ref())
+        .and_then(|source| screen::read(&source.image, source.options, model, loader, diagnostics));
+    let has_second_display = screen.as_ref().is_some_and(|screen| screen.mode() != Mode::Standard);
+    let memory = Memory { model, has_second_display };
+    let mut art = Art::load(&manifest.graphics, memory, loader, diagnostics);
+    art.gallery.screen = screen;
+
+    let mut build = Build::empty(&manifest.name, memory);
+    let mut names = std::mem::take(&mut art.names);
+    build.labels = outlines.main.as_ref().map(|main| main.labels.clone()).unwrap_or_default();
+    build.symbols = std::mem::take(&mut names.symbols);
+    names.symbols.extend(model.symbols().map(|(name, address)| (name.into(), address.into())));
+    names.symbols.extend(line_numbers(&build.labels).chain(build.symbols.clone()));
+
+    let mut linker = Linker { manifest, memory, art, names, loader, diagnostics };
+    let mut code = linker.machine_code(&outlines);
+    build.symbols.extend(machine_code::export(&code, &mut linker.names));
+    if !linker.take_whole_image(&code, &mut build) {
+        linker.programs(&outlines, &code, &mut build);
+        build.cassette = Cassette::begin(manifest, &mut build.program, &mut build.parts);
+        linker.place(&code, &mut build);
+    }
+    build.recipes = code.iter_mut().filter_map(Code::take_recipe).collect();
+    for Code { assembly, .. } in code {
+        build.placements.extend(assembly.placements);
+        build.notes.extend(assembly.notes);
+    }
+    let Linker { art, names, .. } = linker;
+    build.gallery = Arc::new(art.gallery);
+    cassette::finish(build, manifest, &names, loader, diagnostics)
+}
+
+fn line_numbers(labels: &BTreeMap<String, u16>) -> impl Iterator<Item = (String, i64)> {
+    labels.iter().map(|(name, number)| (name.clone(), i64::from(*number)))
+}
+
+impl Outlines {
+    fn read(manifest: &Manifest, loader: &mut Loader, diagnostics: &mut Diagnostics) -> Outlines {
+        let mut read = |source: &Named| {
+            let file = loader.text(&source.path, source.span);
+            let file = file.map_err(|error| diagnostics.push(error)).ok()?;
+            Some(Outline::read(loader, file, manifest.basic))
+        };
+        let main = manifest.main.as_ref().and_then(&mut read);
+        let part = |(source, name): &(Named, String)| Some((read(source)?, name.clone()));
+        Outlines { main, parts: manifest.parts.iter().filter_map(part).collect() }
+    }
+
+    fn all(&self) -> Vec<&Outline> {
+        self.main.iter().chain(self.parts.iter().map(|(outline, _)| outline)).collect()
+    }
+}
+
+impl Linker<'_, '_> {
+    /// Finishes the build if a source assembles all of a ZX81's memory, and says whether one does.
+    fn take_whole_image(&mut self, all: &[Code], build: &mut Build) -> bool {
+        let Some((code, image)) = all.iter().find_map(|code| Some((code, code.image()?))) else {
+            return false;
+        };
+        let is_alone = self.manifest.main.is_none() && all.len() == 1;
+        let region = whole::check(code, image, is_alone, build.model, self.diagnostics);
+        build.free = build.model.ram_end().saturating_sub(region.end());
+        (build.regions, build.image) = (vec![region], Some(image.to_vec()));
+        true
+    }
+}

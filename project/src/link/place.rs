@@ -1,0 +1,94 @@
+//! Gathers all that has an address, and checks that it fits with the programs.
+
+use tsdev_basic::Program;
+use tsdev_model::{Diagnostics, zx81};
+
+use super::Linker;
+use crate::art::screen;
+use crate::code::Code;
+use crate::layout::{self, Contents};
+use crate::manifest::Named;
+use crate::{Block, Build, Region};
+
+impl Linker<'_, '_> {
+    /// Gives `build` its blocks, regions, CLEAR and screen.
+    pub(super) fn place(&mut self, code: &[Code], build: &mut Build) {
+        let (memory, manifest) = (self.memory, self.manifest);
+        let contents = self.contents(code);
+        let basic = |program: &Program, source: Option<&Named>| {
+            let last = program.lines.last().and_then(|line| line.statements.first().copied());
+            let span = source.and_then(|source| source.span).or(last);
+            let (start, size) = (memory.program_start(), program.stored_size());
+            Region { name: "BASIC".into(), start, size, span }
+        };
+        let main = basic(&build.program, manifest.main.as_ref());
+        // A misplaced source that is already reported would only overlap everything.
+        let mut unheard = Diagnostics::default();
+        let is_unsound = self.diagnostics.has_errors() && !code.is_empty();
+        let findings = if is_unsound { &mut unheard } else { &mut *self.diagnostics };
+        let layout = layout::check(memory, &main, &contents, findings);
+        for (part, (source, _)) in build.parts.iter().zip(&manifest.parts) {
+            layout::check(memory, &basic(&part.program, Some(source)), &contents, findings);
+        }
+        (build.clear, build.free) = (layout.clear, layout.free);
+        (build.regions, build.blocks) = (contents.regions, layout::merge(contents.blocks, memory));
+        if memory.model.dialect.is_zx81() {
+            let (start, size) = (main.end() as u16, zx81::blank_display(build.ramtop()).len());
+            build.regions.push(Region { name: Region::DISPLAY.into(), start, size, span: None });
+        }
+        build.regions.push(main);
+        build.regions.sort_by_key(|region| region.start);
+        let screen = self.art.gallery.screen.as_ref().zip(manifest.graphics.screen.as_ref());
+        build.screen =
+            screen.map(|(it, source)| screen::for_loader(it, source, memory, build.clear));
+    }
+
+    /// In order of address.
+    fn contents(&mut self, code: &[Code]) -> Contents {
+        let mut contents = self.art.banks.clone();
+        for Code { source, assembly, .. } in code.iter().filter(|code| !code.is_in_rem()) {
+            let span = source.at.map(|(_, span)| span).or(assembly.own_origin).or(source.file.span);
+            let placements = &assembly.placements;
+            for run in
+                placements.chunk_by(|a, b| usize::from(a.address) + a.length == b.address.into())
+            {
+                let (start, size) = (run[0].address, run.iter().map(|at| at.length).sum());
+                let bytes = &assembly.bytes[usize::from(start - assembly.start)..][..size];
+                let (file, span) = (&source.file, span.or(Some(run[0].span)));
+                contents.add(file.file_name(), file.stem(), start, bytes, span);
+            }
+        }
+        for destination in self.destinations() {
+            // Only a tape that has a block lowers RAMTOP.
+            contents.blocks.extend(contents.blocks.is_empty().then(|| Block {
+                name: destination.name.clone(),
+                address: destination.start,
+                bytes: vec![0],
+            }));
+            contents.regions.push(destination);
+        }
+        let span = self.manifest.graphics.screen.as_ref().and_then(|source| source.image.span);
+        for (start, bytes) in self.art.gallery.screen.iter().flat_map(|screen| screen.blocks()) {
+            let (name, size) = (Region::DISPLAY.to_owned(), bytes.len());
+            contents.regions.push(Region { name, start, size, span });
+        }
+        contents.regions.sort_by_key(|region| region.start);
+        contents.blocks.sort_by_key(|block| block.address);
+        contents
+    }
+
+    /// The room to keep for unpacking. Files may take turns in the same place.
+    fn destinations(&mut self) -> Vec<Region> {
+        let mut all = std::mem::take(&mut self.art.destinations);
+        all.retain(|region| region.size > 0 && !self.memory.is_furnished(region));
+        all.sort_by_key(|region| region.start);
+        all.dedup_by(|later, earlier| {
+            let overlaps = earlier.overlaps(later);
+            if overlaps {
+                earlier.size = earlier.end().max(later.end()) - usize::from(earlier.start);
+            }
+            overlaps
+        });
+        all
+    }
+}

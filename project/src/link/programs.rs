@@ -1,0 +1,71 @@
+//! Compiles the main program and its parts, once every symbol is known.
+
+use tsdev_basic::{Names, Outline, Program, Surroundings, TapeFile};
+
+use super::{Linker, Outlines, line_numbers, machine_code, rems};
+use crate::cassette;
+use crate::code::{Code, Content};
+use crate::loader::{generated_line, tape_name};
+use crate::{Build, Part};
+
+impl Linker<'_, '_> {
+    pub(super) fn programs(&mut self, outlines: &Outlines, code: &[Code], build: &mut Build) {
+        let is_zx81 = build.model.dialect.is_zx81();
+        let on_tape = |(_, name): &(Outline, String)| {
+            let name = if is_zx81 { name.to_uppercase().into_bytes() } else { tape_name(name) };
+            TapeFile { name, is_program: true }
+        };
+        let mut surroundings = Surroundings {
+            udgs: self.art.udg_count.filter(|_| !self.names.sprites_incomplete),
+            tape: outlines.parts.iter().map(on_tape).collect(),
+            is_part: false,
+        };
+        cassette::announce(self.manifest, &mut surroundings);
+        build.program = match &outlines.main {
+            Some(main) => {
+                let (program, found) = main.compile(self.loader, &self.names, &surroundings);
+                self.diagnostics.extend(found);
+                program
+            }
+            None => self.starter(code),
+        };
+        rems::insert(&mut build.program, code, build.model, self.diagnostics);
+        surroundings.is_part = true;
+        for (outline, name) in &outlines.parts {
+            let program = self.part(outline, &surroundings);
+            build.parts.push(Part { name: name.clone(), program });
+        }
+    }
+
+    /// A part's own assembler is in its own REMs, and only it sees those symbols.
+    fn part(&mut self, outline: &Outline, surroundings: &Surroundings) -> Program {
+        let (mut code, mut names): (_, Names) = (self.inline_code(outline), self.names.clone());
+        let known =
+            names.symbols.clone().into_iter().chain(line_numbers(&outline.labels)).collect();
+        let found = self.assemble(&mut code, &known);
+        self.diagnostics.extend(found);
+        machine_code::export(&code, &mut names);
+        let (mut program, found) = outline.compile(self.loader, &names, surroundings);
+        self.diagnostics.extend(found);
+        rems::insert(&mut program, &code, self.memory.model, self.diagnostics);
+        program
+    }
+
+    /// The BASIC of a project that has none. It calls the first source that has any bytes, at its
+    /// `end` address or first byte. With only a screen, it waits for a key.
+    fn starter(&self, code: &[Code]) -> Program {
+        let line = |text: &str| generated_line(10, text, self.memory.model);
+        let sources = code.iter().filter(|code| matches!(code.content, Content::File(_)));
+        let sources = sources.take(self.manifest.code.len()).map(|code| &code.assembly);
+        let Some(assembly) = sources.min_by_key(|assembly| assembly.bytes.is_empty()) else {
+            let is_alone = !self.manifest.tape.has_contents();
+            let screen = self.manifest.graphics.screen.iter().filter(|_| is_alone);
+            return Program { lines: screen.map(|_| line("PAUSE 0")).collect() };
+        };
+        let entry = assembly.entry.unwrap_or(assembly.start);
+        let mut line = line(&format!("RANDOMIZE USR {entry}"));
+        let first = assembly.placements.iter().find(|placement| placement.address == entry);
+        line.statements.extend(first.map(|at| at.span));
+        Program { lines: vec![line] }
+    }
+}

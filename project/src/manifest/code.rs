@@ -1,0 +1,115 @@
+//! `[[code]]`, and the places where things can be put.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use tsdev_assembler::{Syntax, parse_define};
+use tsdev_basic::grammar::LAST_LINE_NUMBER;
+use tsdev_model::{Diagnostic, Diagnostics, Loader, Span};
+
+use super::Named;
+use super::table::{Entry, Table};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Location {
+    /// Under the UDGs, or at the top of a ZX81's RAM.
+    Top,
+    Rem,
+    Address(u16),
+}
+
+#[derive(Clone, Debug)]
+pub struct CodeSource {
+    pub file: Named,
+    /// With none, the source's own `org` decides, or failing that the model.
+    pub at: Option<(Location, Span)>,
+    /// The number of its REM.
+    pub line: Option<(u16, Span)>,
+    /// Its strings are ASCII, whatever the machine's characters are.
+    pub is_ascii: bool,
+    pub syntax: Option<Syntax>,
+    pub defines: BTreeMap<String, Option<String>>,
+    pub include_folders: Vec<PathBuf>,
+}
+
+impl CodeSource {
+    pub(super) const KEYS: &[&str] =
+        &["source", "at", "line", "ascii", "syntax", "defines", "include"];
+
+    pub fn new(file: Named) -> CodeSource {
+        let (at, line, syntax, defines, include_folders) = Default::default();
+        CodeSource { file, at, line, is_ascii: false, syntax, defines, include_folders }
+    }
+
+    pub(super) fn read(
+        table: &Table,
+        loader: &Loader,
+        errors: &mut Diagnostics,
+    ) -> Option<CodeSource> {
+        let at = Location::read(table, errors);
+        let line = (table.get("line"))
+            .and_then(|entry| Some((entry.number(0..=LAST_LINE_NUMBER, errors)?, entry.span)));
+        let is_ascii = table.is_set("ascii", errors);
+        let syntaxes = Syntax::ALL.map(Syntax::name);
+        let syntax =
+            table.get("syntax").and_then(|entry| entry.choice(Syntax::named, &syntaxes, errors));
+        let defines = table.list("defines").flat_map(|item| defines(item, errors)).collect();
+        let include_folders = table
+            .list("include")
+            .filter_map(|item| Some(item.file(loader, errors)?.path))
+            .collect();
+        let file = table.require_file("source", "src/code.asm", loader, errors)?;
+        Some(CodeSource { file, at, line, is_ascii, syntax, defines, include_folders })
+    }
+}
+
+/// A table of names and values, or one `"NAME=TEXT"` as on the command line.
+fn defines(item: Entry, errors: &mut Diagnostics) -> Vec<(String, Option<String>)> {
+    let mut written = Vec::new();
+    if let Some(text) = item.as_text() {
+        written.push((text.to_owned(), item.span));
+    } else {
+        for (name, span, value) in item.pairs("{ DEBUG = true, LIVES = 3 }", errors) {
+            let define = match (value.as_boolean(), value.as_integer()) {
+                (Some(is_defined), _) => is_defined.then(|| name.to_owned()),
+                (_, Some(number)) => Some(format!("{name}={number}")),
+                _ => value.text(errors).map(|text| format!("{name}={text}")),
+            };
+            written.extend(define.map(|define| (define, span)));
+        }
+    }
+    let parse = |(define, span): (String, Span)| {
+        let refuse = |cause| Diagnostic::error(format!("`{define}` is not a define: {cause}"));
+        parse_define(&define).map_err(|cause| errors.push(refuse(cause).at(span))).ok()
+    };
+    written.into_iter().filter_map(parse).collect()
+}
+
+impl Location {
+    /// The table's `at`.
+    pub(super) fn read(table: &Table, errors: &mut Diagnostics) -> Option<(Location, Span)> {
+        let named = |text: &str| match text.to_ascii_lowercase().as_str() {
+            "top" => Some(Location::Top),
+            "rem" => Some(Location::Rem),
+            _ => parse_address(text).map(Location::Address),
+        };
+        let entry = table.get("at")?;
+        let location = match entry.as_text() {
+            Some(_) => entry.choice(named, &["top", "rem", "an address"], errors),
+            None => address(entry, errors).map(Location::Address),
+        };
+        Some((location?, entry.span))
+    }
+}
+
+pub(super) fn address(entry: Entry, errors: &mut Diagnostics) -> Option<u16> {
+    entry.as_text().and_then(parse_address).or_else(|| entry.number(0..=u16::MAX, errors))
+}
+
+fn parse_address(text: &str) -> Option<u16> {
+    let text = text.to_ascii_lowercase();
+    match text.strip_prefix("0x").or(text.strip_prefix(['$', '#'])) {
+        Some(digits) => u16::from_str_radix(digits, 16).ok(),
+        None => text.parse().ok(),
+    }
+}

@@ -1,0 +1,205 @@
+//! `[[udg]]`, `[[picture]]`, `[[font]]`, `[[sprites]]`, `[[packed]]` and `[screen]`.
+
+use tsdev_graphics::screen::{self, Mode};
+use tsdev_graphics::{DataFormat, Mask, MaskPlace, Order, Sharing, Target, character_codes};
+use tsdev_model::{Diagnostic, Diagnostics, Loader, Span};
+
+use super::code::{Location, address};
+use super::table::Table;
+use super::{Named, Sheet};
+
+/// The manifest's top-level keys that are read here.
+pub const KEYS: &[&str] = &["udg", "picture", "font", "sprites", "screen", "packed"];
+
+#[derive(Clone, Debug, Default)]
+pub struct Graphics {
+    /// UDGs and other characters, or on the ZX81 block pictures.
+    pub characters: Vec<CharacterSheet>,
+    pub fonts: Vec<FontSheet>,
+    pub sprites: Vec<DataSheet>,
+    pub packed: Vec<PackedFile>,
+    pub screen: Option<ScreenSource>,
+    /// A sheet's table has mistakes, so its sprites are unknown.
+    pub is_incomplete: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct CharacterSheet {
+    pub sheet: Sheet,
+    pub home: Home,
+    pub sharing: Sharing,
+}
+
+/// Whose character codes a sheet's sprites take.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Home {
+    /// The machine's UDGs, with the other such sheets.
+    Udgs,
+    /// Banks of its own.
+    Banks(Span),
+    Charset {
+        name: String,
+        span: Span,
+        codes: Option<(Vec<u8>, Span)>,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct FontSheet {
+    pub sheet: Sheet,
+    pub codes: Option<Vec<u8>>,
+    pub at: Option<(Location, Span)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct DataSheet {
+    pub sheet: Sheet,
+    pub format: DataFormat,
+    pub at: Option<(Location, Span)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct PackedFile {
+    pub file: Named,
+    pub name: String,
+    /// How to read it, if it is a picture for the screen rather than plain bytes.
+    pub image: Option<screen::Options>,
+    /// Where it is to be unpacked.
+    pub to: Option<(u16, Span)>,
+    pub at: Option<(Location, Span)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ScreenSource {
+    pub image: Named,
+    pub options: screen::Options,
+    pub border: Option<u8>,
+    pub compress: bool,
+}
+
+impl Graphics {
+    pub(super) fn read(top: &Table, loader: &Loader, errors: &mut Diagnostics) -> Graphics {
+        let (mut graphics, errors_before) = (Graphics::default(), errors.error_count());
+        let keys = Sheet::keys(&["banks", "charset", "characters", "share"]);
+        for key in ["udg", "picture"] {
+            for table in top.tables(key, &keys, errors) {
+                graphics.characters.extend(CharacterSheet::read(&table, loader, errors));
+            }
+        }
+        graphics.is_incomplete = errors.error_count() > errors_before;
+        for table in top.tables("font", &Sheet::keys(&["characters", "at"]), errors) {
+            graphics.fonts.extend(FontSheet::read(&table, loader, errors));
+        }
+        let keys = Sheet::keys(&["order", "mask", "interleave", "at"]);
+        for table in top.tables("sprites", &keys, errors) {
+            graphics.sprites.extend(DataSheet::read(&table, loader, errors));
+        }
+        for table in top.tables("packed", &["file", "image", "dither", "name", "to", "at"], errors)
+        {
+            graphics.packed.extend(PackedFile::read(&table, loader, errors));
+        }
+        let keys = ["image", "mode", "dither", "border", "compress"];
+        let screen = top.get("screen").and_then(|entry| entry.table(&keys, errors));
+        graphics.screen = screen.and_then(|table| ScreenSource::read(&table, loader, errors));
+        graphics
+    }
+}
+
+fn characters(table: &Table, errors: &mut Diagnostics) -> Option<(Vec<u8>, Span)> {
+    let entry = table.get("characters")?;
+    let codes = character_codes(entry.text(errors)?);
+    let codes = codes.map_err(|cause| errors.push(Diagnostic::error(cause).at(entry.span)));
+    Some((codes.ok()?, entry.span))
+}
+
+impl CharacterSheet {
+    fn read(table: &Table, loader: &Loader, errors: &mut Diagnostics) -> Option<CharacterSheet> {
+        let banks = table.get("banks").filter(|entry| entry.boolean(errors) == Some(true));
+        let codes = characters(table, errors);
+        let home = match (table.get("charset"), banks, &codes) {
+            (Some(_), Some(banks), _) => {
+                let message = "sprites go in `banks` or in a `charset`, not both";
+                errors.push(Diagnostic::error(message).at(banks.span));
+                return None;
+            }
+            (Some(set), ..) => {
+                Home::Charset { name: set.text(errors)?.to_owned(), span: set.span, codes }
+            }
+            (None, _, Some((_, span))) => {
+                let error = Diagnostic::error("`characters` needs a `charset`").at(*span);
+                errors.push(error.hint("name the set, as in `charset = \"tiles\"`"));
+                return None;
+            }
+            (None, banks, None) => banks.map_or(Home::Udgs, |banks| Home::Banks(banks.span)),
+        };
+        let sharing = match table.get("share").and_then(|entry| entry.boolean(errors)) {
+            Some(true) => Sharing::Always,
+            Some(false) => Sharing::Never,
+            None => Sharing::WhenNeeded,
+        };
+        let sheet = Sheet::read(table, Target::Cells, loader, errors)?;
+        Some(CharacterSheet { sheet, home, sharing })
+    }
+}
+
+impl FontSheet {
+    fn read(table: &Table, loader: &Loader, errors: &mut Diagnostics) -> Option<FontSheet> {
+        let codes = characters(table, errors).map(|(codes, _)| codes);
+        let at = Location::read(table, errors);
+        Some(FontSheet { sheet: Sheet::read(table, Target::Font, loader, errors)?, codes, at })
+    }
+}
+
+impl DataSheet {
+    fn read(table: &Table, loader: &Loader, errors: &mut Diagnostics) -> Option<DataSheet> {
+        let orders = [("rows", Order::Rows), ("columns", Order::Columns), ("cells", Order::Cells)];
+        let masks = [("transparent", Mask::Transparent), ("outline", Mask::Outline)];
+        let order = table.get("order").and_then(|entry| entry.one_of(&orders, errors));
+        let mask = table.get("mask").and_then(|entry| entry.one_of(&masks, errors));
+        let mask_place = match table.get("interleave").and_then(|entry| entry.boolean(errors)) {
+            Some(false) => MaskPlace::After,
+            _ => MaskPlace::Interleaved,
+        };
+        let format = DataFormat { order: order.unwrap_or_default(), mask, mask_place };
+        let at = Location::read(table, errors);
+        Some(DataSheet { sheet: Sheet::read(table, Target::Data, loader, errors)?, format, at })
+    }
+}
+
+impl PackedFile {
+    fn read(table: &Table, loader: &Loader, errors: &mut Diagnostics) -> Option<PackedFile> {
+        let to = table.get("to").and_then(|entry| Some((address(entry, errors)?, entry.span)));
+        let (at, dither) = (Location::read(table, errors), table.is_set("dither", errors));
+        let options = screen::Options { mode: Some(Mode::Standard), dither };
+        let (file, image) = match (table.get("image"), table.get("file")) {
+            (Some(image), None) => (image.file(loader, errors)?, Some(options)),
+            (Some(image), Some(_)) => {
+                errors.push(
+                    Diagnostic::error("give a `file` or an `image`, not both").at(image.span),
+                );
+                return None;
+            }
+            (None, _) => (table.require_file("file", "data/level.bin", loader, errors)?, None),
+        };
+        Some(PackedFile { name: table.name_or_stem(&file, errors), file, image, to, at })
+    }
+}
+
+impl ScreenSource {
+    fn read(table: &Table, loader: &Loader, errors: &mut Diagnostics) -> Option<ScreenSource> {
+        let named = |name: &str| {
+            let name = name.to_ascii_lowercase().replace("color", "colour");
+            Mode::ALL.into_iter().find(|mode| mode.name() == name)
+        };
+        let border = table.get("border").and_then(|entry| entry.number(0..=7, errors));
+        let [dither, compress] = ["dither", "compress"].map(|key| table.is_set(key, errors));
+        let image = table.require_file("image", "gfx/title.png", loader, errors)?;
+        let mode = match table.get("mode") {
+            Some(entry) => Some(entry.choice(named, &Mode::ALL.map(Mode::name), errors)?),
+            None => None,
+        };
+        let (options, border) =
+            (screen::Options { mode, dither }, border.map(|colour| colour as u8));
+        Some(ScreenSource { image, options, border, compress })
+    }
+}

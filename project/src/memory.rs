@@ -1,0 +1,82 @@
+//! Where the system keeps its own things, which the TS2068's second display file changes.
+
+use std::ops::Range;
+
+use tsdev_graphics::preview::RegionKind;
+use tsdev_model::zx81::{PROGRAM_START, RAM_START};
+use tsdev_model::{Model, display, sysvar};
+
+use crate::Region;
+
+const SECOND_DISPLAY: u16 = 0x6000;
+/// The TS2068's machine stack and bank-switching code, which give way to the second display file.
+const MOVED_SYSTEM_SIZE: u16 = 0x840;
+/// ZX81 blocks up here need more than a 16K pack, and are left to whoever has that.
+const EXPANSION: usize = 0x8000;
+const ADDRESS_SPACE: usize = 0x1_0000;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Memory {
+    pub model: &'static Model,
+    pub has_second_display: bool,
+}
+
+impl Memory {
+    pub fn program_start(self) -> u16 {
+        let shift = if self.has_second_display { display::SIZE - MOVED_SYSTEM_SIZE } else { 0 };
+        self.model.program_start() + shift
+    }
+
+    /// The address after all that BASIC could use: the UDGs, or the end of a ZX81's RAM.
+    pub fn top(self) -> u16 {
+        match self.has_second_display {
+            _ if self.model.dialect.is_zx81() => self.model.ram_end() as u16,
+            true => Model::UDG_START - MOVED_SYSTEM_SIZE,
+            false => Model::UDG_START,
+        }
+    }
+
+    /// Where nothing may be loaded.
+    pub fn reserved(self) -> Vec<Region> {
+        const SYSTEM: &str = "the system's own memory";
+        let (variables, program) = (usize::from(sysvar::KSTATE), usize::from(self.program_start()));
+        let mut all = vec![("the ROM", 0..usize::from(RAM_START))];
+        if self.model.dialect.is_zx81() {
+            all.push((SYSTEM, RAM_START.into()..PROGRAM_START.into()));
+            all.push(("addresses where there is no RAM", self.model.ram_end()..EXPANSION));
+        } else if self.has_second_display {
+            all.push((SYSTEM, variables..SECOND_DISPLAY.into()));
+            all.push((SYSTEM, (SECOND_DISPLAY + display::SIZE).into()..program));
+            let moved = ADDRESS_SPACE - usize::from(MOVED_SYSTEM_SIZE)..ADDRESS_SPACE;
+            all.push(("the stack and system code that the second display file moves", moved));
+        } else {
+            all.push((SYSTEM, variables..program));
+        }
+        all.into_iter().map(region).filter(|region| region.size > 0).collect()
+    }
+
+    /// What the system fills, but a program may load over.
+    pub fn furnished(self) -> Vec<(Region, RegionKind)> {
+        let from = |start: u16, size: usize| usize::from(start)..usize::from(start) + size;
+        let file = |start| (Region::DISPLAY, from(start, display::SIZE.into()), RegionKind::Screen);
+        let mut all = vec![
+            file(display::PIXELS),
+            ("printer buffer", from(sysvar::PRINTER_BUFFER, 256), RegionKind::System),
+            ("UDGs", from(self.top(), Model::UDG_COUNT * 8), RegionKind::Graphics),
+        ];
+        all.extend(self.has_second_display.then(|| file(SECOND_DISPLAY)));
+        all.retain(|_| !self.model.dialect.is_zx81());
+        all.into_iter().map(|(name, range, kind)| (region((name, range)), kind)).collect()
+    }
+
+    /// Whether `region` is all within one of those.
+    pub fn is_furnished(self, region: &Region) -> bool {
+        self.furnished()
+            .iter()
+            .any(|(area, _)| area.start <= region.start && region.end() <= area.end())
+    }
+}
+
+fn region((name, range): (&str, Range<usize>)) -> Region {
+    Region { name: name.to_owned(), start: range.start as u16, size: range.len(), span: None }
+}

@@ -1,0 +1,34 @@
+//! A source that assembles all of a ZX81's memory, from the system variables on.
+
+use tsdev_model::zx81::sysvar::VERSN;
+use tsdev_model::{Diagnostic, Diagnostics, Model};
+use tsdev_tape::Tape;
+
+use crate::Region;
+use crate::code::Code;
+
+/// Checks that `image`, which `code` makes, can be the whole project, and gives its region.
+pub fn check(
+    code: &Code,
+    image: &[u8],
+    is_alone: bool,
+    model: &Model,
+    diagnostics: &mut Diagnostics,
+) -> Region {
+    let (name, span) = (code.source.file.file_name(), code.assembly.own_origin);
+    let region = Region { name, start: VERSN, size: image.len(), span };
+    let problem = if !is_alone {
+        Some("there can be no other BASIC or code in the project".to_owned())
+    } else if region.end() > model.ram_end() {
+        Some(format!("its {} bytes do not fit in {}K", image.len(), model.ram_size / 1024))
+    } else {
+        let damage = Tape::read(image).1.filter(|_| !diagnostics.has_errors());
+        damage.map(|damage| format!("it would not load: {}", damage.cause))
+    };
+    diagnostics.extend(problem.map(|problem| {
+        Diagnostic::error(format!("this makes the machine's whole memory, and {problem}"))
+            .at(span)
+            .hint("without the `org`, tsdev puts the code in a REM and writes the rest itself")
+    }));
+    region
+}
