@@ -48,7 +48,7 @@ impl Memory {
             all.push((SYSTEM, variables..SECOND_DISPLAY.into()));
             all.push((SYSTEM, (SECOND_DISPLAY + display::SIZE).into()..program));
             let moved = ADDRESS_SPACE - usize::from(MOVED_SYSTEM_SIZE)..ADDRESS_SPACE;
-            all.push(("the stack and system code that the second display file moves", moved));
+            all.push(("the stack and system code", moved));
         } else {
             all.push((SYSTEM, variables..program));
         }

@@ -4,9 +4,7 @@ use tsdev_model::{Model, SPECTRUM_48, TS2068};
 use tsdev_project::Autostart;
 
 use crate::support::{Rig, try_basic, try_project};
-use crate::{listed, outcome};
-
-const BASIC: &str = "[project]\n[basic]\nmain='a.bas'\n";
+use crate::{BASIC, listed, outcome};
 
 #[test]
 fn code_goes_under_the_udgs_and_sources_see_each_other() {

@@ -1,11 +1,10 @@
 //! Sprite sheets.
 
-use png::{BitDepth, ColorType};
 use tsdev_model::MemoryFiles;
 use tsdev_project::{Build, Root};
 
-use crate::outcome;
 use crate::support::{hex, try_build};
+use crate::{outcome, with_basic};
 
 fn project(sheet: &str, contents: impl AsRef<[u8]>, basic: &str) -> (Option<Build>, Vec<String>) {
     let manifest = format!("[project]\n[basic]\nmain='a.bas'\n[[udg]]\nsheet='{sheet}'");
@@ -31,9 +30,7 @@ const CAR: &str = "0101010101010101020202020202020203030303030303030404040404040
 
 #[test]
 fn sprites_take_udgs_left_to_right_and_top_to_bottom() {
-    let rows: String = (0..16)
-        .map(|y| (0..16).map(|x| if is_ink(x, y) { '#' } else { '.' }).collect::<String>() + "\n")
-        .collect();
+    let rows = car().join("\n");
     let sheet = format!("; a comment\ndot:\n{}\ncar: ; another\n{rows}", "#..#..#.\n".repeat(8));
     let build = project("a.udg", sheet, r#"PRINT "\{car.1}\{dot}\{car}";@car"#).0.unwrap();
     assert_eq!(
@@ -43,36 +40,114 @@ fn sprites_take_udgs_left_to_right_and_top_to_bottom() {
     assert_eq!(outcome(&build).0, r"\d\e\a\b\c65376");
 }
 
+/// A PNG of rows of `#` (black), `+` (grey) and `.` (white).
+fn drawn(rows: &[String]) -> Vec<u8> {
+    let mut file = Vec::new();
+    let encoder = png::Encoder::new(&mut file, rows[0].len() as u32, rows.len() as u32);
+    let shade = |pixel| match pixel {
+        b'#' => 0,
+        b'+' => 128,
+        _ => 255,
+    };
+    let samples: Vec<u8> = rows.concat().bytes().map(shade).collect();
+    encoder.write_header().unwrap().write_image_data(&samples).unwrap();
+    file
+}
+
+fn cut(model: &str, keys: &str, picture: &[u8], basic: &str) -> (Option<Build>, Vec<String>) {
+    let manifest = format!(
+        "[project]\nmodel={model}\n[basic]\nmain='a.bas'\n[picture]\nsheet='a.png'\n{keys}"
+    );
+    let files = MemoryFiles::default()
+        .with("tsdev.toml", manifest)
+        .with("a.bas", basic)
+        .with("a.png", picture);
+    try_build(&files, Root::Manifest("tsdev.toml".into()), None)
+}
+
+fn car() -> Vec<String> {
+    (0..16).map(|y| (0..16).map(|x| if is_ink(x, y) { '#' } else { '.' }).collect()).collect()
+}
+
 #[test]
-fn every_kind_of_png_gives_the_same_bytes() {
-    let kinds: [(ColorType, BitDepth, &[u8], &[u8]); 6] = [
-        (ColorType::Grayscale, BitDepth::Eight, &[0], &[255]),
-        (ColorType::Grayscale, BitDepth::Sixteen, &[9, 9], &[200, 0]),
-        (ColorType::Rgb, BitDepth::Eight, &[0, 0, 200], &[255, 255, 0]),
-        (ColorType::Rgba, BitDepth::Eight, &[255; 4], &[0; 4]),
-        (ColorType::GrayscaleAlpha, BitDepth::Eight, &[0, 255], &[0, 0]),
-        (ColorType::Indexed, BitDepth::Eight, &[1], &[0]),
-    ];
-    for (colour, depth, ink, paper) in kinds {
-        let mut file = Vec::new();
-        let mut encoder = png::Encoder::new(&mut file, 16, 16);
-        encoder.set_color(colour);
-        encoder.set_depth(depth);
-        if colour == ColorType::Indexed {
-            encoder.set_palette(&[255, 255, 255, 90, 0, 0][..]);
-        }
-        let samples: Vec<u8> = (0..256)
-            .flat_map(|at| if is_ink(at % 16, at / 16) { ink } else { paper })
-            .copied()
-            .collect();
-        encoder.write_header().unwrap().write_image_data(&samples).unwrap();
-        let build = project("car.PNG", file, r#"PRINT "\{car.1}""#).0.unwrap();
-        assert_eq!(
-            (hex(&build.blocks[0].bytes), outcome(&build).0),
-            (CAR.to_owned(), r"\c\d".to_owned()),
-            "{colour:?}"
-        );
+fn the_manifest_cuts_names_and_copies_a_picture() {
+    for (keys, names, first_rows) in [
+        ("name='car'", "car", "01020304"),
+        ("ink='light'", "a", "fefdfcfb"),
+        ("grid=8", "a a_1 a_2 a_3", "01020304"),
+        ("grid=[8,16]\nnames=['', 'right']", "right", "0204"),
+        ("grid=8\nmargin=4\nnames=['middle']", "middle", "10"),
+        ("rectangles={z=[8,8,8,8], walk=[[0,8,8,8], [0,0,8,8]]}", "z walk walk_1", "040301"),
+        ("[picture.copies]\nz='mirror a'\nb='flip z'", "a z b", "01020304408020c020c04080"),
+    ] {
+        let build = cut("48", keys, &drawn(&car()), "CLS").0.unwrap();
+        let mut found: Vec<_> = build.symbols.iter().collect();
+        found.sort_by_key(|(_, address)| **address);
+        assert!(found.iter().map(|(name, _)| name.as_str()).eq(names.split(' ')), "{found:?}");
+        let rows: Vec<u8> = build.blocks[0].bytes.iter().step_by(8).copied().collect();
+        assert_eq!(hex(&rows), first_rows, "{keys}");
     }
+}
+
+#[test]
+fn a_scale_settles_whether_a_picture_is_enlarged() {
+    let wide = car().into_iter().map(|row| row.replace('#', "##").replace('.', ".."));
+    let doubled = drawn(&wide.flat_map(|row| [row.clone(), row]).collect::<Vec<_>>());
+    for (keys, size) in [("scale=1", 128), ("scale=2", 32)] {
+        let (build, messages) = cut("48", keys, &doubled, "CLS");
+        assert_eq!((build.unwrap().blocks[0].bytes.len(), messages.len()), (size, 0));
+    }
+}
+
+#[test]
+fn the_ts1000_cuts_a_picture_into_block_graphics() {
+    let picture = drawn(&["#.++##".into(), "..++.#".into()]);
+    let keys = "grid=2\nnames=['dot', 'grey', 'dot2']\ncopies={back='mirror dot'}";
+    let basic = r#"PRINT CODE "\{dot}";CODE "\{back}";PEEK @grey;@dot2_width"#;
+    let build = cut("1000", keys, &picture, basic).0.unwrap();
+    assert_eq!((outcome(&build).0.as_str(), build.program.lines[0].body.len()), ("1281", 2));
+    assert_eq!(
+        cut("1000", "grid=2\nbanks=true", &picture, "CLS").1,
+        ["tsdev.toml:8:7: error: the TS1000 cannot have banks of UDGs"]
+    );
+}
+
+#[test]
+fn mistakes_in_cutting_are_placed() {
+    for (keys, expected) in [
+        ("names=['a']", "7:7: error: `names` needs a `grid`"),
+        ("grid=[8,8,8]", "7:6: error: `grid` must be a tile's size, as in 16 or [16, 8]"),
+        ("grid=0", "7:6: error: `grid` must be a number from 1 to 4096"),
+        (
+            "grid=8\nrectangles={}",
+            "8:12: error: a sheet is cut by `grid` or by `rectangles`, not both",
+        ),
+        (
+            "rectangles={a=[0,0]}",
+            "7:15: error: `rectangles` must be [x, y, width, height] for each sprite",
+        ),
+        ("copies={b='mirror c'}", "7:9: error: there is no sprite `c` to copy"),
+        ("copies={a='mirror a'}", "7:9: error: there is already a sprite `a`"),
+        ("scale=3", "6:7: error: cannot use a.png: its 16 by 16 pixels cannot be enlarged 3 times"),
+    ] {
+        let messages = cut("48", keys, &drawn(&car()), r#"PRINT "\{a}""#).1;
+        assert_eq!(messages, [format!("tsdev.toml:{expected}")]);
+    }
+    assert_eq!(
+        with_basic("[udg]\nsheet='a.udg'\ngrid=8", &[("a.bas", "CLS"), ("a.udg", "")]).1,
+        ["tsdev.toml:6:6: error: `grid` is for pictures, and this sheet is text"]
+    );
+}
+
+#[test]
+fn every_file_that_is_named_is_an_input() {
+    let manifest = "[project]\n[udg]\nsheet='u.ase'\n[font]\nsheet='f.ch8'\n[sprites]\nsheet='s.png'\n\
+        [screen]\nimage='t.scr'\n[packed]\nfile='p'\n[code]\nsource='a.asm'\ninclude='lib'";
+    let files = MemoryFiles::default().with("tsdev.toml", manifest).with("a.asm", " incbin b");
+    let outcome =
+        tsdev_project::build(&files, &Root::Manifest("tsdev.toml".into()), Default::default());
+    let expected = "a.asm b f.ch8 lib/b p s.png t.scr tsdev.toml u.ase";
+    assert!(outcome.inputs.iter().eq(expected.split(' ').map(std::path::Path::new)));
 }
 
 #[test]

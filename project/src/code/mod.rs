@@ -4,7 +4,9 @@ mod data;
 mod listing;
 mod rounds;
 
-use tsdev_assembler::{Assembly, Options, assemble, assemble_span};
+use std::ops::Range;
+
+use tsdev_assembler::{Assembly, Options, Placement, assemble, assemble_span};
 use tsdev_model::zx81::{self, sysvar::VERSN};
 use tsdev_model::{Diagnostic, FileId, Loader, MemoryFiles, Model, Span};
 
@@ -82,6 +84,13 @@ impl Code {
 
     pub fn is_in_rem(&self) -> bool {
         self.place == Place::Rem
+    }
+
+    /// Each unbroken stretch of its bytes, and the statement that starts it.
+    pub fn runs(&self) -> impl Iterator<Item = (Range<usize>, Span)> {
+        let end = |at: &Placement| usize::from(at.address) + at.length;
+        let runs = self.assembly.placements.chunk_by(move |a, b| end(a) == b.address.into());
+        runs.map(move |run| (run[0].address.into()..end(&run[run.len() - 1]), run[0].span))
     }
 
     /// The bytes of a REM that holds it, after the keyword.

@@ -3,7 +3,9 @@
 //! A source's address can depend on its own size and on the others', and it can use their symbols.
 //! So all are assembled in rounds, each using what the last one found, until nothing moves.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use tsdev_assembler::Options;
 use tsdev_basic::Line;
@@ -16,17 +18,17 @@ const ROUND_LIMIT: usize = 16;
 /// A REM line's number, length and keyword, which come before its code.
 const REM_PREFIX: usize = Line::HEADER_SIZE + 1;
 
-/// Code at the top ends below `top`. `known` are the symbols that come from none of `all`.
+/// `taken` is what has its place already, and `known` are the symbols that come from none of `all`.
 pub fn assemble_all(
     all: &mut [Code],
     memory: Memory,
-    top: u16,
+    taken: &[Range<usize>],
     known: &BTreeMap<String, i64>,
     loader: &mut Loader,
 ) -> Vec<Diagnostic> {
     all.iter_mut().for_each(|code| code.ceiling = u16::MAX);
     let mut diagnostics = Vec::new();
-    let is_settled = (0..ROUND_LIMIT).any(|_| !assemble_round(all, memory, top, known, loader));
+    let is_settled = (0..ROUND_LIMIT).any(|_| !assemble_round(all, memory, taken, known, loader));
     for code in all.iter() {
         diagnostics.extend(code.conflict());
         diagnostics.extend(code.assembly.diagnostics.iter().cloned());
@@ -46,11 +48,12 @@ pub fn assemble_all(
 fn assemble_round(
     all: &mut [Code],
     memory: Memory,
-    mut top: u16,
+    taken: &[Range<usize>],
     known: &BTreeMap<String, i64>,
     loader: &mut Loader,
 ) -> bool {
     let (mut next_rem, mut changed) = (usize::from(memory.program_start()), false);
+    let (mut top, obstacles) = (memory.top(), obstacles(all, taken));
     for index in 0..all.len() {
         let others = all.iter().enumerate().filter(|(other, _)| *other != index);
         let symbols = others
@@ -62,7 +65,7 @@ fn assemble_round(
             Place::Address(address) => address,
             Place::Rem => (next_rem + REM_PREFIX).min(0xFFFF) as u16,
             Place::Own | Place::Image => 0,
-            Place::Top => code.origin_under(top),
+            Place::Top => code.origin_under(top, &obstacles),
         };
         let is_same = |last: &Options| last.origin == origin && last.external == external;
         if !code.options.as_ref().is_some_and(is_same) {
@@ -78,18 +81,31 @@ fn assemble_round(
     changed
 }
 
+/// What code at the top must keep clear of, highest first.
+fn obstacles(all: &[Code], taken: &[Range<usize>]) -> Vec<Range<usize>> {
+    let fixed = all.iter().filter(|code| matches!(code.place, Place::Address(_) | Place::Own));
+    let mut obstacles: Vec<_> = fixed.flat_map(Code::runs).map(|(run, _)| run).collect();
+    obstacles.extend_from_slice(taken);
+    obstacles.sort_by_key(|range| Reverse(range.end));
+    obstacles
+}
+
 impl Code {
-    fn origin_under(&mut self, top: u16) -> u16 {
-        let under = |size: usize| usize::from(top).saturating_sub(size);
+    fn origin_under(&mut self, top: u16, obstacles: &[Range<usize>]) -> u16 {
+        let under = |size: usize, alignment: usize| {
+            let below = |end: usize| end.saturating_sub(size) / alignment * alignment;
+            obstacles.iter().fold(below(top.into()), |start, obstacle| {
+                let overlaps = obstacle.start < start + size && start < obstacle.end;
+                if overlaps { below(obstacle.start) } else { start }
+            }) as u16
+        };
         match &self.content {
-            Content::Data(data) => {
-                (under(data.size()) / data.alignment() * data.alignment()) as u16
-            }
+            Content::Data(data) => under(data.size(), data.alignment()),
             // The first round only finds the size.
             _ if self.options.is_none() => 0,
             _ => {
                 // `align` makes the size depend on the address. Moving only down must come to rest.
-                self.ceiling = self.ceiling.min(under(self.size()) as u16);
+                self.ceiling = self.ceiling.min(under(self.size(), 1));
                 self.ceiling
             }
         }

@@ -65,8 +65,12 @@ impl Linker<'_, '_> {
         known: &BTreeMap<String, i64>,
     ) -> Vec<Diagnostic> {
         let (memory, model) = (self.memory, self.memory.model);
-        let top = self.art.banks.blocks.last().map_or(memory.top(), |lowest| lowest.address);
-        let mut found = assemble_all(code, memory, top, known, self.loader);
+        let top = usize::from(memory.top());
+        let banks = self.art.banks.regions.last().map(|lowest| lowest.start.into()..top);
+        let destinations = self.art.destinations.iter().map(|it| it.start.into()..it.end());
+        let taken: Vec<_> =
+            banks.into_iter().chain(destinations).filter(|it| !it.is_empty()).collect();
+        let mut found = assemble_all(code, memory, &taken, known, self.loader);
         for Code { assembly, .. } in code.iter() {
             if model.dialect.is_zx81() {
                 found.extend(hazards::check(assembly));

@@ -7,7 +7,7 @@ use super::Linker;
 use crate::art::screen;
 use crate::code::Code;
 use crate::layout::{self, Contents};
-use crate::manifest::Named;
+use crate::manifest::{CodeSource, Named};
 use crate::{Block, Build, Region};
 
 impl Linker<'_, '_> {
@@ -46,16 +46,18 @@ impl Linker<'_, '_> {
     /// In order of address.
     fn contents(&mut self, code: &[Code]) -> Contents {
         let mut contents = self.art.banks.clone();
-        for Code { source, assembly, .. } in code.iter().filter(|code| !code.is_in_rem()) {
-            let span = source.at.map(|(_, span)| span).or(assembly.own_origin).or(source.file.span);
-            let placements = &assembly.placements;
-            for run in
-                placements.chunk_by(|a, b| usize::from(a.address) + a.length == b.address.into())
-            {
-                let (start, size) = (run[0].address, run.iter().map(|at| at.length).sum());
-                let bytes = &assembly.bytes[usize::from(start - assembly.start)..][..size];
-                let (file, span) = (&source.file, span.or(Some(run[0].span)));
-                contents.add(file.file_name(), file.stem(), start, bytes, span);
+        for code in code.iter().filter(|code| !code.is_in_rem()) {
+            let Code { source: CodeSource { file, at, .. }, assembly, .. } = code;
+            let span = at.map(|(_, span)| span).or(assembly.own_origin).or(file.span);
+            for (run, first) in code.runs() {
+                let bytes = &assembly.bytes[run.start - usize::from(assembly.start)..][..run.len()];
+                contents.add(
+                    file.file_name(),
+                    file.stem(),
+                    run.start as u16,
+                    bytes,
+                    span.or(Some(first)),
+                );
             }
         }
         for destination in self.destinations() {
