@@ -4,6 +4,7 @@ mod arguments;
 mod commands;
 mod console;
 mod disk;
+mod lettering;
 mod player;
 mod project;
 mod rom_store;

@@ -5,53 +5,82 @@
 //! our own output never cause a build.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{Receiver, channel};
+use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
 
-use notify::{RecommendedWatcher, RecursiveMode, Watcher as _};
+use notify::event::{AccessKind, AccessMode, ModifyKind};
+use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 
 use crate::disk::{self, Version};
 
+/// Only Linux tells when a file that was being written has been closed.
+const TELLS_OF_CLOSING: bool = cfg!(target_os = "linux");
 /// A save is taken to be over after this long without events.
-const SETTLING_TIME: Duration = Duration::from_millis(12);
+const SETTLING_TIME: Duration = Duration::from_millis(if TELLS_OF_CLOSING { 4 } else { 15 });
 /// Some editors take a file away, or empty it, before they write it.
 const GRACE_FOR_A_GAP: Duration = Duration::from_millis(250);
 /// A folder that is never quiet must not hold a save back for ever.
 const LONGEST_WAIT: Duration = Duration::from_millis(500);
+/// Nor must a program that writes and does not close.
+const LONGEST_WRITE: Duration = Duration::from_secs(3);
+const POLLING_TIME: Duration = Duration::from_millis(250);
+
+type Message = (Instant, Option<Event>);
 
 pub struct Watcher {
-    notifier: RecommendedWatcher,
-    events: Receiver<Instant>,
+    /// None when polling.
+    notifier: Option<RecommendedWatcher>,
+    events: Receiver<Message>,
+    /// Keeps the channel open when polling, so that it can still be waited on.
+    _sender: Sender<Message>,
     folders: BTreeSet<PathBuf>,
     files: BTreeMap<PathBuf, Version>,
     /// The first and the last event that have not been looked into.
     stirred: Option<(Instant, Instant)>,
+    /// The names of the followed files that are open and part written.
+    being_written: BTreeSet<OsString>,
+    /// When polling, the last look, and the files that then differed.
+    last_poll: (Instant, Vec<Version>),
+    /// When the save that waits to be taken was finished.
+    change: Option<Instant>,
 }
 
 /// The folders in which a change to `file` would show, even if it or its folder does not exist yet.
 fn folders_of(file: &Path) -> impl Iterator<Item = PathBuf> {
     let spellings = std::path::absolute(file).into_iter().chain(file.canonicalize());
-    spellings.filter_map(|path| {
+    let nearest = spellings.filter_map(|path| {
         path.ancestors().skip(1).find(|folder| folder.is_dir())?.canonicalize().ok()
-    })
+    });
+    // A folder that is swapped for another by renaming shows that only to its parent.
+    let own = std::path::absolute(file)
+        .ok()
+        .and_then(|path| path.parent()?.parent()?.canonicalize().ok());
+    nearest.chain(own.filter(|_| file.parent().is_some_and(|folder| folder.file_name().is_some())))
 }
 
 impl Watcher {
-    pub fn new() -> notify::Result<Watcher> {
+    pub fn new(polls: bool) -> notify::Result<Watcher> {
         let (sender, events) = channel();
-        let notifier = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+        let forward = sender.clone();
+        let handler = move |event: notify::Result<Event>| {
             // Our own reading makes access events. An error may mean that events were lost.
-            if !event.is_ok_and(|event| event.kind.is_access()) {
-                let _ = sender.send(Instant::now());
+            let is_reading = |event: &Event| event.kind.is_access() && !is_closing(event);
+            if !event.as_ref().is_ok_and(is_reading) {
+                let _ = forward.send((Instant::now(), event.ok()));
             }
-        })?;
+        };
         Ok(Watcher {
-            notifier,
+            notifier: (!polls).then(|| notify::recommended_watcher(handler)).transpose()?,
             events,
+            _sender: sender,
             folders: BTreeSet::new(),
             files: BTreeMap::new(),
             stirred: None,
+            being_written: BTreeSet::new(),
+            last_poll: (Instant::now(), Vec::new()),
+            change: None,
         })
     }
 
@@ -75,37 +104,108 @@ impl Watcher {
 
     /// Always watches afresh, since a folder that was replaced has lost its watch.
     fn watch_folders(&mut self) -> notify::Result<()> {
+        let Some(notifier) = &mut self.notifier else { return Ok(()) };
         let wanted: BTreeSet<PathBuf> =
             self.files.keys().flat_map(|file| folders_of(file)).collect();
         for folder in self.folders.difference(&wanted) {
-            let _ = self.notifier.unwatch(folder);
+            let _ = notifier.unwatch(folder);
         }
         self.folders = wanted;
-        self.folders
-            .iter()
-            .try_for_each(|folder| self.notifier.watch(folder, RecursiveMode::NonRecursive))
+        // One that has just gone is looked for again at the next event.
+        let present = self.folders.iter().filter(|folder| folder.is_dir());
+        present
+            .into_iter()
+            .try_for_each(|folder| notifier.watch(folder, RecursiveMode::NonRecursive))
     }
 
-    /// Whether a save has finished since the last [`Watcher::follow`].
-    pub fn has_change(&mut self) -> bool {
-        for time in self.events.try_iter() {
-            self.stirred = Some((self.stirred.map_or(time, |(first, _)| first), time));
+    /// When the last save was finished, if there has been one since [`Watcher::follow`].
+    pub fn take_change(&mut self) -> Option<Instant> {
+        self.wait_until(Instant::now());
+        self.change.take()
+    }
+
+    /// Waits until `deadline`, or until a save is ready to be taken.
+    pub fn wait_until(&mut self, deadline: Instant) {
+        loop {
+            while let Ok(message) = self.events.try_recv() {
+                self.note(message);
+            }
+            if self.change.is_none() {
+                self.change = if self.notifier.is_some() {
+                    self.settled_change()
+                } else {
+                    self.polled_change()
+                };
+            }
+            let left = deadline.saturating_duration_since(Instant::now());
+            if self.change.is_some() || left.is_zero() {
+                return;
+            }
+            let settling = self
+                .stirred
+                .map(|(_, last)| SETTLING_TIME.saturating_sub(last.elapsed()))
+                .filter(|it| !it.is_zero());
+            if let Ok(message) = self.events.recv_timeout(settling.unwrap_or(left).min(left)) {
+                self.note(message);
+            }
         }
-        let Some((first, last)) = self.stirred else { return false };
-        if last.elapsed() < SETTLING_TIME && first.elapsed() < LONGEST_WAIT {
-            return false;
+    }
+
+    fn note(&mut self, (time, event): Message) {
+        self.stirred = Some((self.stirred.map_or(time, |(first, _)| first), time));
+        let Some(event) = event.filter(|_| TELLS_OF_CLOSING) else { return };
+        let names = event.paths.iter().filter_map(|path| path.file_name());
+        for name in
+            names.filter(|name| self.files.keys().any(|file| file.file_name() == Some(name)))
+        {
+            match event.kind {
+                EventKind::Modify(ModifyKind::Data(_)) => {
+                    _ = self.being_written.insert(name.to_owned())
+                }
+                EventKind::Modify(ModifyKind::Metadata(_)) => {}
+                _ => _ = self.being_written.remove(name),
+            }
         }
+    }
+
+    /// What the files that differ from the last build's are like now.
+    fn changed(&self) -> Vec<Version> {
+        let now = self.files.iter().map(|(path, old)| (disk::version(path), old));
+        now.filter(|(new, old)| new != *old).map(|(new, _)| new).collect()
+    }
+
+    fn settled_change(&mut self) -> Option<Instant> {
+        let (first, last) = self.stirred?;
+        let is_unfinished = !self.being_written.is_empty() && first.elapsed() < LONGEST_WRITE;
+        if is_unfinished || (last.elapsed() < SETTLING_TIME && first.elapsed() < LONGEST_WAIT) {
+            return None;
+        }
+        self.being_written.clear();
         // A folder may have appeared. If watching it fails, the next build says so.
         let _ = self.watch_folders();
-        let now = self.files.iter().map(|(path, old)| (disk::version(path), old));
-        let changed: Vec<Version> =
-            now.filter(|(new, old)| new != *old).map(|(new, _)| new).collect();
+        let changed = self.changed();
         let has_gap =
             changed.iter().any(|new| new.as_ref().is_none_or(|(_, bytes)| bytes.is_empty()));
         if has_gap && last.elapsed() < GRACE_FOR_A_GAP && first.elapsed() < LONGEST_WAIT * 2 {
-            return false;
+            return None;
         }
         self.stirred = None;
-        !changed.is_empty()
+        (!changed.is_empty()).then_some(last)
     }
+
+    /// A change counts once two looks in a row agree, so that a file is not taken half written.
+    fn polled_change(&mut self) -> Option<Instant> {
+        let (time, before) = &self.last_poll;
+        if time.elapsed() < POLLING_TIME / if before.is_empty() { 1 } else { 2 } {
+            return None;
+        }
+        let (seen, changed) = (*time, self.changed());
+        let is_settled = !changed.is_empty() && changed == *before;
+        self.last_poll = (Instant::now(), if is_settled { Vec::new() } else { changed });
+        is_settled.then_some(seen)
+    }
+}
+
+fn is_closing(event: &Event) -> bool {
+    event.kind == EventKind::Access(AccessKind::Close(AccessMode::Write))
 }

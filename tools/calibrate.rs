@@ -27,7 +27,8 @@ const SHARES: usize = 8;
 const OUTLIER: f64 = 3.0;
 
 /// Statements that generated programs have too few of to price well.
-const EXTRA_PROGRAMS: [&str; 13] = [
+const EXTRA_PROGRAMS: [&str; 14] = [
+    "DIM a(50): DIM b(300): DIM c$(900): DIM d(1000): DIM e$(99,20): DIM f(700): DIM g(150): DIM h$(3000)",
     "CLS: LET b=2: LET c=b: INK 0: LET d=5: FOR j=1 TO 40: NEXT j: LET e=b: OVER 0: LET b=7: LET c=3: POKE 64000,b: FOR j=1 TO 40: NEXT j",
     "LET longest name=1: LET an=2: FOR i=1 TO 30: LET an=longest name: LET longest name=an: NEXT i",
     "FOR i=1 TO 30: DIM a(i*20): DIM a$(i,50): NEXT i",
@@ -46,7 +47,8 @@ const EXTRA_PROGRAMS: [&str; 13] = [
 ];
 
 /// The same for the ZX81, with `:` for a new line.
-const EXTRA_ZX81_PROGRAMS: [&str; 9] = [
+const EXTRA_ZX81_PROGRAMS: [&str; 10] = [
+    "DIM A(50):DIM B(300):DIM C$(900):DIM D(900):DIM E$(99,20):DIM F(500):DIM G(150):DIM H$(999)",
     "LET LONGESTNAME=1:LET AN=2:FOR I=1 TO 30:LET AN=LONGESTNAME:LET LONGESTNAME=AN:NEXT I",
     "FOR I=1 TO 30:DIM A(I*20):DIM A$(I,50):NEXT I",
     "RUN 30:30 CLEAR:CLS:RAND 1:POKE 16427,200:CONT:200 COPY:LPRINT \"A\":LPRINT",
@@ -146,7 +148,7 @@ fn prices(model: &'static Model, items: usize) -> Vec<f64> {
         true => EXTRA_ZX81_PROGRAMS.map(|source| source.replace(':', "\n")).into(),
         false => EXTRA_PROGRAMS.map(str::to_owned).into(),
     };
-    for source in extra.iter().cycle().take(extra.len() * 10) {
+    for source in extra.iter().cycle().take(extra.len() * 20) {
         sample(model, source, &mut samples);
     }
     let errors = |samples: &[Sample], prices: &[f64]| {

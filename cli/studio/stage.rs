@@ -1,57 +1,26 @@
-//! Where a program plays at real speed: in the window, or unseen.
+//! Where a program plays, in the window or unseen, and the clock that keeps it to real speed.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use tsdev_emulator::{Input, Machine};
-use tsdev_model::{Diagnostic, Sources, TS2068};
+use tsdev_emulator::Machine;
+use tsdev_live::Session;
+use tsdev_model::TS2068;
+
+use super::view::{Controls, Overlay, View};
+use crate::watcher::Watcher;
 
 /// Falling further behind than this, as after a suspend, is forgiven rather than caught up.
 const LONGEST_LAG: Duration = Duration::from_millis(200);
-
-/// Shows a machine to a person.
-pub trait View {
-    /// What is held for the next frame; none once the person has closed the view.
-    fn input(&mut self) -> Option<Input>;
-    /// Shows the frame that has just run, if a machine is running.
-    fn show(&mut self, machine: Option<&mut Machine>);
-    fn set_banner(&mut self, banner: Option<Banner>);
-}
-
-/// An error to show over the picture.
-#[derive(Clone, Debug)]
-#[cfg_attr(not(window), expect(dead_code))]
-pub struct Banner {
-    pub place: String,
-    pub message: String,
-    /// The source line, and the characters of it that are at fault.
-    pub source: Option<(String, std::ops::Range<usize>)>,
-    pub footer: Vec<String>,
-}
-
-impl Banner {
-    /// `others` counts the errors that are not shown.
-    pub fn of(error: &Diagnostic, sources: &Sources, others: usize) -> Banner {
-        let source = error.span.map(|span| {
-            let file = sources.file(span.file);
-            let (line, column) = file.position(span.start);
-            let width = file.text[span.range()].chars().count().max(1);
-            (file.line(line - 1).to_owned(), column - 1..column - 1 + width)
-        });
-        let more = (others > 0).then(|| format!("and {others} more in the terminal"));
-        Banner {
-            place: error.span.map_or_else(|| "error".to_owned(), |span| sources.place(span)),
-            message: error.message.clone(),
-            source,
-            footer: error.hints.iter().take(1).cloned().chain(more).collect(),
-        }
-    }
-}
+/// At full speed, the machine runs for this long between pictures.
+const BURST: Duration = Duration::from_millis(14);
 
 pub struct Stage {
     view: Option<Box<dyn View>>,
     interrupted: Arc<AtomicBool>,
+    frame_length: Duration,
+    frame_began: Instant,
     next_frame: Instant,
 }
 
@@ -61,7 +30,9 @@ impl Stage {
         let flag = Arc::clone(&interrupted);
         // Without the handler Ctrl-C still ends the run, only without writing its outputs.
         let _ = ctrlc::set_handler(move || flag.store(true, Ordering::Relaxed));
-        Stage { view: None, interrupted, next_frame: Instant::now() }
+        let (now, frame_length) =
+            (Instant::now(), Duration::from_secs_f64(1.0 / TS2068.timing.frames_per_second()));
+        Stage { view: None, interrupted, frame_length, frame_began: now, next_frame: now }
     }
 
     /// Opens the window, or says why there can be none.
@@ -76,29 +47,50 @@ impl Stage {
         Err("this tsdev was built without SDL".to_owned())
     }
 
-    /// What is held for the next frame; none when it is time to stop.
-    pub fn input(&mut self) -> Option<Input> {
-        let input = self.view.as_mut().map_or(Some(Input::default()), |view| view.input());
-        input.filter(|_| !self.interrupted.load(Ordering::Relaxed))
+    pub(super) fn is_seen(&self) -> bool {
+        self.view.is_some()
     }
 
-    pub fn set_banner(&mut self, banner: Option<Banner>) {
+    pub(super) fn frames_per_second(&self) -> f64 {
+        1.0 / self.frame_length.as_secs_f64()
+    }
+
+    /// None when it is time to stop.
+    pub(super) fn controls(&mut self, session: Option<&Session>) -> Option<Controls> {
+        self.frame_began = Instant::now();
+        let controls =
+            self.view.as_mut().map_or(Some(Controls::default()), |view| view.controls(session));
+        controls.filter(|_| !self.interrupted.load(Ordering::Relaxed))
+    }
+
+    pub(super) fn has_time_to_spare(&self) -> bool {
+        self.frame_began.elapsed() < BURST
+    }
+
+    pub(super) fn show(
+        &mut self,
+        machine: Option<&mut Machine>,
+        overlay: &Overlay,
+        is_audible: bool,
+    ) {
+        if let Some(machine) = &machine {
+            self.frame_length =
+                Duration::from_secs_f64(1.0 / machine.model().timing.frames_per_second());
+        }
         if let Some(view) = &mut self.view {
-            view.set_banner(banner);
+            view.show(machine, overlay, is_audible);
         }
     }
 
-    /// Shows the frame that has just run, and waits until the next is due.
-    pub fn present(&mut self, machine: Option<&mut Machine>) {
-        let timing = machine.as_ref().map_or(TS2068.timing, |machine| machine.model().timing);
-        if let Some(view) = &mut self.view {
-            view.show(machine);
-        }
-        self.next_frame += Duration::from_secs_f64(1.0 / timing.frames_per_second());
+    /// Waits until the next frame is due. A save brings that one forward, and not those after it.
+    pub(super) fn wait(&mut self, watcher: Option<&mut Watcher>) {
         let now = Instant::now();
-        if now > self.next_frame + LONGEST_LAG {
-            self.next_frame = now;
+        let due = self.next_frame + self.frame_length;
+        self.next_frame =
+            if now > due + LONGEST_LAG { now } else { due.min(now + self.frame_length * 2) };
+        match watcher {
+            Some(watcher) => watcher.wait_until(self.next_frame),
+            None => std::thread::sleep(self.next_frame.saturating_duration_since(now)),
         }
-        std::thread::sleep(self.next_frame.saturating_duration_since(now));
     }
 }

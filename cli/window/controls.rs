@@ -1,5 +1,10 @@
-//! The host's keyboard and game controllers, as the machine's keys and joysticks.
+//! The host's keyboard and game controllers, as the machine's keys and joysticks and the window's
+//! own commands.
+//!
+//! A program is given keys as they are held, since games need that. A line that is being typed is
+//! given the characters that the host's layout made of them.
 
+use sdl2::clipboard::ClipboardUtil;
 use sdl2::controller::{Axis, Button, GameController};
 use sdl2::event::{Event, WindowEvent};
 use sdl2::keyboard::{KeyboardState, Keycode, Mod, Scancode};
@@ -8,32 +13,50 @@ use tsdev_emulator::{Input, Joystick};
 use tsdev_live::Keyboard;
 use tsdev_model::{Chord, Family, Key};
 
+use crate::studio::{Command, Controls};
+
 /// How far an analogue stick must move to close a switch.
 const DEAD_ZONE: i16 = 12_000;
 
-pub struct Controls {
-    pub family: Family,
+pub struct Host {
+    family: Family,
+    is_editing: bool,
     keyboard: Keyboard,
     /// The key that any text now arriving was typed with.
     last_key: Option<Scancode>,
+    commands: Vec<Command>,
+    clipboard: ClipboardUtil,
     subsystem: Option<GameControllerSubsystem>,
     /// Players 1 and 2, in the order they were plugged in.
     controllers: Vec<GameController>,
 }
 
-/// What a key presses before any text has said what it typed.
-fn chord_for(family: Family, keycode: Keycode, is_shifted: bool) -> Option<Chord> {
-    match keycode {
-        Keycode::RETURN | Keycode::KP_ENTER => Chord::named_on(family, "ENTER"),
-        Keycode::BACKSPACE | Keycode::DELETE => Chord::named_on(family, "DELETE"),
-        Keycode::ESCAPE => Chord::named_on(family, "BREAK"),
-        Keycode::LEFT | Keycode::RIGHT | Keycode::UP | Keycode::DOWN if is_shifted => {
-            Chord::named_on(family, &keycode.name())
-        }
-        _ => {
-            let label = char::from_u32(keycode.into_i32().try_into().ok()?)?;
-            Some(Chord { shift: is_shifted.then_some(Key::CAPS_SHIFT), key: Key::labelled(label)? })
-        }
+fn command_for(keycode: Keycode) -> Option<Command> {
+    Some(match keycode {
+        Keycode::F1 => Command::Help,
+        Keycode::F2 => Command::Inspect,
+        Keycode::F3 | Keycode::PAUSE => Command::Pause,
+        Keycode::F4 => Command::Step,
+        Keycode::F5 => Command::Restart,
+        Keycode::F6 => Command::Retry,
+        Keycode::F9 => Command::Screenshot,
+        Keycode::F10 => Command::Record,
+        _ => return None,
+    })
+}
+
+fn is_digit_row(scancode: Scancode) -> bool {
+    (Scancode::Num1 as i32..=Scancode::Num0 as i32).contains(&(scancode as i32))
+}
+
+/// The machine's key with the same letter or digit. Where the layout has neither, as on the digit
+/// row in France or anywhere in Russia, it is the one in the same place.
+fn key_for(keycode: Option<Keycode>, scancode: Scancode) -> Option<Key> {
+    let label = keycode.and_then(|code| char::from_u32(code.into_i32().try_into().ok()?));
+    let by_place = || Key::labelled(scancode.name().to_lowercase().parse().ok()?);
+    match label {
+        Some(label) if label.is_ascii() && !is_digit_row(scancode) => Key::labelled(label),
+        _ => by_place(),
     }
 }
 
@@ -50,46 +73,111 @@ fn joystick_of(controller: &GameController) -> Joystick {
     }
 }
 
-impl Controls {
-    pub fn new(sdl: &Sdl) -> Controls {
-        Controls {
+impl Host {
+    pub fn new(sdl: &Sdl, clipboard: ClipboardUtil) -> Host {
+        Host {
             family: Family::Spectrum,
+            is_editing: false,
             keyboard: Keyboard::default(),
             last_key: None,
+            commands: Vec::new(),
+            clipboard,
             subsystem: sdl.game_controller().ok(),
             controllers: Vec::new(),
         }
     }
 
+    pub fn follow(&mut self, family: Family, is_editing: bool) {
+        (self.family, self.is_editing) = (family, is_editing);
+    }
+
+    /// The shift that has symbols and keywords on it.
+    fn symbol_shift(&self) -> Key {
+        if self.family == Family::Zx81 { Key::CAPS_SHIFT } else { Key::SYMBOL_SHIFT }
+    }
+
+    /// The keys that make no text.
+    fn named_chord(&self, keycode: Keycode, is_shifted: bool) -> Option<Chord> {
+        let name = match keycode {
+            Keycode::RETURN | Keycode::KP_ENTER => "ENTER".to_owned(),
+            Keycode::BACKSPACE | Keycode::DELETE => "DELETE".to_owned(),
+            Keycode::ESCAPE => "BREAK".to_owned(),
+            Keycode::LEFT | Keycode::RIGHT | Keycode::UP | Keycode::DOWN
+                if is_shifted || self.is_editing =>
+            {
+                keycode.name()
+            }
+            _ => return None,
+        };
+        Chord::named_on(self.family, &name)
+    }
+
+    fn key_down(
+        &mut self,
+        keycode: Option<Keycode>,
+        scancode: Scancode,
+        modifiers: Mod,
+        is_repeat: bool,
+    ) {
+        let is_shifted = modifiers.intersects(Mod::LSHIFTMOD | Mod::RSHIFTMOD);
+        let is_pasting = match keycode {
+            Some(Keycode::V) => {
+                modifiers.intersects(Mod::LGUIMOD | Mod::RGUIMOD)
+                    || (modifiers.contains(Mod::LCTRLMOD) && self.is_editing)
+            }
+            Some(Keycode::INSERT) => is_shifted,
+            other => other == Some(Keycode::F12),
+        };
+        let (named, key) = (
+            keycode.and_then(|code| self.named_chord(code, is_shifted)),
+            key_for(keycode, scancode),
+        );
+        self.last_key = None;
+        if is_pasting {
+            self.commands.extend(
+                self.clipboard.clipboard_text().ok().filter(|_| !is_repeat).map(Command::Paste),
+            );
+        } else if let Some(command) = keycode.and_then(command_for) {
+            self.commands.extend((!is_repeat || command == Command::Step).then_some(command));
+        } else if self.is_editing {
+            let has_symbol_shift = modifiers.intersects(Mod::LALTMOD | Mod::RCTRLMOD);
+            let symbol = key
+                .filter(|_| has_symbol_shift)
+                .map(|key| Chord { shift: Some(self.symbol_shift()), key });
+            let chord = named.map(|chord| Chord {
+                shift: chord.shift.or(has_symbol_shift.then_some(self.symbol_shift())),
+                ..chord
+            });
+            self.commands.extend(chord.or(symbol).map(Command::Type));
+            self.last_key = chord.or(symbol).is_none().then_some(scancode);
+        } else if !is_repeat {
+            let shift = is_shifted.then_some(Key::CAPS_SHIFT);
+            named
+                .or(key.map(|key| Chord { shift, key }))
+                .into_iter()
+                .for_each(|chord| self.keyboard.press(scancode as u32, chord));
+            self.last_key = Some(scancode).filter(|_| is_shifted || !is_digit_row(scancode));
+        }
+    }
+
+    /// The layout knows best what was typed: Shift+2 may be `"` or `@`.
+    fn text(&mut self, text: &str) {
+        let chords = text.chars().filter_map(|typed| Chord::typing_on(self.family, typed));
+        match self.last_key.take() {
+            Some(_) if self.is_editing => self.commands.extend(chords.map(Command::Type)),
+            Some(scancode) if text != " " => {
+                chords.take(1).for_each(|chord| self.keyboard.press(scancode as u32, chord))
+            }
+            _ => {}
+        }
+    }
+
     pub fn handle(&mut self, event: &Event) {
         match *event {
-            Event::KeyDown {
-                scancode: Some(scancode),
-                keycode: Some(keycode),
-                keymod,
-                repeat: false,
-                ..
-            } => {
-                self.last_key = Some(scancode);
-                if let Some(chord) = chord_for(
-                    self.family,
-                    keycode,
-                    keymod.intersects(Mod::LSHIFTMOD | Mod::RSHIFTMOD),
-                ) {
-                    self.keyboard.press(scancode as u32, chord);
-                }
+            Event::KeyDown { scancode: Some(scancode), keycode, keymod, repeat, .. } => {
+                self.key_down(keycode, scancode, keymod, repeat)
             }
-            // The layout knows best what was typed: Shift+2 may be `"` or `@`.
-            Event::TextInput { ref text, .. } => {
-                let typed = text
-                    .chars()
-                    .next()
-                    .filter(|typed| *typed != ' ')
-                    .and_then(|typed| Chord::typing_on(self.family, typed));
-                if let Some((scancode, chord)) = self.last_key.take().zip(typed) {
-                    self.keyboard.press(scancode as u32, chord);
-                }
-            }
+            Event::TextInput { ref text, .. } => self.text(text),
             Event::KeyUp { scancode: Some(scancode), .. } => {
                 self.last_key.take_if(|last| *last == scancode);
                 self.keyboard.release(scancode as u32);
@@ -107,17 +195,19 @@ impl Controls {
         }
     }
 
-    pub fn next_frame(&mut self, keys: &KeyboardState) -> Input {
+    pub fn next_frame(&mut self, keys: &KeyboardState) -> Controls {
         let is_down = |scancodes: &[Scancode]| {
             scancodes.iter().any(|scancode| keys.is_scancode_pressed(*scancode))
         };
         let is_shifted = is_down(&[Scancode::LShift, Scancode::RShift]);
         let shifts = [
             (is_shifted, Key::CAPS_SHIFT),
-            (is_down(&[Scancode::LAlt, Scancode::RCtrl]), Key::SYMBOL_SHIFT),
+            (is_down(&[Scancode::LAlt, Scancode::RCtrl]), self.symbol_shift()),
         ];
-        let shifts: Vec<Key> =
-            shifts.into_iter().filter_map(|(is_held, key)| is_held.then_some(key)).collect();
+        let shifts: Vec<Key> = shifts
+            .into_iter()
+            .filter_map(|(is_held, key)| (is_held && !self.is_editing).then_some(key))
+            .collect();
         let mut input = self.keyboard.next_frame(&shifts);
         let [up, down, left, right] =
             [Scancode::Up, Scancode::Down, Scancode::Left, Scancode::Right]
@@ -130,6 +220,16 @@ impl Controls {
             .iter_mut()
             .zip(&self.controllers)
             .for_each(|(joystick, controller)| *joystick = joystick_of(controller));
-        input.with(pads)
+        let mut input = input.with(pads);
+        if self.family == Family::Zx81 && !self.is_editing {
+            // It has no joystick, and its games use the keys that have arrows on them.
+            let Joystick { up, down, left, right, fire } = input.joysticks[0];
+            let held = [(left, '5'), (down, '6'), (up, '7'), (right, '8'), (fire, '0')]
+                .into_iter()
+                .filter(|key| key.0);
+            held.filter_map(|(_, label)| Key::labelled(label)).for_each(|key| input.press(key));
+        }
+        let (is_rewinding, is_hurrying) = (is_down(&[Scancode::F7]), is_down(&[Scancode::F8]));
+        Controls { input, commands: std::mem::take(&mut self.commands), is_rewinding, is_hurrying }
     }
 }

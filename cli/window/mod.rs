@@ -1,21 +1,28 @@
 //! The window. SDL scales the picture, by a whole number so that it stays crisp.
 
-mod banner;
+mod canvas;
 mod controls;
+mod help;
+mod inspector;
+mod layer;
+mod messages;
 mod speaker;
 
 use sdl2::event::{Event, WindowEvent};
 use sdl2::keyboard::Keycode;
 use sdl2::pixels::{Color, PixelFormatEnum};
 use sdl2::rect::Rect;
-use sdl2::render::{BlendMode, Texture, TextureCreator, WindowCanvas};
-use sdl2::video::{FullscreenType, WindowContext};
+use sdl2::render::{Texture, WindowCanvas};
+use sdl2::video::FullscreenType;
 use sdl2::{EventPump, hint};
-use tsdev_emulator::{Input, Machine, Picture};
+use tsdev_emulator::{Machine, Picture};
+use tsdev_live::Session;
+use tsdev_model::{Model, TS2068};
 
 use crate::console::Console;
-use crate::studio::{Banner, View};
-use controls::Controls;
+use crate::studio::{Banner, Controls, Inspection, Notice, Overlay, View};
+use controls::Host;
+use layer::{Layer, Textures};
 use speaker::Speaker;
 
 const WIDTH: u32 = Picture::WIDTH as u32;
@@ -24,17 +31,32 @@ const OPENING_SCALE: u32 = 3;
 
 pub struct Window {
     canvas: WindowCanvas,
-    textures: &'static TextureCreator<WindowContext>,
+    textures: Textures,
     picture: Texture<'static>,
-    banner: Option<Banner>,
-    /// The banner as drawn, and the window's width at the time.
-    banner_texture: Option<(Texture<'static>, u32)>,
+    model: &'static Model,
+    overlay: Overlay,
+    layers: Layers,
     /// What is in `picture` and on the screen. Drawing is skipped while nothing changes.
     shown: Picture,
     needs_drawing: bool,
     events: EventPump,
-    controls: Controls,
+    host: Host,
     speaker: Option<Speaker>,
+}
+
+/// Those that are drawn to a width have that with them.
+#[derive(Default)]
+struct Layers {
+    banner: Layer<(Banner, usize)>,
+    notice: Layer<(Notice, usize)>,
+    badge: Layer<String>,
+    help: Layer<&'static Model>,
+    inspector: Layer<Inspection>,
+}
+
+/// How wide the inspector is beside a picture of this height.
+fn inspector_width(height: u32) -> u32 {
+    inspector::WIDTH as u32 * (height / inspector::HEIGHT as u32).max(1)
 }
 
 impl Window {
@@ -76,17 +98,18 @@ impl Window {
             .map_err(|error| error.to_string())?;
         let speaker =
             Speaker::open(&sdl).map_err(|reason| console.note(format!("no sound: {reason}"))).ok();
-        let (events, controls) = (sdl.event_pump()?, Controls::new(&sdl));
+        let (events, host) = (sdl.event_pump()?, Host::new(&sdl, video.clipboard()));
         Ok(Window {
             canvas,
             textures,
             picture,
-            banner: None,
-            banner_texture: None,
+            model: &TS2068,
+            overlay: Overlay::default(),
+            layers: Layers::default(),
             shown: Picture::default(),
             needs_drawing: true,
             events,
-            controls,
+            host,
             speaker,
         })
     }
@@ -106,44 +129,93 @@ impl Window {
         let [red, green, blue] = Picture::rgb(self.shown.half_pixels().next().unwrap_or(0));
         self.canvas.set_draw_color(Color::RGB(red, green, blue));
         self.canvas.clear();
-        let (width, height) = self.canvas.output_size()?;
+        let (whole_width, height) = self.canvas.output_size()?;
+        let panel = self.overlay.inspection.as_ref().map_or(0, |_| inspector_width(height));
+        let width = whole_width.saturating_sub(panel).max(WIDTH);
         let scale = (width / WIDTH).min(height / HEIGHT).max(1);
         let place =
             Rect::from_center((width as i32 / 2, height as i32 / 2), WIDTH * scale, HEIGHT * scale);
         self.canvas.copy(&self.picture, None, place)?;
-        self.draw_banner(width)?;
+        self.draw_overlay(place, width, height)?;
         self.canvas.present();
         Ok(())
     }
 
-    fn draw_banner(&mut self, width: u32) -> Result<(), String> {
-        let (Some(banner), drawn) = (&self.banner, &mut self.banner_texture) else { return Ok(()) };
+    /// `width` is the window's, less the inspector.
+    fn draw_overlay(&mut self, picture: Rect, width: u32, height: u32) -> Result<(), String> {
+        let Window { canvas, overlay, layers, textures, model, .. } = self;
         let scale = (width / 480).max(1);
-        let (texture, _) = match drawn.take().filter(|(_, drawn_for)| *drawn_for == width) {
-            Some(kept) => drawn.insert(kept),
-            None => {
-                let image =
-                    banner::draw(banner, width.div_ceil(scale)).ok_or("the banner has no size")?;
-                let made = self.textures.create_texture_static(
-                    PixelFormatEnum::RGBA32,
-                    image.width(),
-                    image.height(),
-                );
-                let mut texture = made.map_err(|error| error.to_string())?;
-                texture
-                    .update(None, image.data(), image.width() as usize * 4)
-                    .map_err(|error| error.to_string())?;
-                texture.set_blend_mode(BlendMode::Blend);
-                drawn.insert((texture, width))
-            }
-        };
-        let size = texture.query();
-        self.canvas.copy(texture, None, Rect::new(0, 0, size.width * scale, size.height * scale))
+        let (room, mut top) = (width.div_ceil(scale) as usize, 0);
+        if let Some(banner) = overlay.build_error.clone().or_else(|| overlay.report.clone()) {
+            let (texture, across, down) =
+                layers
+                    .banner
+                    .of((banner, room), textures, |(it, room)| messages::banner(it, *room))?;
+            canvas.copy(texture, None, Rect::new(0, 0, across * scale, down * scale))?;
+            top = (down * scale) as i32;
+        }
+        if let Some(badge) = overlay.badge.clone() {
+            let (texture, across, down) =
+                layers.badge.of(badge, textures, |text| messages::badge(text))?;
+            canvas.copy(
+                texture,
+                None,
+                Rect::new(
+                    width as i32 - (across * scale) as i32,
+                    top,
+                    across * scale,
+                    down * scale,
+                ),
+            )?;
+        }
+        if let Some(notice) = overlay.notice.clone() {
+            let (texture, across, down) =
+                layers
+                    .notice
+                    .of((notice, room), textures, |(it, room)| messages::notice(it, *room))?;
+            canvas.copy(
+                texture,
+                None,
+                Rect::new(0, height as i32 - (down * scale) as i32, across * scale, down * scale),
+            )?;
+        }
+        if overlay.shows_help {
+            canvas.copy(
+                layers.help.of(model, textures, |model| help::draw(model))?.0,
+                None,
+                picture,
+            )?;
+        }
+        if let Some(inspection) = overlay.inspection.clone() {
+            let ([red, green, blue], panel) = (canvas::GROUND, inspector_width(height));
+            canvas.set_draw_color(Color::RGB(red, green, blue));
+            canvas.fill_rect(Rect::new(width as i32, 0, panel, height))?;
+            let (texture, across, down) =
+                layers.inspector.of(inspection, textures, inspector::draw)?;
+            canvas.copy(texture, None, Rect::new(width as i32, 0, panel, down * panel / across))?;
+        }
+        Ok(())
+    }
+
+    /// The window grows to hold the inspector, so that the picture keeps its size.
+    fn make_room_for_inspector(&mut self, is_shown: bool) {
+        let drawn_height = self.canvas.output_size().map_or(HEIGHT, |size| size.1).max(1);
+        let window = self.canvas.window_mut();
+        let (width, height) = window.size();
+        let panel = inspector_width(drawn_height) * height / drawn_height;
+        if window.fullscreen_state() == FullscreenType::Off {
+            let _ = window.set_size(
+                if is_shown { width + panel } else { width.saturating_sub(panel) },
+                height,
+            );
+        }
     }
 }
 
 impl View for Window {
-    fn input(&mut self) -> Option<Input> {
+    fn controls(&mut self, session: Option<&Session>) -> Option<Controls> {
+        self.model = session.map_or(self.model, |session| session.machine.model());
+        self.host.follow(self.model.dialect.family, session.is_some_and(Session::is_editing));
         for event in self.events.poll_iter() {
             match event {
                 Event::Quit { .. } | Event::Window { win_event: WindowEvent::Close, .. } => {
@@ -161,27 +233,29 @@ impl View for Window {
                 Event::Window { .. } => self.needs_drawing = true,
                 _ => {}
             }
-            self.controls.handle(&event);
+            self.host.handle(&event);
         }
-        Some(self.controls.next_frame(&self.events.keyboard_state()))
+        Some(self.host.next_frame(&self.events.keyboard_state()))
     }
 
-    fn show(&mut self, machine: Option<&mut Machine>) {
+    fn show(&mut self, machine: Option<&mut Machine>, overlay: &Overlay, is_audible: bool) {
         if let Some(machine) = machine {
             if let Some(picture) = machine.picture().filter(|picture| **picture != self.shown) {
                 self.shown.clone_from(picture);
                 self.needs_drawing = true;
             }
-            machine.enable_picture();
-            self.controls.family = machine.model().dialect.family;
-            self.speaker.iter_mut().for_each(|speaker| speaker.play(machine));
+            self.speaker
+                .iter_mut()
+                .filter(|_| is_audible)
+                .for_each(|speaker| speaker.play(machine));
+        }
+        if self.overlay != *overlay {
+            if self.overlay.inspection.is_some() != overlay.inspection.is_some() {
+                self.make_room_for_inspector(overlay.inspection.is_some());
+            }
+            (self.overlay, self.needs_drawing) = (overlay.clone(), true);
         }
         // A frame that fails to draw is tried again with the next.
         self.needs_drawing = self.needs_drawing && self.draw().is_err();
-    }
-
-    fn set_banner(&mut self, banner: Option<Banner>) {
-        (self.banner, self.banner_texture) = (banner, None);
-        self.needs_drawing = true;
     }
 }

@@ -17,7 +17,7 @@ macro_rules! costs {
 }
 
 costs! {
-    Statement EmptyStatement StatementEnd NextLine Jump JumpInLine LinePassed StatementSkipped
+    Statement EmptyStatement StatementEnd NextLine Jump JumpInLine LinePassed NearLinePassed StatementSkipped
     SearchLine SearchStatement SearchByte SearchNumber
     Expression Literal LiteralByte DefaultOperand Text TextByte QuotedText CheckedStep
     Negate Arithmetic Logic Comparison Join CompareStrings ComparedByte UsrOfString

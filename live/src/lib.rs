@@ -15,6 +15,7 @@ mod script;
 mod session;
 mod start;
 mod state;
+mod typist;
 mod zx81;
 
 pub use keyboard::Keyboard;
@@ -25,3 +26,4 @@ pub use script::Script;
 pub use session::{Cause, Ending, Event, Firmware, Landmark, Session};
 pub use start::{StartError, deck_blocks};
 pub use state::{Position, Value, Variable};
+pub use typist::Typist;

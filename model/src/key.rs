@@ -1,5 +1,6 @@
 //! The forty keys, and what to press to type a character.
 
+use crate::token::*;
 use crate::{Family, zx81};
 
 /// A position in the keyboard matrix.
@@ -16,6 +17,13 @@ const SYMBOLS: [(char, char); 26] = [
     ('(', '8'), (')', '9'), ('_', '0'), ('<', 'r'), ('>', 't'), (';', 'o'), ('"', 'p'),
     ('^', 'h'), ('-', 'j'), ('+', 'k'), ('=', 'l'), (':', 'z'), ('£', 'x'), ('?', 'c'),
     ('/', 'v'), ('*', 'b'), (',', 'n'), ('.', 'm'), ('`', 'x'),
+];
+
+/// And on the rest.
+#[rustfmt::skip]
+const KEYWORDS: [(u8, u8); 11] = [
+    (b'a', STOP), (b'd', STEP), (b'e', AT_LEAST), (b'f', TO), (b'g', THEN), (b'i', AT),
+    (b'q', AT_MOST), (b's', NOT), (b'u', OR), (b'w', UNEQUAL), (b'y', AND),
 ];
 
 impl Key {
@@ -44,6 +52,11 @@ impl Key {
     pub fn symbol(self) -> Option<char> {
         let label = char::from(self.label()?);
         SYMBOLS.iter().find(|(_, key)| *key == label).map(|(symbol, _)| *symbol)
+    }
+
+    /// The keyword that the key gives with SYMBOL SHIFT.
+    pub fn symbol_keyword(self) -> Option<u8> {
+        KEYWORDS.iter().find(|(key, _)| Some(*key) == self.label()).map(|(_, keyword)| *keyword)
     }
 
     pub fn half_row(self) -> u8 {

@@ -93,8 +93,13 @@ fn typing_at_input_on_the_original_rom() {
         );
         let typed: String =
             (0..random.usize(..16)).map(|_| keys[random.usize(..keys.len())]).collect();
-        let frames = typed.len() * 36 + typed.matches('\n').count() * 30 + 60;
-        compare(model, &source, &typed.replace('\n', "\n{WAIT 30}"), frames as u64)
+        let frames = typed.len() * 36 + typed.matches('\n').count() * 60 + 200;
+        compare(
+            model,
+            &source,
+            &format!("{{WAIT 60}}{}", typed.replace('\n', "\n{WAIT 60}")),
+            frames as u64,
+        )
     });
 }
 
@@ -115,7 +120,7 @@ fn saving_and_loading_on_the_original_rom() {
 #[test]
 #[ignore = "needs the ZX81 ROM in TSDEV_ROM_DIR"]
 fn damaged_lines_on_the_original_rom() {
-    let (model, dialect) = (TS1000.with_ram(2).unwrap(), TS1000.dialect);
+    let (model, dialect) = (&TS1000, TS1000.dialect);
     let mut prompt = Rig::original(model).start_fast("");
     prompt.run_to(Landmark::Editor).unwrap();
     for_seeds(20_000, |seed| {

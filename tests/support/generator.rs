@@ -48,7 +48,8 @@ impl Generator {
         choices[self.random.usize(..choices.len())].to_owned()
     }
 
-    /// Picks a form and fills its holes: `«n»` is a number, `«s»` a string, `«7»` a number up to 7.
+    /// Picks a form and fills its holes: `«n»` is a number, `«s»` a string, `«7»` a number up to 7,
+    /// and `«d»` one up to 4 that is never wild.
     pub(super) fn fill(&mut self, forms: &str, depth: u32) -> String {
         let (form, mut text) = (self.pick(forms), String::new());
         for (index, piece) in form.split(['«', '»']).enumerate() {
@@ -67,6 +68,7 @@ impl Generator {
                 ),
                 "g" => self.fill("¦¦«c»;¦«c»,«c»;", depth),
                 "p" => self.print_items(depth),
+                "d" => self.random.u8(..5).to_string(),
                 most => self.up_to(most.parse().unwrap(), depth),
             };
         }

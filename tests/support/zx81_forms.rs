@@ -26,7 +26,7 @@ pub fn numbers(roll: u32, wildness: u32) -> &'static str {
             "LEN («s»)¦CODE («s»)¦(«s»=«s»)¦(«s»<«s»)¦(«s»>=«s»)¦(«s»<>«s»)¦VAL \"«l»\"¦VAL \"A+2.5*B\"¦VAL STR$ («n»)"
         }
         860..930 => {
-            "PEEK (16518+«9»)¦PEEK (16438+«4»)¦PEEK (16396+«5»)¦PEEK 16418¦PEEK 16425¦USR 16514¦PEEK (PEEK 16396+256*PEEK 16397+«24»)"
+            "PEEK (16518+«d»)¦PEEK (16438+«d»)¦PEEK (16396+«d»)¦PEEK 16418¦PEEK 16425¦USR 16514¦PEEK (PEEK 16396+256*PEEK 16397+6*«d»)"
         }
         _ => {
             "SIN «n»¦COS «n»¦ATN «n»¦TAN «1»¦SQR ABS «n»¦LN (1+ABS «n»)¦EXP «9»¦ASN «1»¦ACS «1»¦«9»**«3»"
@@ -63,7 +63,7 @@ pub fn statements(roll: u32, wildness: u32, never_waits: bool) -> &'static str {
         660..760 => "PLOT «63»,«43»¦UNPLOT «63»,«43»¦PLOT «3»,40+«3»¦UNPLOT «3»,40+«3»",
         760..810 => "SCROLL",
         810..900 => {
-            "POKE 16518+«9»,«63»¦POKE 16507,-«255»¦RAND 1+«9999»¦DIM E(1+«30»)¦DIM E$(1+«5»,1+«9»)¦DIM F(2,1+«3»,2)"
+            "POKE 16518+«d»,«63»¦POKE 16507,-«255»¦RAND 1+«9999»¦DIM E(1+«30»)¦DIM E$(1+«5»,1+«9»)¦DIM F(2,1+«3»,2)"
         }
         900..930 => "CLS¦CLS¦LIST 9000",
         930..950 if never_waits => "LPRINT «p»¦LPRINT «p»¦COPY¦LLIST 9000¦FAST",

@@ -32,12 +32,6 @@ const BELOW_LETTERS: [u8; 26] = [
     FREE, BRIGHT, PAPER, b'\\', ATN, ON_ERR, SOUND, CIRCLE, IN, VAL_STRING, SCREEN, ATTR, INVERSE,
     OVER, OUT, RESET, ASN, VERIFY, STICK, MERGE, b']', FLASH, ACS, INK, b'[', BEEP,
 ];
-/// What SYMBOL SHIFT gives on the letters that carry no symbol.
-#[rustfmt::skip]
-const ON_LETTERS: [(u8, u8); 11] = [
-    (b'A', STOP), (b'D', STEP), (b'E', AT_LEAST), (b'F', TO), (b'G', THEN), (b'I', AT),
-    (b'Q', AT_MOST), (b'S', NOT), (b'U', OR), (b'W', UNEQUAL), (b'Y', AND),
-];
 // The legends of the digit keys, from 0 to 9.
 const BELOW_DIGITS: [u8; 10] = [FORMAT, DEF_FN, FN, LINE, OPEN, CLOSE, MOVE, ERASE, POINT, CAT];
 const ABOVE_DIGITS: [u8; 10] = [12, 7, CAPS_LOCK_KEY, 4, 5, 8, 10, 11, 9, GRAPHICS_KEY];
@@ -98,10 +92,9 @@ impl Basic<'_> {
     pub fn decode_key(&mut self, main: u8, shift: u8, mode: u8, is_keyword: bool) -> u8 {
         self.charge(Cost::KeyDecode);
         let (letter, digit) = (usize::from(main.wrapping_sub(b'A')), main.wrapping_sub(b'0'));
-        let symbol = Key::labelled(char::from(main.to_ascii_lowercase()))
-            .and_then(Key::symbol)
-            .and_then(charset::encode);
-        let keyword = ON_LETTERS.iter().find(|(key, _)| *key == main).map(|(_, keyword)| *keyword);
+        let key = Key::labelled(char::from(main.to_ascii_lowercase()));
+        let symbol = key.and_then(Key::symbol).and_then(charset::encode);
+        let keyword = key.and_then(Key::symbol_keyword);
         match (main, mode, shift) {
             (b'A'..=b'Z' | b'0'..=b'9', 0, SYMBOL_SHIFT) => symbol.or(keyword).unwrap_or(main),
             (b'A'..=b'Z', 0, _) if is_keyword => NEW + letter as u8,

@@ -129,6 +129,7 @@ impl Basic<'_> {
                 break;
             }
             self.charge(Cost::LinePassed);
+            self.charge_each(Cost::NearLinePassed, self.byte(address) == high(number));
             (before, address) = (address, address.wrapping_add(self.item_size(address)));
         }
         (address, before)

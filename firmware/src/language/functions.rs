@@ -61,9 +61,7 @@ impl Basic<'_> {
             ATTR => u16::from(self.attribute()?).into(),
             STICK => u16::from(self.stick()?).into(),
             CHR => return self.pop_byte().and_then(|code| self.push_bytes(&[code])),
-            STR if self.dialect.is_zx81() && self.flag(zx81::sysvar::PRINTER_IN_USE) => {
-                return self.zx81().misdirected_str();
-            }
+            STR if self.dialect.is_zx81() => return self.zx81().number_to_string(),
             STR => return self.number_to_string(),
             SCREEN => return self.screen_string(),
             INKEY if self.dialect.is_zx81() => return self.zx81().inkey(),
@@ -133,7 +131,7 @@ impl Basic<'_> {
         self.calculator.format(number)
     }
 
-    fn number_to_string(&mut self) -> Outcome {
+    pub fn number_to_string(&mut self) -> Outcome {
         let digits = self.pop_digits()?;
         self.charge_each(Cost::StrCharacter, digits.len() as u32);
         self.push_bytes(&self.dialect.own_codes(digits.as_bytes()))?;

@@ -3,10 +3,10 @@
 //! The editor is outside any statement, so it has nowhere to report to. A key that does not fit in
 //! memory is ignored.
 
-use tsdev_model::token;
 use tsdev_model::zx81::charset::*;
 use tsdev_model::zx81::sysvar::*;
 use tsdev_model::zx81::{Routine, keys};
+use tsdev_model::{Key, token};
 
 use super::screen::LEFT;
 use super::{Task, Zx81, keyboard};
@@ -52,12 +52,11 @@ impl Zx81<'_, '_> {
             self.set_byte(MODE, 0);
         }
         match mode {
+            keys::GRAPHICS if key == Key::ENTER => Some(keys::GRAPHICS),
             keys::GRAPHICS => keys::graphic(key, is_shifted),
-            keys::FUNCTION if !is_shifted => keys::function(key).or(keys::letter(key, false)),
+            keys::FUNCTION => keys::function(key),
             _ => keys::letter(key, is_shifted),
         }
-        .map(|code| if code == NEWLINE && mode == keys::GRAPHICS { keys::GRAPHICS } else { code })
-        .filter(|code| *code != keys::FUNCTION || mode != keys::FUNCTION)
     }
 
     pub fn edit_key(&mut self) {

@@ -3,11 +3,11 @@
 use tsdev_basic::grammar::Type;
 use tsdev_emulator::z80::{high, low, pair};
 use tsdev_model::zx81::Routine;
-use tsdev_model::zx81::charset::{NEWLINE, ZERO};
-use tsdev_model::zx81::sysvar::{DF_CC, MARGIN};
+use tsdev_model::zx81::charset::{NEWLINE, SPACE, ZERO};
+use tsdev_model::zx81::sysvar::{CH_ADD, DF_CC, MARGIN};
 use tsdev_model::{Report, Routine as Common, token};
 
-use super::print::number_codes;
+use super::print::{keyword_entry, number_codes};
 use super::{Task, Zx81, keyboard};
 use crate::cost::Cost;
 use crate::entry::{Answer, SPOILT, flags};
@@ -116,6 +116,16 @@ impl Zx81<'_, '_> {
                 cpu.hl = entry.unwrap_or(SPOILT);
                 cpu.de = entry.map_or(0, |entry| entry + 1 - keyboard::KEY_TABLE);
                 (cpu.a, cpu.f, cpu.bc) = (low(cpu.de), flags(key.is_some(), key.is_some()), SPOILT);
+            }
+            NextAddress | SetAddress => {
+                cpu.hl =
+                    if routine == SetAddress { cpu.hl } else { self.word(CH_ADD).wrapping_add(1) };
+                self.set_word(CH_ADD, cpu.hl);
+                (cpu.a, cpu.f) = (self.byte(cpu.hl), 0);
+            }
+            FindKeyword => {
+                let has_space_before = self.spell(cpu.a, false).0.first() == Some(&SPACE);
+                (cpu.bc, cpu.f) = (keyword_entry(cpu.a), flags(has_space_before, false));
             }
             BreakKey => cpu.f = flags(!self.is_break_pressed(), false),
             Debounce => self.forget_key(),

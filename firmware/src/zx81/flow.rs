@@ -13,21 +13,23 @@ use crate::language::STACK_MARKER;
 /// T_ADDR points into the original's syntax table. Its PLOT routine unplots if that is beyond PLOT.
 pub const AT_PLOT: u16 = 0x0C9B;
 pub const AT_UNPLOT: u16 = 0x0CA0;
-const GO_SUB_MARGIN: u16 = 0;
+/// From the end of the last line to the report, in T-states.
+const TO_STOP: u32 = 170;
 
 impl Zx81<'_, '_> {
     /// The moment at which the machine stack holds only GOSUBs, and we hold nothing.
     pub fn between_lines(&mut self) {
         self.abandon();
-        self.charge(Cost::NextLine);
         self.set_flag(PRINTER_IN_USE, false);
         self.set_flag(IN_INPUT, false);
         self.set_byte(X_PTR + 1, 0xC0);
         self.empty_workspace();
         let (line, stopped) = (self.word(NXTLIN), Exit::Jump(self.model.landmarks.stopped));
         if self.byte(ERR_NR) & 0x80 == 0 || !self.is_line(line) {
+            self.state.meter.exactly(TO_STOP);
             return self.exit(stopped);
         }
+        self.charge(Cost::NextLine);
         let number = self.line_number(line);
         self.set_word(PPC, number);
         if self.is_break_pressed() {
@@ -90,7 +92,7 @@ impl Zx81<'_, '_> {
         self.machine.push(after);
         self.push_error_return(on_error);
         self.pop_word().and_then(|line| self.go_to(line))?;
-        self.test_room(GO_SUB_MARGIN)
+        self.test_room(0)
     }
 
     pub fn return_from_go_sub(&mut self) -> Outcome {

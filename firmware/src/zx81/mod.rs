@@ -64,7 +64,10 @@ pub enum Task {
     PrintDigits(Number),
     /// Ends a comma, whose first space has been printed.
     EndField,
-    Tab(u8),
+    Tab {
+        column: u8,
+        is_passed: bool,
+    },
     /// These two go on listing at an address.
     ListLine(u16),
     ListText(u16),
@@ -126,7 +129,7 @@ impl Zx81<'_, '_> {
             Task::PrintText(length) => self.print_text(length),
             Task::PrintDigits(number) => self.print_digits(number)?,
             Task::EndField => self.end_field()?,
-            Task::Tab(column) => self.tab(column)?,
+            Task::Tab { column, is_passed } => self.tab(column, is_passed)?,
             Task::ListLine(address) => self.list_line(address),
             Task::ListText(address) => self.list_text(address),
             Task::Blank => self.blank_row()?,
@@ -149,10 +152,14 @@ impl Zx81<'_, '_> {
 }
 
 /// The data in the ROM that programs read, with its addresses.
-pub fn tables() -> [(u16, Vec<u8>); 2] {
+pub fn tables() -> [(u16, Vec<u8>); 3] {
     let shape = |code: u8| match charset::decode(code).and_then(ascii::encode) {
         Some(letter) if code > 10 => glyph(letter),
         _ => charset::graphic_shape(code),
     };
-    [(keyboard::KEY_TABLE, keyboard::table()), (FONT_START, (0..64).flat_map(shape).collect())]
+    [
+        (keyboard::KEY_TABLE, keyboard::table()),
+        (print::KEYWORD_TABLE, print::keyword_table()),
+        (FONT_START, (0..64).flat_map(shape).collect()),
+    ]
 }

@@ -3,9 +3,9 @@
 use tsdev_basic::Number;
 use tsdev_basic::grammar::Type;
 use tsdev_emulator::z80::{low, pair};
-use tsdev_model::token;
 use tsdev_model::zx81::charset::*;
 use tsdev_model::zx81::sysvar::*;
+use tsdev_model::{TS1000, token};
 
 use super::screen::{BEYOND, LEFT};
 use super::{Task, Zx81};
@@ -19,7 +19,36 @@ const BUFFER: u8 = low(PRBUFF);
 const BUFFER_END: u8 = BUFFER + 32;
 /// Marks the line that EDIT would fetch.
 const CURRENT_LINE: u8 = 18 | INVERSE;
+const FIRST_UNKNOWN: u8 = 67;
 const FIRST_SPACED_BEFORE: u8 = 216;
+
+/// Where programs find the keywords, each with its last letter inverted.
+pub const KEYWORD_TABLE: u16 = 0x0111;
+
+fn spelling(code: u8) -> &'static str {
+    let unknown = if code == QUOTE_IMAGE { "\"\"" } else { "?" };
+    token::spelling(TS1000.dialect.common(code), TS1000.dialect).unwrap_or(unknown)
+}
+
+/// The table starts with the `?` that serves every code that has no keyword.
+fn in_table_order() -> impl Iterator<Item = u8> {
+    [FIRST_UNKNOWN].into_iter().chain(QUOTE_IMAGE..=u8::MAX).chain(64..FIRST_UNKNOWN)
+}
+
+pub fn keyword_table() -> Vec<u8> {
+    let entry = |code: u8| {
+        let mut letters = TS1000.dialect.own_codes(spelling(code).as_bytes());
+        letters.last_mut().into_iter().for_each(|last| *last |= INVERSE);
+        letters
+    };
+    in_table_order().flat_map(entry).collect()
+}
+
+pub fn keyword_entry(code: u8) -> u16 {
+    let earlier =
+        in_table_order().take_while(|other| *other != code && !matches!(code, FIRST_UNKNOWN..128));
+    KEYWORD_TABLE + earlier.map(|other| spelling(other).len() as u16).sum::<u16>()
+}
 
 impl Zx81<'_, '_> {
     /// Prints a character or NEWLINE.
@@ -103,7 +132,11 @@ impl Zx81<'_, '_> {
     }
 
     /// STR$ works by printing, so within LPRINT its digits go to the printer and it gives nothing.
-    pub fn misdirected_str(&mut self) -> Outcome {
+    pub fn number_to_string(&mut self) -> Outcome {
+        self.set_flag(AFTER_SPACE, false);
+        if !self.flag(PRINTER_IN_USE) {
+            return self.0.number_to_string();
+        }
         self.print_value(Type::Number)?;
         self.push_bytes(&[])
     }
@@ -133,17 +166,14 @@ impl Zx81<'_, '_> {
         let (codes, ends_in_space) = self.spell(code, self.flag(AFTER_SPACE));
         self.charge(Cost::Token);
         self.charge_each(Cost::TokenLetter, codes.len() as u32);
-        let earlier = (QUOTE_IMAGE..=u8::MAX).chain(64..67).take_while(|other| *other != code);
-        let passed = earlier.map(|other| self.spell(other, true).0.len() as u32).sum::<u32>();
-        self.charge_each(Cost::TokenPassed, if matches!(code, 67..128) { 0 } else { passed });
+        self.charge_each(Cost::TokenPassed, keyword_entry(code) - KEYWORD_TABLE);
         self.then(ends_in_space.then_some(crate::task::Task::SetFlag(AFTER_SPACE, true)));
         self.print_codes(&codes);
     }
 
     /// A keyword's letters, with the spaces around it, and whether one of those ends it.
     pub fn spell(&self, code: u8, is_after_space: bool) -> (Vec<u8>, bool) {
-        let unknown = if code == QUOTE_IMAGE { "\"\"" } else { "?" };
-        let word = token::spelling(self.dialect.common(code), self.dialect).unwrap_or(unknown);
+        let word = spelling(code);
         let is_word = word.starts_with(char::is_alphabetic);
         let before = is_word && code >= FIRST_SPACED_BEFORE && !is_after_space;
         let after = is_word && code > QUOTE_IMAGE;
@@ -171,17 +201,21 @@ impl Zx81<'_, '_> {
     pub fn print_tab(&mut self) -> Outcome {
         self.charge(Cost::Tab);
         let column = self.pop_byte()? % 32;
-        self.next([Task::Tab(column)]);
-        if self.flag(PRINTER_IN_USE) && BUFFER + column < self.byte(PR_CC) & 0x7F {
+        // The original checks the screen's row even for the printer, by how far it has to move.
+        let ahead = match self.flag(PRINTER_IN_USE) {
+            true => (BUFFER + column).checked_sub(self.byte(PR_CC) & 0x7F),
+            false => Some(column),
+        };
+        let is_passed = ahead.is_some_and(|ahead| ahead.wrapping_add(self.position().1) < LEFT);
+        self.next([Task::Tab { column, is_passed }]);
+        if ahead.is_none() {
             self.flush_printer();
         }
         Ok(())
     }
 
-    pub fn tab(&mut self, wanted: u8) -> Outcome {
-        let (line, column) = self.position();
-        let is_passed = wanted.wrapping_add(column) < LEFT && !self.flag(PRINTER_IN_USE);
-        self.move_to(line.wrapping_sub(1 + u8::from(is_passed)), wanted)?;
+    pub fn tab(&mut self, column: u8, is_passed: bool) -> Outcome {
+        self.move_to(self.position().0.wrapping_sub(1 + u8::from(is_passed)), column)?;
         self.set_flag(AFTER_SPACE, true);
         Ok(())
     }

@@ -30,7 +30,9 @@ impl Zx81<'_, '_> {
             self.set_word(OLDPPC, line.wrapping_add((report == Report::STOP).into()));
         }
         let text = [vec![ZERO.wrapping_add(report.0), SLASH], number_codes(line, false)].concat();
-        let _ = self.write_rows(1, &text);
+        if let Err(second) = self.write_rows(1, &text) {
+            self.set_byte(ERR_NR, second.err_nr());
+        }
         self.empty_prompt();
         self.go_to_landmark(|marks| marks.report_printed);
     }

@@ -112,6 +112,8 @@ fn count(matching: &Matching, changes: &mut Changes) -> Result<(), Refusal> {
     let added =
         (0..backward.len()).filter(|to| backward[*to].is_none() && is_real(new, *to)).count();
     let edited = pairs().filter(|(_, to)| matching.is_changed(*to)).count();
+    let first_edit = (0..backward.len()).find(|to| matching.is_changed(*to) && is_real(new, *to));
+    changes.first_edit = first_edit.and_then(|to| new.statements[to].span);
     let replaced = added.min(removed);
     (changes.edited, changes.added, changes.removed) =
         (edited + replaced, added - replaced, removed - replaced);

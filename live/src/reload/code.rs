@@ -77,6 +77,11 @@ pub fn note_changes(old: &Version, new: &Version, changes: &mut Changes) {
         *if is_code[usize::from(address)] { &mut changes.code } else { &mut changes.graphics } =
             true;
     }
+    let is_edited =
+        |at: &&Placement| addresses(at).any(|address| old.byte(address) != new.byte(address));
+    changes.first_edit = changes
+        .first_edit
+        .or_else(|| new.build.placements.iter().find(is_edited).map(|at| at.span));
     changes.code |= is_code != coverage(old);
 }
 

@@ -142,7 +142,7 @@ impl Outlook<'_> {
         let (soon, ever) = (reach(new, self.after, &loop_ends), from_start(new));
         let is_passed = |index: usize| match new.statements[index].keyword {
             REM | DEF_FN | tsdev_model::charset::ENTER => false,
-            DATA => new.statements[index].bytes.start < read,
+            DATA => self.matching.first_difference(index) < read,
             _ => !soon.statements[index] && ever[index] && !except.contains(&index),
         };
         let mut edited = (0..new.statements.len()).filter(|index| self.matching.is_changed(*index));

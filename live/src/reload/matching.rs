@@ -109,6 +109,13 @@ impl<'a> Matching<'a> {
             .is_none_or(|old| self.old.statements[old].text != self.new.statements[new].text)
     }
 
+    /// The offset at which a new statement's bytes begin to differ from its old self's.
+    pub fn first_difference(&self, new: usize) -> usize {
+        let old = self.backward[new].map_or(&[][..], |old| self.old.bytes_of(old));
+        let same = old.iter().zip(self.new.bytes_of(new)).take_while(|(old, new)| old == new);
+        self.new.statements[new].bytes.start + same.count()
+    }
+
     /// Every statement, old or new, that an edit has touched.
     pub fn touched(&self) -> impl Iterator<Item = &'a Statement> {
         let old = self.old.statements.iter().zip(&self.forward);

@@ -41,6 +41,8 @@ pub struct Changes {
     pub renumbered: bool,
     pub code: bool,
     pub graphics: bool,
+    /// The first statement that is new or edited.
+    pub first_edit: Option<Span>,
     /// New variables whose LET or DIM was run, because the program had already passed it.
     pub initialised: Vec<String>,
     /// The first edit that the program has passed and is not coming back to.

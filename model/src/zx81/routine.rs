@@ -19,6 +19,8 @@ macro_rules! routines {
 }
 
 routines! {
+    NextAddress "CH_ADD_1" 0x0049,
+    SetAddress "TEMP_PTR2" 0x004D,
     RestoreMode "SLOW_FAST" 0x0207,
     SaveAndSync "DISPLAY_SYNC" 0x0220,
     Frame "DISPLAY_1" 0x0229,
@@ -39,6 +41,7 @@ routines! {
     Copy "COPY" 0x0869,
     PrintAt "PRINT_AT" 0x08F5,
     SetPosition "LOC_ADDR" 0x0918,
+    FindKeyword "TOKEN_ADD" 0x0975,
     MakeRoom "MAKE_ROOM" 0x099E,
     LineAddress "LINE_ADDR" 0x09D8,
     NextItem "NEXT_ONE" 0x09F2,

@@ -1,0 +1,174 @@
+//! What the inspector shows of a running program.
+
+use std::ops::Range;
+
+use tsdev_basic::Number;
+use tsdev_basic::number::Calculator;
+use tsdev_live::{Position, Session, Value, Variable, Version};
+use tsdev_model::{Dialect, Model, Span, charset, sysvar, zx81};
+
+use super::view::excerpt;
+
+/// More of a value than the panel has room for.
+const ELEMENT_LIMIT: usize = 32;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Inspection {
+    pub place: String,
+    /// The running statement's line, and its part of that.
+    pub source: Option<(String, Range<usize>)>,
+    pub variables: Vec<(String, String)>,
+    /// The latest first.
+    pub go_subs: Vec<String>,
+    pub registers: Vec<(&'static str, u16)>,
+    /// Where PC is.
+    pub label: String,
+    pub udgs: Vec<[u8; 8]>,
+    /// All of RAM, in order.
+    pub memory: Vec<(&'static str, usize)>,
+}
+
+fn number(value: Number, dialect: Dialect) -> String {
+    Calculator::new(dialect).format(value).unwrap_or_else(|_| value.to_f64().to_string())
+}
+
+fn text(codes: &[u8], dialect: Dialect) -> String {
+    let codes = &codes[..codes.len().min(ELEMENT_LIMIT)];
+    let spell = |code: &u8| match *code {
+        charset::FIRST_UDG..=charset::LAST_UDG => format!("\\{}", charset::udg_letter(*code)),
+        _ => charset::decode(*code).unwrap_or('?').to_string(),
+    };
+    let shown = if dialect.is_zx81() {
+        zx81::charset::show(codes)
+    } else {
+        codes.iter().map(spell).collect()
+    };
+    format!("\"{shown}\"")
+}
+
+fn variable(Variable { name, value, .. }: &Variable, dialect: Dialect) -> (String, String) {
+    let array = |sizes: &[u16]| {
+        format!("{name}({})", sizes.iter().map(u16::to_string).collect::<Vec<_>>().join(","))
+    };
+    match value {
+        Value::Number(value) => (name.clone(), number(*value, dialect)),
+        Value::Loop { value, limit, .. } => {
+            (name.clone(), format!("{} to {}", number(*value, dialect), number(*limit, dialect)))
+        }
+        Value::String(codes) => (name.clone(), text(codes, dialect)),
+        Value::Characters { sizes, elements } => (array(sizes), text(elements, dialect)),
+        Value::Numbers { sizes, elements } => {
+            let shown =
+                elements.iter().take(ELEMENT_LIMIT / 2).map(|value| number(*value, dialect));
+            (array(sizes), shown.collect::<Vec<_>>().join(" "))
+        }
+    }
+}
+
+/// The nearest name at or before PC, among the project's labels or else the ROM's routines.
+fn label(session: &Session, version: Option<&Version>) -> String {
+    let (pc, model) = (session.machine.cpu.pc, session.machine.model());
+    let build =
+        version.map(|version| &version.build).filter(|build| build.locate_code(pc).is_some());
+    let nearest = match build {
+        Some(build) => {
+            let labels = build
+                .symbols
+                .iter()
+                .filter_map(|(name, value)| Some((u16::try_from(*value).ok()?, name.as_str())));
+            labels
+                .filter(|(address, _)| *address <= pc && build.locate_code(*address).is_some())
+                .max()
+        }
+        None if pc >= 0x4000 => return "RAM".to_owned(),
+        None => model
+            .symbols()
+            .map(|(name, address)| (address, name))
+            .filter(|(address, _)| (*address..address.saturating_add(64)).contains(&pc))
+            .max(),
+    };
+    match nearest {
+        Some((address, name)) if address == pc => name.to_owned(),
+        Some((address, name)) => format!("{name}+{}", pc - address),
+        None => if pc < 0x4000 { "ROM" } else { "RAM" }.to_owned(),
+    }
+}
+
+fn memory(session: &Session) -> Vec<(&'static str, usize)> {
+    let (machine, model) = (&session.machine, session.machine.model());
+    let at = |variable: u16| usize::from(machine.peek_word(variable));
+    let (program, shared) = (session.program_range(), model.shared);
+    let free_end = if model.fixed_stack.is_some() { at(shared.ramtop) } else { at(shared.err_sp) };
+    let ends = [
+        ("system", program.start.into()),
+        ("BASIC", program.end.into()),
+        ("screen", at(shared.vars)),
+        ("data", at(shared.stkend)),
+        ("free", free_end),
+        ("top", model.ram_end()),
+    ];
+    let mut start = 0x4000;
+    let part = |(name, end): (&'static str, usize)| {
+        let end = end.clamp(start, model.ram_end());
+        (name, end - std::mem::replace(&mut start, end))
+    };
+    ends.into_iter().map(part).filter(|(_, size)| *size > 0).collect()
+}
+
+impl Inspection {
+    pub fn of(session: &Session, version: Option<&Version>) -> Inspection {
+        let (machine, cpu, dialect) =
+            (&session.machine, &session.machine.cpu, session.machine.model().dialect);
+        let locate = |at: Position| -> Option<(Span, &Version)> {
+            Some((
+                version?.build.locate(&session.line_bytes(at.line), at.line, at.statement)?,
+                version?,
+            ))
+        };
+        let name = |at: Position| match locate(at) {
+            Some((span, version)) => {
+                let file = version.sources.file(span.file);
+                let name = file.path.file_name().unwrap_or_default().to_string_lossy();
+                format!("{name}:{}", file.position(span.start).0)
+            }
+            None => format!("line {}", at.line),
+        };
+        let listed = |at: Position| {
+            let text = tsdev_basic::list_line(session.line_bytes(at.line).get(4..)?, dialect);
+            Some((text, 0..0))
+        };
+        let caller = |at: Position| {
+            let statement = locate(at)
+                .map(|(span, version)| &version.sources.file(span.file).text[span.range()]);
+            format!("{} {}", name(at), statement.unwrap_or_default())
+        };
+        let position = session.position();
+        let udgs = machine.peek_bytes(
+            machine.peek_word(sysvar::UDG),
+            if dialect.is_zx81() { 0 } else { Model::UDG_COUNT as u16 * 8 },
+        );
+        Inspection {
+            place: position.map_or("the prompt".to_owned(), name),
+            source: position.and_then(|at| {
+                locate(at)
+                    .map(|(span, version)| excerpt(span, &version.sources))
+                    .or_else(|| listed(at))
+            }),
+            variables: session.variables().iter().map(|it| variable(it, dialect)).collect(),
+            go_subs: session.go_subs().into_iter().take(ELEMENT_LIMIT).map(caller).collect(),
+            registers: vec![
+                ("AF", cpu.af()),
+                ("BC", cpu.bc),
+                ("DE", cpu.de),
+                ("HL", cpu.hl),
+                ("IX", cpu.ix),
+                ("IY", cpu.iy),
+                ("SP", cpu.sp),
+                ("PC", cpu.pc),
+            ],
+            label: label(session, version),
+            udgs: udgs.as_chunks().0.to_vec(),
+            memory: memory(session),
+        }
+    }
+}

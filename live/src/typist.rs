@@ -1,0 +1,78 @@
+//! Typing into the machine's editor, at a pace at which it misses nothing.
+//!
+//! The ZX81's editor ignores the keyboard while it redraws, for seconds after NEWLINE. So keys wait
+//! in a queue, and the caller runs the machine flat out until it is empty.
+
+use std::collections::VecDeque;
+
+use tsdev_emulator::Input;
+use tsdev_model::{Chord, Family, Key, sysvar};
+
+use crate::Session;
+use crate::prompt::Prompt;
+
+const HELD_FRAMES: u32 = 3;
+/// The most that is taken from one paste.
+const QUEUE_LIMIT: usize = 50_000;
+
+/// How many frames the editor may need after a key.
+fn rest_after(key: Key, family: Family) -> u32 {
+    match (family, key == Key::ENTER) {
+        (Family::Spectrum, false) => 10,
+        (Family::Spectrum, true) => 100,
+        (Family::Zx81, false) => 40,
+        (Family::Zx81, true) => 400,
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Typist {
+    queue: VecDeque<Chord>,
+    /// How long the first in the queue has been down.
+    held: u32,
+    /// Frames until the machine is ready for another.
+    resting: u32,
+}
+
+impl Typist {
+    pub fn press(&mut self, chord: Chord) {
+        self.queue.extend(Some(chord).filter(|_| self.queue.len() < QUEUE_LIMIT));
+    }
+
+    /// Gives the first character that the keyboard lacks, and types nothing if there is one.
+    pub fn paste(&mut self, text: &str, family: Family) -> Result<(), char> {
+        let text = text.replace("\r\n", "\n").replace('\t', " ");
+        let chords: Result<Vec<Chord>, char> = text
+            .chars()
+            .map(|character| Chord::typing_on(family, character).ok_or(character))
+            .collect();
+        chords?.into_iter().for_each(|chord| self.press(chord));
+        Ok(())
+    }
+
+    pub fn is_busy(&self) -> bool {
+        !self.queue.is_empty()
+    }
+
+    pub fn next_frame(&mut self, family: Family) -> Input {
+        let mut input = Input::default();
+        self.resting = self.resting.saturating_sub(1);
+        if let Some(chord) = self.queue.front().copied().filter(|_| self.resting == 0) {
+            chord.keys().for_each(|key| input.press(key));
+            self.held += 1;
+            if self.held == HELD_FRAMES {
+                self.queue.pop_front();
+                (self.held, self.resting) = (0, rest_after(chord.key, family));
+            }
+        }
+        input
+    }
+}
+
+impl Session {
+    /// Whether keys go to a line that is being typed, rather than to a program.
+    pub fn is_editing(&self) -> bool {
+        let flag = sysvar::Flag { address: self.machine.model().shared.flagx, ..sysvar::IN_INPUT };
+        self.prompt == Prompt::Open || self.machine.peek(flag.address) & flag.mask != 0
+    }
+}

@@ -1,0 +1,301 @@
+//! Random edits at random frames of random programs. `TSDEV_SEED=n` tries one and prints it.
+//!
+//! A program is a tree of loops, calls and sums that always ends at its STOP. Every edit leaves it
+//! such a program, so any other report is one that the edited program could not give by itself.
+
+use fastrand::Rng;
+use tsdev_live::{Reload, Value};
+
+use crate::support::assert_none_failed;
+use crate::{Game, Rig};
+
+/// For each model, which makes over 2,000 for each firmware.
+const EDITS: usize = 700;
+const EDITS_IN_A_RUN: usize = 4;
+const ROUTINES: usize = 3;
+
+#[derive(Clone)]
+enum Item {
+    Plain(String),
+    For(char, Vec<Item>),
+    /// Jumped over when its test holds.
+    Skipped(usize, String, Vec<Item>),
+}
+
+#[derive(Clone)]
+struct Program {
+    /// The main loop's body, and then each subroutine's.
+    bodies: Vec<Vec<Item>>,
+    /// The order in which the subroutines are written.
+    order: Vec<usize>,
+    variables: Vec<String>,
+    data: Vec<u8>,
+    /// How many `inc bc` the machine code has.
+    code: usize,
+    /// These three change no meaning.
+    first_line: usize,
+    remarks: u64,
+    joins: u64,
+}
+
+struct Maker {
+    random: Rng,
+    is_zx81: bool,
+    labels: usize,
+}
+
+impl Maker {
+    /// A subroutine calls only later ones, and has loop variables of its own.
+    fn item(&mut self, program: &Program, body: usize, depth: usize) -> Item {
+        let [a, b] = [(); 2].map(|()| self.random.choice(&program.variables).unwrap().clone());
+        let number = self.random.u8(1..9);
+        let items = |maker: &mut Maker| {
+            (0..maker.random.usize(1..3)).map(|_| maker.item(program, body, depth + 1)).collect()
+        };
+        Item::Plain(match self.random.u8(..12) {
+            0 | 1 if depth < 2 => {
+                return Item::For(char::from(b'I' + (body * 2 + depth) as u8), items(self));
+            }
+            2 if depth < 2 => {
+                self.labels += 1;
+                return Item::Skipped(self.labels, format!("{a}>{b}"), items(self));
+            }
+            3 | 4 if body < ROUTINES => {
+                format!("GO SUB @r{}", self.random.usize(body + 1..=ROUTINES))
+            }
+            5 => format!("IF {a}<{b} THEN LET {a}={a}+{number}"),
+            6 => format!("LET T({number})={a}+LEN A$"),
+            7 => format!("LET A$=A$(2 TO )+\"{number}\""),
+            8 if !self.is_zx81 => format!("RESTORE @data|READ {a}|READ {b}"),
+            9 => format!("LET {a}=USR @f"),
+            _ => format!("LET {a}=INT (({a}+{b})/2)+{number}"),
+        })
+    }
+
+    fn program(&mut self) -> Program {
+        let (variables, order) =
+            (["A", "B", "SCORE"].map(String::from).into(), (1..=ROUTINES).collect());
+        let mut program = Program {
+            bodies: vec![],
+            order,
+            variables,
+            data: vec![1, 2],
+            code: 1,
+            first_line: 10,
+            remarks: 0,
+            joins: self.random.u64(..),
+        };
+        for body in 0..=ROUTINES {
+            let items =
+                (0..self.random.usize(2..5)).map(|_| self.item(&program, body, 0)).collect();
+            program.bodies.push(items);
+        }
+        program
+    }
+
+    fn harmless_edit(&mut self, program: &mut Program) {
+        match self.random.u8(..4) {
+            0 => program.first_line = self.random.usize(5..3000),
+            1 => program.remarks = self.random.u64(..) & self.random.u64(..),
+            2 => program.joins = self.random.u64(..),
+            _ => self.random.shuffle(&mut program.order),
+        }
+    }
+
+    fn edit(&mut self, program: &mut Program) {
+        let (body, kind) = (self.random.usize(..=ROUTINES), self.random.u8(..10));
+        match kind {
+            0 => program.variables.push(format!("V{}", program.variables.len())),
+            1 => program.data = (0..self.random.usize(2..6)).map(|_| self.random.u8(..)).collect(),
+            2 => program.code = self.random.usize(..6),
+            3 => self.harmless_edit(program),
+            _ => {}
+        }
+        let (copy, mut items, mut depth) = (program.clone(), &mut program.bodies[body], 0);
+        let mut at = self.random.usize(..=items.len());
+        while matches!(items.get(at), Some(Item::For(..) | Item::Skipped(..))) && self.random.bool()
+        {
+            let (Item::For(_, inner) | Item::Skipped(_, _, inner)) = &mut items[at] else {
+                unreachable!()
+            };
+            (items, depth) = (inner, depth + 1);
+            at = self.random.usize(..=items.len());
+        }
+        let end = (at + 1).min(items.len());
+        match kind {
+            4 | 5 => drop(items.drain(at..end)),
+            6 | 7 => drop(items.splice(at..end, [self.item(&copy, body, depth)])),
+            8 if depth < 2 && matches!(items.get(at), Some(Item::Plain(_))) => {
+                items[at] =
+                    Item::For(char::from(b'I' + (body * 2 + depth) as u8), vec![items[at].clone()])
+            }
+            _ => items.insert(at, self.item(&copy, body, depth)),
+        }
+    }
+}
+
+fn flatten(items: &[Item], lines: &mut Vec<String>) {
+    for item in items {
+        match item {
+            Item::Plain(text) => lines.extend(text.split('|').map(String::from)),
+            Item::For(letter, inner) => {
+                lines.push(format!("FOR {letter}=1 TO 2"));
+                flatten(inner, lines);
+                lines.push(format!("NEXT {letter}"));
+            }
+            Item::Skipped(label, test, inner) => {
+                lines.push(format!("IF {test} THEN GO TO @s{label}"));
+                flatten(inner, lines);
+                lines.push(format!("@s{label}: REM"));
+            }
+        }
+    }
+}
+
+impl Program {
+    fn text(&self, is_zx81: bool, place: &str) -> String {
+        let mut lines = vec![if is_zx81 { "FAST" } else { "CLS" }.to_owned()];
+        lines.extend(self.variables.iter().map(|name| format!("LET {name}=1")));
+        lines.extend(
+            ["DIM T(9)", "LET A$=\"ABC\"", "LET ROUND=0", "@main: LET ROUND=ROUND+1"]
+                .map(String::from),
+        );
+        flatten(&self.bodies[0], &mut lines);
+        lines.extend(["IF ROUND<3 THEN GO TO @main", "STOP"].map(String::from));
+        for routine in &self.order {
+            lines.push(format!("@r{routine}: LET U={routine}"));
+            flatten(&self.bodies[*routine], &mut lines);
+            lines.push("RETURN".to_owned());
+        }
+        let data: Vec<String> = self.data.iter().map(u8::to_string).collect();
+        lines.extend((!is_zx81).then(|| format!("@data: DATA {}", data.join(","))));
+        let mut text = format!("{} REM", self.first_line);
+        for (index, (line, before)) in
+            lines.iter().zip([&"REM".to_owned()].into_iter().chain(&lines)).enumerate()
+        {
+            let (bit, ends_line) =
+                (1 << (index % 64), before.contains("REM") || before.contains("IF "));
+            text += match () {
+                _ if self.remarks & bit != 0 => "\nREM NOTE\n",
+                _ if self.joins & bit != 0 && !is_zx81 && !ends_line && !line.starts_with('@') => {
+                    ": "
+                }
+                _ => "\n",
+            };
+            text += line;
+        }
+        let code = " inc bc\n".repeat(self.code);
+        format!("{text}\n--- {place}\nf: ld bc,(total)\n{code} ld (total),bc\n ret\ntotal: dw 0\n")
+    }
+}
+
+/// What is wrong with memory, which must hold exactly the new program and then whole variables.
+fn corruption(game: &Game) -> Option<&'static str> {
+    let (machine, range) = (&game.session.machine, game.session.program_range());
+    let build = &game.tracker.version()?.build;
+    let (stored, built) =
+        (machine.peek_bytes(range.start, range.len() as u16), build.program.bytes());
+    let is_total = |offset: usize| {
+        (i64::from(range.start) + offset as i64 - build.symbols["total"]) as u64 <= 1
+    };
+    let end = game.session.variables().last().map(|last| {
+        last.address
+            + match &last.value {
+                Value::String(codes) | Value::Characters { elements: codes, .. } => {
+                    codes.len() as u16
+                }
+                Value::Loop { .. } => 18 - u16::from(build.model.dialect.is_zx81()),
+                _ => last.numbers().len() as u16 * 5,
+            }
+    });
+    let marker = machine.peek_word(build.model.shared.e_line) - 1;
+    if stored.len() != built.len()
+        || (0..built.len()).any(|at| stored[at] != built[at] && !is_total(at))
+    {
+        Some("the program is not the build's")
+    } else {
+        (end != Some(marker) || machine.peek(marker) != 0x80).then_some("the variables are broken")
+    }
+}
+
+/// Gives how many edits were made, and how many of those kept state.
+fn run(rig: Rig, seed: u64) -> Result<(usize, usize), String> {
+    let is_zx81 = rig.model.dialect.is_zx81();
+    let mut maker = Maker { random: Rng::with_seed(seed), is_zx81, labels: 0 };
+    let (mut program, is_harmless) = (maker.program(), seed % 3 == 0);
+    let place = ["asm", "rem"][seed as usize % 2];
+    let mut game = Game::start(rig, &program.text(is_zx81, place));
+    let mut untouched = game.clone();
+    untouched
+        .play(50_000)
+        .filter(|ending| !ending.is_error())
+        .ok_or("the program fails by itself")?;
+    let (length, mut made, mut kept) = (untouched.session.frames() as usize, 0, 0);
+    let mut ending = game.play(if is_zx81 { 2 } else { 0 });
+    while made < EDITS_IN_A_RUN && ending.is_none() {
+        ending = game.play(maker.random.usize(1..=length / EDITS_IN_A_RUN + 1));
+        if ending.is_some() {
+            break;
+        }
+        let (text, mut copy) = (program.text(is_zx81, place), game.clone());
+        if !matches!(game.save(&text), Reload::Kept(changes) if changes == Default::default())
+            || game.state() != copy.state()
+        {
+            return Err("an identical build changes something".into());
+        }
+        let mut original = game.clone();
+        if original.play(3) != copy.play(3) || original.state() != copy.state() {
+            return Err("a copy goes on differently".into());
+        }
+        if is_harmless {
+            maker.harmless_edit(&mut program)
+        } else {
+            maker.edit(&mut program)
+        }
+        let reload = game.save(&program.text(is_zx81, place));
+        if std::env::var_os("TSDEV_SEED").is_some() {
+            println!(
+                "{text}\nat {:?} in {:?}: {reload:?}\n{}",
+                copy.session.position(),
+                copy.session.go_subs(),
+                program.text(is_zx81, place)
+            );
+        }
+        made += 1;
+        match reload {
+            Reload::Restart(reason) if is_harmless => {
+                return Err(format!("it restarts, since {reason}"));
+            }
+            Reload::Restart(_) => game = Game::start(rig, &program.text(is_zx81, place)),
+            _ => kept += 1,
+        }
+    }
+    let ending = ending.or_else(|| game.play(50_000)).ok_or("it does not end")?;
+    if !ending.report().is_some_and(|report| report.starts_with('9')) {
+        Err(format!("it ends with {ending:?}"))
+    } else if is_harmless && game.values() != untouched.values() {
+        Err(format!("it ends with {:?}, not {:?}", game.values(), untouched.values()))
+    } else {
+        corruption(&game).map_or(Ok((made, kept)), |problem| Err(problem.into()))
+    }
+}
+
+fn random_edits(rig: Rig) {
+    let number = |name: &str| std::env::var(name).ok().map(|value| value.parse::<u64>().unwrap());
+    let (mut made, mut kept, mut failures) = (0, 0, Vec::new());
+    let wanted = number("TSDEV_SEEDS").map_or(EDITS, |count| count as usize);
+    for seed in number("TSDEV_SEED").map_or(0..u64::MAX, |seed| seed..seed + 1) {
+        match run(rig, seed + rig.model.index() as u64 * 1_000_000) {
+            Ok(counts) => (made, kept) = (made + counts.0, kept + counts.1),
+            Err(problem) => failures.push(format!("seed {seed}: {problem}")),
+        }
+        if made >= wanted || failures.len() > 12 {
+            break;
+        }
+    }
+    println!("{kept} of {made} edits kept state");
+    assert_none_failed(&failures, made);
+    assert!(kept * 10 >= made * 9);
+}
+
+for_each_rig!(random_edits);
