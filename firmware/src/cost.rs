@@ -25,7 +25,7 @@ costs! {
     FetchNumber FetchText Subscript Slice SliceBound
     AssignNumber AssignText AssignSlice NewVariable CopiedByte
     Workspace MakeRoom Reclaim ReclaimedByte MovedByte
-    FindFunction FunctionPassed ParameterFound Argument CallFunction ReadItem Dimension DimByte ForNew
+    FindFunction FunctionPassed ParameterFound Argument CallFunction ReadItem Dimension ForNew
     OpenStream PrintValue PrintPosition ColourItem PermanentColour BeginGraphics
     Put Cell BlockShape Token TokenPassed NewLine Control Fill StrCharacter ScreenGlyph
     ClearRow Scroll ScrollRow ListLine ListByte

@@ -125,7 +125,7 @@ impl Basic<'_> {
             if name.kind == Kind::String { self.dialect.own(b' ') } else { 0 },
         );
         self.insert(self.variables_end(), &array)?;
-        self.state.meter.block_work(Cost::DimByte, data_size.into(), self.variables_end());
+        self.state.meter.block_work(Cost::MovedByte, data_size.into(), self.variables_end());
         Ok(())
     }
 }

@@ -33,6 +33,7 @@ impl Zx81<'_, '_> {
         self.set_word(D_FILE, PROGRAM_START);
         self.set_word(VARS, PROGRAM_START + EMPTY_DISPLAY_SIZE as u16);
         self.set_byte(ERR_NR, 0xFF);
+        self.set_word(LAST_K, 0xFFFF);
         self.set_flag(SLOW_WANTED, true);
         self.clear();
         self.empty_prompt();

@@ -36,12 +36,12 @@ pub fn between_statements(
     replacement.iter().try_for_each(|replacement| replacement.check_hooks(session))?;
     check_stack(session)?;
     let (old_listing, new_listing) = running_listings(session, basic, new)?;
-    let matching = Matching::new(old_listing, new_listing);
-    count(&matching, changes)?;
     let is_main = std::ptr::eq(old_listing, &basic.listings[0]);
     let labels = basic.build.labels.iter().filter(|_| is_main);
-    let labelled = labels.filter_map(|(name, old)| Some((*old, *new.build.labels.get(name)?)));
-    let mover = Mover { matching: &matching, labelled: labelled.collect() };
+    let labelled = labels.filter_map(|(name, old)| Some((*old, *new.build.labels.get(name)?))).collect();
+    let matching = Matching::new(old_listing, new_listing, &labelled);
+    count(&matching, changes)?;
+    let mover = Mover { matching: &matching, labelled };
 
     let variables = session.variables();
     let before = Whereabouts::read(session, old_listing, &variables);

@@ -1,8 +1,10 @@
 //! Finding what each statement of the old program has become in the new.
 //!
-//! Line numbers play no part, since automatic ones shift. Statements that say the same are matched
-//! first, then routines that were moved whole, and then what is left between those by likeness.
+//! Line numbers play no part, since automatic ones shift. The surest evidence goes first: whole
+//! routines that are unchanged, wherever they now are; statements that say the same under the same
+//! label; those that say the same anywhere between; and last, what is left there by likeness.
 
+use std::collections::BTreeMap;
 use std::hash::Hash;
 use std::ops::Range;
 
@@ -30,11 +32,26 @@ pub struct Matching<'a> {
 }
 
 impl<'a> Matching<'a> {
-    pub fn new(old: &'a Listing, new: &'a Listing) -> Matching<'a> {
+    /// `labelled` gives the new number of each old line that has a label.
+    pub fn new(old: &'a Listing, new: &'a Listing, labelled: &BTreeMap<u16, u16>) -> Matching<'a> {
         let (forward, backward) =
             (vec![None; old.statements.len()], vec![None; new.statements.len()]);
         let mut matching = Matching { old, new, forward, backward };
-        matching.pair_up(0..old.statements.len(), 0..new.statements.len(), |it| &it.text);
+        matching.find_whole_routines();
+        let starts = |listing: &Listing, lines: Vec<u16>| -> Vec<usize> {
+            lines.into_iter().map(|line| listing.first_of(listing.landing(line))).collect()
+        };
+        let from = starts(old, labelled.keys().copied().collect());
+        let to = starts(new, labelled.values().copied().collect());
+        let section = |start: usize, all: &[usize], listing: &Listing| {
+            start..all.iter().copied().filter(|other| *other > start).min().unwrap_or(listing.statements.len())
+        };
+        for (first, second) in from.iter().zip(&to) {
+            matching.pair_up(section(*first, &from, old), section(*second, &to, new), |it| &it.text);
+        }
+        for (old, new) in matching.gaps() {
+            matching.pair_up(old, new, |it| &it.text);
+        }
         matching.find_moved_routines();
         for (old, new) in matching.gaps() {
             matching.pair_up(old, new, |it| {
@@ -57,11 +74,31 @@ impl<'a> Matching<'a> {
         new: Range<usize>,
         key: fn(&'a Statement) -> K,
     ) {
-        let keys = |listing: &'a Listing, range: &Range<usize>| -> Vec<K> {
-            listing.statements[range.clone()].iter().map(key).collect()
+        let old: Vec<usize> = old.filter(|from| self.forward[*from].is_none()).collect();
+        let new: Vec<usize> = new.filter(|to| self.backward[*to].is_none()).collect();
+        let keys = |listing: &'a Listing, indices: &[usize]| -> Vec<K> {
+            indices.iter().map(|index| key(&listing.statements[*index])).collect()
         };
         for (from, to) in common(&keys(self.old, &old), &keys(self.new, &new)) {
-            self.pair(old.start + from, new.start + to);
+            self.pair(old[from], new[to]);
+        }
+    }
+
+    /// A routine is a run of statements up to one that never goes on. Twins are left for later.
+    fn find_whole_routines(&mut self) {
+        let routines = |listing: &'a Listing| {
+            let (mut found, mut start) = (BTreeMap::<Vec<&str>, Vec<usize>>::new(), 0);
+            for routine in listing.statements.split_inclusive(Statement::is_dead_end) {
+                found.entry(routine.iter().map(|it| it.text.as_str()).collect()).or_default().push(start);
+                start += routine.len();
+            }
+            found
+        };
+        let new = routines(self.new);
+        for (text, starts) in routines(self.old).into_iter().filter(|(text, _)| text.len() > 1) {
+            if let (&[from], Some(&[to])) = (&starts[..], new.get(&text).map(Vec::as_slice)) {
+                (0..text.len()).for_each(|offset| self.pair(from + offset, to + offset));
+            }
         }
     }
 
