@@ -1,17 +1,208 @@
 //! `tsdev profile`.
 
-use clap::Args;
-use tsdev_model::Diagnostic;
+use std::path::PathBuf;
 
-use crate::arguments::SourceOptions;
-use crate::console::{Console, Outcome};
+use clap::Args;
+use serde_json::{Value, json};
+use tsdev_emulator::Input;
+use tsdev_live::Script;
+use tsdev_model::{Chord, Diagnostic, Model, Sources};
+use tsdev_testing::{Entry, Profile, Verdict, Work};
+
+use super::test::{FirmwareOptions, Subject};
+use crate::arguments::{MessageFormat, SourceOptions};
+use crate::console::{self, Console, Failure, Outcome};
+use crate::disk::{self, Disk};
+
+/// Each key of `--keys` has this many frames, and is held for the last few, as for `run`.
+const KEY_FRAMES: u64 = 36;
+const HELD_FRAMES: u64 = 6;
+/// Characters of a source line in the table.
+const QUOTED: usize = 56;
 
 #[derive(Args)]
 pub struct ProfileOptions {
     #[command(flatten)]
     pub source: SourceOptions,
+    #[command(flatten)]
+    pub firmware: FirmwareOptions,
+    /// Stop after this many frames, unless the program stops first
+    #[arg(long, value_name = "N", default_value = "3000")]
+    pub frames: u64,
+    /// Keys to type, such as 'yes\n{WAIT 50}{BREAK}'
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub keys: Option<String>,
+    /// Play the test with this in its name
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["frames", "keys"])]
+    pub test: Option<String>,
+    /// Show this many rows, and sum up the rest
+    #[arg(long, value_name = "N", default_value = "20")]
+    pub top: usize,
+    /// Where the heat map goes [default: build/profile.png]
+    #[arg(long, value_name = "FILE")]
+    pub heat_map: Option<PathBuf>,
+    /// Print every row, and every instruction, as JSON
+    #[arg(long)]
+    pub json: bool,
 }
 
-pub fn run(_: &ProfileOptions, _: Console) -> Outcome {
-    Err(Diagnostic::error("`tsdev profile` is not written yet").into())
+/// Each key, and the frame at which it comes up.
+fn presses(keys: &str, model: &Model) -> Result<Vec<(u64, Chord)>, String> {
+    Script::typing(keys)?.check(model)?;
+    let (family, keys) = (model.dialect.family, keys.replace("\\n", "\n").replace("\r\n", "\n"));
+    let (mut presses, mut frame, mut characters) = (Vec::new(), 0, keys.chars());
+    while let Some(character) = characters.next() {
+        let inside = || characters.by_ref().take_while(|next| *next != '}').collect::<String>();
+        let name = (character == '{').then(inside).map(|name| name.to_ascii_uppercase());
+        if let Some(frames) = name.as_ref().and_then(|name| name.strip_prefix("WAIT")) {
+            frame += frames.trim().parse().unwrap_or(0);
+            continue;
+        }
+        frame += KEY_FRAMES;
+        let named = |name: String| Chord::named_on(family, name.trim());
+        let chord = name.map_or(Chord::typing_on(family, character), named);
+        presses.extend(chord.map(|chord| (frame, chord)));
+    }
+    Ok(presses)
+}
+
+/// The profile, and whether the run went wrong.
+fn measure(
+    subject: &mut Subject,
+    options: &ProfileOptions,
+    console: Console,
+) -> Outcome<(Profile, bool)> {
+    if let Some(name) = &options.test {
+        let (suite, disk) = (subject.read_suite(console)?, Disk::default());
+        let picked = subject.choose(&suite, name)?;
+        let exact = picked.iter().find(|test| test.name.eq_ignore_ascii_case(name));
+        let Some(test) = exact.or(picked.first().filter(|_| picked.len() == 1)) else {
+            let error =
+                Diagnostic::error(format!("{} tests have `{name}` in their names", picked.len()));
+            return Err(picked
+                .iter()
+                .fold(error, |error, test| error.hint(format!("try `--test \"{}\"`", test.name)))
+                .into());
+        };
+        let (trial, profile) = subject.bench(&suite, &disk, false).profile(test);
+        subject.explain(&trial, console)?;
+        return Ok((profile, matches!(trial.verdict, Verdict::Failed(_))));
+    }
+    let build = &subject.built.build;
+    let presses = presses(options.keys.as_deref().unwrap_or_default(), build.model)
+        .map_err(Diagnostic::error)?;
+    let profile = Profile::run(subject.session.clone(), build, options.frames, |frame| {
+        let mut input = Input::default();
+        let next = presses.get(presses.partition_point(|(end, _)| *end <= frame));
+        let held = next.filter(|(end, _)| frame + HELD_FRAMES >= *end);
+        held.into_iter().flat_map(|(_, chord)| chord.keys()).for_each(|key| input.press(key));
+        input
+    });
+    let error = profile.ending.as_ref().filter(|ending| ending.is_error);
+    error.inspect(|ending| console.diagnostic(&ending.explanation, &subject.built.sources));
+    let has_failed = error.is_some();
+    Ok((profile, has_failed))
+}
+
+pub fn run(options: &ProfileOptions, console: Console) -> Outcome {
+    let mut subject = Subject::start(&options.source, &options.firmware, console)?;
+    let (profile, has_failed) = measure(&mut subject, options, console)?;
+    let (build, sources) = (&subject.built.build, &subject.built.sources);
+    let path = options.heat_map.clone().unwrap_or(subject.project.build_folder.join("profile.png"));
+    let report = profile.ending.as_ref().and_then(|ending| ending.report.as_deref());
+    if options.json || console.format == MessageFormat::Json {
+        let list = |entries: &[Entry]| {
+            entries.iter().map(|entry| to_json(entry, sources)).collect::<Value>()
+        };
+        console.print(json!({
+            "t_states": profile.t_states, "frames": profile.frames, "report": report,
+            "firmware": subject.firmware, "heat_map": path.to_string_lossy(),
+            "entries": list(&profile.entries), "instructions": list(&profile.instructions),
+        }));
+    } else {
+        console.print(table(&profile, options.top, build.model, sources));
+    }
+    disk::write(&path, &profile.heat_map(&build.name, sources), &subject.built.inputs)?;
+    console.note(format!("the heat map is {}", path.display()));
+    if has_failed { Err(Failure::Reported) } else { Ok(()) }
+}
+
+fn to_json(entry: &Entry, sources: &Sources) -> Value {
+    let mut object = console::place_json(entry.span, sources);
+    object["kind"] = json!(match &entry.work {
+        Work::Line(number) => {
+            object["number"] = json!(number);
+            "line"
+        }
+        Work::Routine(name) => {
+            object["name"] = json!(name);
+            "routine"
+        }
+        Work::Instruction(address) => {
+            object["address"] = json!(address);
+            "instruction"
+        }
+        Work::Interrupts => "interrupts",
+        Work::Start => "start",
+    });
+    (object["t_states"], object["runs"]) = (json!(entry.t_states), json!(entry.runs));
+    object
+}
+
+fn describe(entry: &Entry, model: &Model, sources: &Sources) -> String {
+    match &entry.work {
+        Work::Line(number) => {
+            let text = entry.span.map_or("", |span| &sources.file(span.file).text[span.range()]);
+            let text = text.lines().next().unwrap_or_default();
+            let more = if text.chars().count() > QUOTED { "…" } else { "" };
+            format!("{number} {text:.QUOTED$}{more}")
+        }
+        Work::Routine(name) => format!("{name}:"),
+        Work::Instruction(address) => format!("${address:04X}"),
+        Work::Interrupts if model.dialect.is_zx81() => "(the display, in SLOW)".to_owned(),
+        Work::Interrupts => "(interrupts)".to_owned(),
+        Work::Start => "(RUN)".to_owned(),
+    }
+}
+
+fn table(profile: &Profile, top: usize, model: &Model, sources: &Sources) -> String {
+    let (shown, rest) = profile.entries.split_at(top.min(profile.entries.len()));
+    let place = |entry: &Entry| entry.span.map(|span| sources.place(span)).unwrap_or_default();
+    let width =
+        shown.iter().map(|entry| place(entry).chars().count()).fold("where".len(), usize::max);
+    let row = |cells: [&str; 6]| {
+        let [t_states, share, runs, each, place, what] = cells;
+        format!("{t_states:>12} {share:>6} {runs:>8} {each:>9}  {place:width$}  {what}")
+    };
+    let share =
+        |t_states: u64| format!("{:.1}%", t_states as f64 * 100.0 / profile.t_states.max(1) as f64);
+    let sum = |t_states: u64, what: &str| {
+        row([&t_states.to_string(), &share(t_states), "", "", "", what])
+    };
+    let mut rows = vec![row(["T-states", "share", "runs", "each", "where", "what"])];
+    for entry in shown {
+        let each =
+            entry.t_states.checked_div(entry.runs).map(|each| each.to_string()).unwrap_or_default();
+        let [t_states, runs] = [entry.t_states, entry.runs].map(|count| count.to_string());
+        rows.push(row([
+            &t_states,
+            &share(entry.t_states),
+            &runs,
+            &each,
+            &place(entry),
+            &describe(entry, model, sources),
+        ]));
+    }
+    if !rest.is_empty() {
+        rows.push(sum(
+            rest.iter().map(|entry| entry.t_states).sum(),
+            &format!("({} more)", rest.len()),
+        ));
+    }
+    let seconds = profile.t_states as f64 / f64::from(model.timing.clock_hz);
+    rows.push(sum(
+        profile.t_states,
+        &format!("in all: {} frames, {seconds:.2} seconds", profile.frames),
+    ));
+    rows.join("\n")
 }

@@ -1,0 +1,51 @@
+//! Which lines of the sources have run.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use rustc_hash::FxHashSet;
+use tsdev_model::charset::ENTER;
+use tsdev_model::{Sources, Span, token};
+use tsdev_project::Build;
+
+use crate::probe::Gist;
+
+pub struct Coverage {
+    pub(crate) statements: FxHashSet<Span>,
+    pub(crate) addresses: Vec<bool>,
+}
+
+impl Default for Coverage {
+    fn default() -> Coverage {
+        Coverage { statements: FxHashSet::default(), addresses: vec![false; 0x10000] }
+    }
+}
+
+impl Coverage {
+    /// For each file, every line that has something to run, counted from 1, and whether it has.
+    pub fn lines<'a>(
+        &self,
+        build: &Build,
+        sources: &'a Sources,
+    ) -> BTreeMap<&'a Path, BTreeMap<usize, bool>> {
+        let mut files: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
+        let mut add = |span: Span, has_run: bool| {
+            let file = sources.file(span.file);
+            let lines = files.entry(file.path.as_path()).or_default();
+            *lines.entry(file.line_index(span.start) + 1).or_default() |= has_run;
+        };
+        let programs = build.parts.iter().map(|part| &part.program).chain([&build.program]);
+        for line in programs.flat_map(|program| &program.lines) {
+            let gists = Gist::of_line(&line.body, build.model.dialect);
+            for (gist, span) in gists.iter().zip(&line.statements) {
+                if !matches!(gist.keyword(), token::REM | token::DATA | token::DEF_FN | ENTER) {
+                    add(*span, self.statements.contains(span));
+                }
+            }
+        }
+        for placement in build.placements.iter().filter(|at| at.is_instruction) {
+            add(placement.span, self.addresses[usize::from(placement.address)]);
+        }
+        files
+    }
+}

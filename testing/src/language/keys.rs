@@ -1,0 +1,79 @@
+//! Keys and joystick switches, on whichever keyboard.
+
+use tsdev_emulator::{Input, Joystick};
+use tsdev_model::{Chord, Diagnostic, Family, Key, Model, Span};
+
+use super::words::{Parsed, Word, Words};
+
+#[rustfmt::skip]
+const NAMES: [&str; 17] = [
+    "ENTER", "SPACE", "BREAK", "STOP", "EDIT", "DELETE", "LEFT", "RIGHT", "UP", "DOWN", "SHIFT",
+    "SYMBOL", "stick.up", "stick.down", "stick.left", "stick.right", "stick.fire",
+];
+
+/// What is pressed at once: each is one character, or a name.
+pub struct Keys(Vec<(String, Span)>);
+
+fn input_of(name: &str, family: Family) -> Option<Input> {
+    let mut input = Input::default();
+    let mut characters = name.chars();
+    let chord = match (characters.next()?, characters.next(), name.to_lowercase()) {
+        (character, None, _) => Chord::typing_on(family, character)?,
+        (.., name) if name == "shift" => Chord { shift: None, key: Key::CAPS_SHIFT },
+        (.., name) if name == "symbol" && family == Family::Spectrum => {
+            Chord { shift: None, key: Key::SYMBOL_SHIFT }
+        }
+        (.., name) => match name.split_once('.') {
+            Some((stick @ ("stick" | "stick1" | "stick2"), switch)) => {
+                let joystick: &mut Joystick = &mut input.joysticks[usize::from(stick == "stick2")];
+                *joystick.switch(switch)? = true;
+                return Some(input);
+            }
+            _ => Chord::named_on(family, &name)?,
+        },
+    };
+    chord.keys().for_each(|key| input.press(key));
+    Some(input)
+}
+
+impl Keys {
+    pub fn typing(character: char, span: Span) -> Keys {
+        Keys(vec![(character.to_string(), span)])
+    }
+
+    /// Each of them, on the model's keyboard.
+    pub fn inputs(&self, model: &Model) -> Parsed<Vec<Input>> {
+        let input = |(name, span): &(String, Span)| {
+            let message = || format!("the {} has no key `{}`", model.title, name.escape_debug());
+            input_of(name, model.dialect.family)
+                .ok_or_else(|| Diagnostic::error(message()).at(*span).into())
+        };
+        self.0.iter().map(input).collect()
+    }
+}
+
+fn key(word: Word) -> Parsed<(String, Span)> {
+    let name = word.string()?.unwrap_or_else(|| word.text.to_lowercase());
+    if [Family::Spectrum, Family::Zx81].into_iter().any(|family| input_of(&name, family).is_some())
+    {
+        return Ok((name, word.span));
+    }
+    let error = word.error(format!("there is no key `{}`", word.text));
+    let error = error.suggest(&name, NAMES).suggest(&format!("stick.{name}"), NAMES);
+    Err(error.or_hint("put a space between keys, or use `type \"TEXT\"`").into())
+}
+
+impl Words<'_> {
+    /// One or more, to the end of the line.
+    pub fn keys(&mut self) -> Parsed<Vec<Keys>> {
+        let mut all = Vec::new();
+        while all.is_empty() || self.peek().is_some() {
+            let mut together = vec![key(self.take("a key")?)?];
+            while self.accept("+") {
+                together.push(key(self.take("a key")?)?);
+            }
+            all.push(Keys(together));
+        }
+        Ok(all)
+    }
+}

@@ -1,0 +1,123 @@
+//! Test files, read into steps. Names are looked up only when a step runs, since a test may use
+//! some on one model and others on another.
+
+mod blocks;
+mod expression;
+mod keys;
+mod steps;
+mod words;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use tsdev_model::{Diagnostics, FileId, Model, Sources, Span};
+
+pub(crate) use expression::{Expression, Function, Operator, Term};
+pub(crate) use keys::Keys;
+
+/// Every test file of a project.
+#[derive(Default)]
+pub struct Suite {
+    pub tests: Vec<Test>,
+    /// What `do` runs, by name in lower case.
+    pub(crate) shared: BTreeMap<String, (Span, Vec<Step>)>,
+    /// Every name after an `@`. Machine code is stopped only at these.
+    pub(crate) symbols: BTreeSet<String>,
+}
+
+pub struct Test {
+    pub name: String,
+    /// Its heading.
+    pub span: Span,
+    pub(crate) setup: Arc<[Step]>,
+    pub(crate) steps: Vec<Step>,
+}
+
+pub(crate) struct Step {
+    pub span: Span,
+    pub action: Action,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Unit {
+    Frames,
+    Seconds,
+    Minutes,
+}
+
+pub(crate) enum Action {
+    WaitFor(Expression),
+    Wait(Expression, Unit),
+    Expect(Expression),
+    ExpectPicture {
+        name: String,
+        rows: RangeInclusive<usize>,
+    },
+    Press(Vec<Keys>),
+    Type(Expression),
+    Hold(Vec<Keys>),
+    Release(Vec<Keys>),
+    Set {
+        name: String,
+        subscripts: Vec<Expression>,
+        value: Expression,
+    },
+    Poke(Expression, Vec<Expression>),
+    Seed(Expression),
+    GoTo(Expression),
+    Call(Expression, Vec<(Register, Expression)>),
+    Let(String, Expression),
+    Limit(Expression, Unit),
+    Only(Vec<&'static Model>),
+    Do(String),
+    Show(Option<Expression>),
+    Until(Expression, Vec<Step>),
+    Times(Expression, Vec<Step>),
+    For {
+        name: String,
+        first: Expression,
+        last: Expression,
+        steps: Vec<Step>,
+    },
+    /// An `else` has no condition.
+    If(Vec<(Option<Expression>, Vec<Step>)>),
+}
+
+/// Some bits of one of the CPU's pairs.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Register {
+    /// Its place among AF, BC, DE, HL, IX and IY.
+    pub pair: usize,
+    pub mask: u16,
+}
+
+impl Register {
+    #[rustfmt::skip]
+    const ALL: [(&str, usize, u16); 18] = [
+        ("reg.a", 0, 0xFF00), ("reg.f", 0, 0xFF), ("reg.af", 0, 0xFFFF),
+        ("reg.b", 1, 0xFF00), ("reg.c", 1, 0xFF), ("reg.bc", 1, 0xFFFF),
+        ("reg.d", 2, 0xFF00), ("reg.e", 2, 0xFF), ("reg.de", 2, 0xFFFF),
+        ("reg.h", 3, 0xFF00), ("reg.l", 3, 0xFF), ("reg.hl", 3, 0xFFFF),
+        ("reg.ix", 4, 0xFFFF), ("reg.iy", 5, 0xFFFF),
+        ("flag.c", 0, 0x01), ("flag.p", 0, 0x04), ("flag.z", 0, 0x40), ("flag.s", 0, 0x80),
+    ];
+
+    fn named(name: &str) -> Option<Register> {
+        let found = Register::ALL.iter().find(|(known, ..)| *known == name);
+        found.map(|&(_, pair, mask)| Register { pair, mask })
+    }
+}
+
+impl Suite {
+    /// Reads `files`, going on after an error.
+    pub fn read(files: &[FileId], sources: &Sources) -> (Suite, Diagnostics) {
+        let (mut suite, mut diagnostics, mut uses) = Default::default();
+        for file in files {
+            blocks::read(*file, &sources.file(*file).text, &mut suite, &mut uses, &mut diagnostics);
+        }
+        blocks::check_uses(&suite, uses, &mut diagnostics);
+        diagnostics.finish(&[], sources);
+        (suite, diagnostics)
+    }
+}

@@ -1,0 +1,136 @@
+//! Steering BASIC, and calling it and machine code.
+
+use tsdev_emulator::z80::{high, low};
+use tsdev_model::{Diagnostic, zx81};
+
+use super::{Outcome, Runner};
+use crate::language::{Expression, Function, Register, Term};
+use crate::probe::Event;
+
+/// A routine returns to here, which every ROM runs only as it is reset.
+pub const RETURN_ADDRESS: u16 = 0x0005;
+const STOP_NMI_PORT: u16 = 0xFD;
+
+impl Runner<'_> {
+    /// The BASIC line that `target` names, if it is a label or `line N`.
+    pub(super) fn line_of(&mut self, target: &Expression) -> Outcome<Option<u16>> {
+        match &target.term {
+            Term::Symbol(name) => Ok(self.bench.build.labels.get(name).copied()),
+            Term::Function(Function::Line, number) => self.word(&number[0]).map(Some),
+            _ => Ok(None),
+        }
+    }
+
+    fn jump(&mut self, line: u16, comes_back: bool) -> Outcome {
+        self.reach_boundary()?;
+        let exists = if comes_back { self.probe.go_sub(line) } else { self.probe.go_to(line) };
+        self.has_met_place = false;
+        if exists {
+            Ok(())
+        } else {
+            Err(Diagnostic::error(format!("the program ends before line {line}")).into())
+        }
+    }
+
+    pub(super) fn go_to(&mut self, target: &Expression) -> Outcome {
+        let line = match self.line_of(target)? {
+            Some(line) => line,
+            None if matches!(target.term, Term::Symbol(_)) => {
+                self.word(target)?;
+                return Err(Diagnostic::error("`goto` needs a line of BASIC")
+                    .at(target.span)
+                    .into());
+            }
+            None => self.word(target)?,
+        };
+        self.jump(line, false)
+    }
+
+    pub(super) fn call(
+        &mut self,
+        target: &Expression,
+        registers: &[(Register, Expression)],
+    ) -> Outcome {
+        let has_met_place = self.has_met_place;
+        match (self.line_of(target)?, registers.first()) {
+            (Some(_), Some((_, value))) => {
+                let error = Diagnostic::error("a BASIC subroutine takes no registers");
+                return Err(error.at(value.span).hint("`set` its variables first").into());
+            }
+            (Some(line), None) => self.call_basic(line)?,
+            (None, _) => self.call_code(target, registers)?,
+        }
+        self.has_met_place = has_met_place;
+        Ok(())
+    }
+
+    fn call_basic(&mut self, line: u16) -> Outcome {
+        self.reach_boundary()?;
+        let (depth, start) = (self.probe.now.session.go_subs().len(), self.probe.t_states);
+        self.jump(line, true)?;
+        let has_returned = self.run_until("RETURN", self.clock.limit, |runner, _| {
+            Ok(runner.event == Event::Statement
+                && runner.probe.now.session.go_subs().len() <= depth)
+        })?;
+        self.t_states_taken = Some(self.probe.t_states - start);
+        if has_returned { Ok(()) } else { Err(self.stopped()) }
+    }
+
+    /// Runs it on a copy of the machine and takes back only the memory, so that the program can be
+    /// at any point, even in the middle of drawing a ZX81's picture.
+    fn call_code(&mut self, target: &Expression, registers: &[(Register, Expression)]) -> Outcome {
+        let (model, address) = (self.bench.build.model, self.word(target)?);
+        let mut pairs = [0, 0, 0, 0, self.probe.machine().cpu.ix, model.shared.err_nr];
+        for (register, value) in registers {
+            let shift = register.mask.trailing_zeros();
+            let most = i64::from(register.mask >> shift);
+            let value = (self.whole(value, -(most + 1) / 2..=most)? << shift) as u16;
+            pairs[register.pair] = pairs[register.pair] & !register.mask | value & register.mask;
+        }
+        let mut aside = self.probe.aside();
+        let machine = &mut aside.session.machine;
+        if model.dialect.is_zx81() {
+            machine.write_port(STOP_NMI_PORT, 0);
+            // A last NMI must not find that the margin is over.
+            machine.cpu.af_alt = 0x8000;
+            let flag = zx81::sysvar::DISPLAY_RUNNING;
+            machine.poke(flag.address, machine.peek(flag.address) & !flag.mask);
+        }
+        let (before, stack) = (machine.memory().to_vec(), machine.cpu.sp);
+        machine.push(RETURN_ADDRESS);
+        let cpu = &mut machine.cpu;
+        [_, cpu.bc, cpu.de, cpu.hl, cpu.ix, cpu.iy] = pairs;
+        (cpu.a, cpu.f, cpu.pc) = (high(pairs[0]), low(pairs[0]), address);
+        (cpu.iff1, cpu.iff2, cpu.halted) = (false, false, false);
+
+        let (program, ending) = (self.probe.swap(aside), self.probe.ending.take());
+        let (start, last_frame) =
+            (self.probe.t_states, self.probe.frames.saturating_add(self.clock.limit));
+        loop {
+            match self.probe.advance() {
+                Event::Instruction(RETURN_ADDRESS) => break,
+                Event::Ended => return Err(self.stopped()),
+                _ if self.probe.frames > last_frame => {
+                    return Err(self.clock.out_of_time("RET").into());
+                }
+                Event::FrameEnd => self.probe.machine_mut().cpu.halted = false,
+                _ => {}
+            }
+        }
+        self.t_states_taken = Some(self.probe.t_states - start);
+        self.probe.ending = ending;
+        let after = self.probe.swap(program).session.machine;
+        let cpu = &after.cpu;
+        if cpu.sp != stack {
+            return Err(Diagnostic::error("the routine returned with the stack in disorder").into());
+        }
+        self.registers = Some([cpu.af(), cpu.bc, cpu.de, cpu.hl, cpu.ix, cpu.iy]);
+        for (address, (old, new)) in (0..=u16::MAX).zip(before.iter().zip(after.memory())) {
+            if old != new {
+                self.probe.poke(address, &[*new]);
+            }
+        }
+        self.variables = None;
+        Ok(())
+    }
+}

@@ -1,0 +1,343 @@
+//! The values of expressions, and whether conditions hold.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use tsdev_model::display::{self, COLUMNS, ROWS};
+use tsdev_model::{Diagnostic, Span};
+
+use super::{Halt, Outcome, Runner};
+use crate::language::{Expression, Function, Operator, Term};
+use crate::probe::Event;
+use crate::screen;
+
+/// BASIC keeps about nine digits, and prints eight.
+const TOLERANCE: f64 = 5e-9;
+const LONGEST_STRING: usize = 1 << 18;
+
+#[derive(Clone, Debug)]
+pub enum Value {
+    Number(f64),
+    Text(String),
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Value::Number(number) if number.fract() == 0.0 => write!(out, "{}", number + 0.0),
+            Value::Number(number) => {
+                write!(out, "{}", format!("{number:.7e}").parse().unwrap_or(*number))
+            }
+            Value::Text(text) => write!(out, "\"{}\"", screen::spell(text)),
+        }
+    }
+}
+
+fn refuse<T>(span: Span, message: impl Into<String>) -> Outcome<T> {
+    Err(Diagnostic::error(message).at(span).into())
+}
+
+fn order(left: f64, right: f64) -> Ordering {
+    let are_whole = left.fract() == 0.0 && right.fract() == 0.0;
+    let is_close = (left - right).abs() <= TOLERANCE * left.abs().max(right.abs());
+    if left == right || (is_close && !are_whole) { Ordering::Equal } else { left.total_cmp(&right) }
+}
+
+impl Runner<'_> {
+    pub(super) fn holds(&mut self, condition: &Expression) -> Outcome<bool> {
+        if let Some(line) = self.line_of(condition)? {
+            return Ok(self.event == Event::Statement && self.probe.is_at_line(line));
+        }
+        Ok(match (&condition.term, self.value(condition)?) {
+            (Term::Symbol(name), Value::Number(address)) => {
+                let mut instructions =
+                    self.bench.build.placements.iter().filter(|at| at.is_instruction);
+                if !self.has_checked(name)
+                    && !instructions.any(|at| f64::from(at.address) == address)
+                {
+                    let error = Diagnostic::error(format!(
+                        "`@{name}` is not a line of BASIC or an instruction"
+                    ));
+                    return Err(error
+                        .at(condition.span)
+                        .hint(format!("the byte there is `peek @{name}`"))
+                        .into());
+                }
+                self.event == Event::Instruction(address as u16)
+            }
+            (_, Value::Number(number)) => number != 0.0,
+            (_, Value::Text(text)) => {
+                let text = self.as_shown(text);
+                self.rows().iter().any(|row| row.contains(&text))
+            }
+        })
+    }
+
+    /// Whether this is not the first look at a symbol, which is slow to check.
+    fn has_checked(&mut self, name: &str) -> bool {
+        self.places.contains(name) || !self.places.insert(name.to_owned())
+    }
+
+    /// For a wait, in which a variable may not have been made yet.
+    pub(super) fn holds_yet(&mut self, condition: &Expression) -> Outcome<bool> {
+        match &condition.term {
+            Term::Binary(Operator::Or, sides) => {
+                Ok(self.holds_yet(&sides[0])? || self.holds_yet(&sides[1])?)
+            }
+            _ => match self.holds(condition) {
+                Err(Halt::Missing(..)) => Ok(false),
+                outcome => outcome,
+            },
+        }
+    }
+
+    /// Whether the program is at a label or a line that `condition` names.
+    pub(super) fn is_at_place_in(&mut self, condition: &Expression) -> bool {
+        match &condition.term {
+            Term::Binary(Operator::Or | Operator::And, sides) => {
+                sides.iter().any(|side| self.is_at_place_in(side))
+            }
+            Term::Symbol(_) | Term::Function(Function::Line, _) => {
+                self.holds(condition).unwrap_or(false)
+            }
+            _ => false,
+        }
+    }
+
+    fn as_shown(&self, text: String) -> String {
+        if self.bench.build.model.dialect.is_zx81() { text.to_ascii_uppercase() } else { text }
+    }
+
+    pub(super) fn number(&mut self, expression: &Expression) -> Outcome<f64> {
+        match self.value(expression)? {
+            Value::Number(number) => Ok(number),
+            text => refuse(expression.span, format!("expected a number, found {text}")),
+        }
+    }
+
+    pub(super) fn string(&mut self, expression: &Expression) -> Outcome<String> {
+        match self.value(expression)? {
+            Value::Text(text) => Ok(text),
+            number => refuse(expression.span, format!("expected a string, found {number}")),
+        }
+    }
+
+    pub(super) fn whole(
+        &mut self,
+        expression: &Expression,
+        range: RangeInclusive<i64>,
+    ) -> Outcome<i64> {
+        let whole = self.number(expression)?.round() as i64;
+        if !range.contains(&whole) {
+            let (least, most) = range.into_inner();
+            return refuse(
+                expression.span,
+                format!("expected a number from {least} to {most}, found {whole}"),
+            );
+        }
+        Ok(whole)
+    }
+
+    pub(super) fn word(&mut self, expression: &Expression) -> Outcome<u16> {
+        Ok(self.whole(expression, 0..=u16::MAX.into())? as u16)
+    }
+
+    fn below(&mut self, expression: &Expression, count: u8) -> Outcome<u8> {
+        Ok(self.whole(expression, 0..=i64::from(count) - 1)? as u8)
+    }
+
+    pub(super) fn codes(&self, text: &str, span: Span) -> Outcome<Vec<u8>> {
+        let model = self.bench.build.model;
+        let code = |character: char| match screen::code(character, model.dialect) {
+            Some(code) => Ok(code),
+            None => refuse(span, format!("the {} has no character `{character}`", model.title)),
+        };
+        text.chars().map(code).collect()
+    }
+
+    pub(super) fn value(&mut self, expression: &Expression) -> Outcome<Value> {
+        let span = expression.span;
+        Ok(Value::Number(match &expression.term {
+            Term::Text(text) => return Ok(Value::Text(text.clone())),
+            Term::Variable(name, subscripts) => return self.variable(name, subscripts, span),
+            Term::Function(function, operands) => return self.function(*function, operands, span),
+            Term::Binary(operator, sides) => return self.binary(*operator, sides, span),
+            Term::Number(number) => *number,
+            Term::Symbol(name) => self.symbol(name, span)?,
+            Term::Register(register) => match self.registers {
+                Some(pairs) => ((pairs[register.pair] & register.mask)
+                    >> register.mask.trailing_zeros())
+                .into(),
+                None => {
+                    return refuse(span, "registers are known only after a `call` of machine code");
+                }
+            },
+            Term::TStates => match self.t_states_taken {
+                Some(t_states) => t_states as f64,
+                None => return refuse(span, "`tstates` is known only after a `call` or a `wait`"),
+            },
+            Term::Report(start) => {
+                self.report().is_some_and(|report| report.starts_with(start)).into()
+            }
+        }))
+    }
+
+    pub(super) fn report(&self) -> Option<&str> {
+        self.probe.ending.as_ref()?.report.as_deref()
+    }
+
+    fn symbol(&self, name: &str, span: Span) -> Outcome<f64> {
+        let build = self.bench.build;
+        let own = build
+            .labels
+            .get(name)
+            .map(|line| i64::from(*line))
+            .or(build.symbols.get(name).copied());
+        let built_in = || build.model.symbols().find(|(known, _)| *known == name);
+        own.or_else(|| built_in().map(|(_, address)| address.into()))
+            .map(|value| value as f64)
+            .ok_or_else(|| {
+                let mut known: Vec<&str> = build.model.symbols().map(|(known, _)| known).collect();
+                known.extend(build.labels.keys().chain(build.symbols.keys()).map(String::as_str));
+                Diagnostic::error(format!("`@{name}` is not defined"))
+                    .at(span)
+                    .suggest(name, known)
+                    .into()
+            })
+    }
+
+    /// The screen from a row and column to the end of that row.
+    fn text_from(&mut self, place: &[Expression]) -> Outcome<String> {
+        let (row, column) = (self.below(&place[0], ROWS)?, self.below(&place[1], COLUMNS)?);
+        Ok(self.rows()[usize::from(row)].chars().skip(column.into()).collect())
+    }
+
+    fn function(
+        &mut self,
+        function: Function,
+        operands: &[Expression],
+        span: Span,
+    ) -> Outcome<Value> {
+        let (first, dialect) = (&operands[0], self.bench.build.model.dialect);
+        let text = |text: String| Ok(Value::Text(text));
+        Ok(Value::Number(match function {
+            Function::Row => {
+                let row = self.below(first, ROWS)?;
+                return text(self.rows()[usize::from(row)].trim_end().to_owned());
+            }
+            Function::Cell => return text(self.text_from(operands)?.chars().take(1).collect()),
+            Function::Character => {
+                return text(screen::character(self.whole(first, 0..=255)? as u8, dialect).into());
+            }
+            Function::Spell => return text(Value::Number(self.number(first)?).to_string()),
+            Function::Not => (!self.holds(first)?).into(),
+            Function::Negate => -self.number(first)?,
+            Function::At => {
+                let wanted = self.string(first)?;
+                self.text_from(&operands[1..])?.starts_with(&self.as_shown(wanted)).into()
+            }
+            Function::Line => self.number(first)?,
+            Function::Peek => self.word(first).map(|at| self.probe.machine().peek(at))?.into(),
+            Function::PeekWord => {
+                self.word(first).map(|at| self.probe.machine().peek_word(at))?.into()
+            }
+            Function::Attribute if dialect.is_zx81() => {
+                return refuse(span, "this machine has no colours");
+            }
+            Function::Attribute => {
+                let cell = display::cell_address(
+                    self.below(first, ROWS)?,
+                    self.below(&operands[1], COLUMNS)?,
+                );
+                self.probe.machine().peek(display::attribute_address(cell)).into()
+            }
+            Function::Int => self.number(first)?.floor(),
+            Function::Abs => self.number(first)?.abs(),
+            Function::Sign => (order(self.number(first)?, 0.0) as i8).into(),
+            Function::Length => self.string(first)?.chars().count() as f64,
+            Function::Code => {
+                let start: String = self.string(first)?.chars().take(1).collect();
+                self.codes(&start, first.span)?.first().copied().unwrap_or_default().into()
+            }
+        }))
+    }
+
+    fn binary(
+        &mut self,
+        operator: Operator,
+        [left, right]: &[Expression; 2],
+        span: Span,
+    ) -> Outcome<Value> {
+        Ok(Value::Number(match operator {
+            Operator::Or => (self.holds(left)? || self.holds(right)?).into(),
+            Operator::And => (self.holds(left)? && self.holds(right)?).into(),
+            Operator::Has => self.string(left)?.contains(&self.string(right)?).into(),
+            Operator::Compare(comparison) => {
+                let ordering = match self.value(left)? {
+                    Value::Number(number) => order(number, self.number(right)?),
+                    Value::Text(text) => text.cmp(&self.string(right)?),
+                };
+                comparison.holds(ordering).into()
+            }
+            Operator::Add => match self.value(left)? {
+                Value::Number(number) => number + self.number(right)?,
+                Value::Text(text) if text.len() > LONGEST_STRING => {
+                    return refuse(span, "this string is too long");
+                }
+                Value::Text(text) => return Ok(Value::Text(text + &self.string(right)?)),
+            },
+            Operator::Subtract => self.number(left)? - self.number(right)?,
+            Operator::Multiply => self.number(left)? * self.number(right)?,
+            Operator::Divide | Operator::Modulo => {
+                match (self.number(left)?, self.number(right)?) {
+                    (_, 0.0) => return refuse(span, "this divides by zero"),
+                    (left, right) if operator == Operator::Divide => left / right,
+                    (left, right) => left.rem_euclid(right),
+                }
+            }
+        }))
+    }
+
+    /// Adds to `error` what each part of a condition came to.
+    pub(super) fn explain(&mut self, mut error: Diagnostic, condition: &Expression) -> Diagnostic {
+        let (mut notes, mut parts) = (Vec::new(), vec![condition]);
+        while let Some(part) = parts.pop() {
+            let note = match &part.term {
+                Term::Number(_)
+                | Term::Text(_)
+                | Term::Symbol(_)
+                | Term::Function(Function::Line, _) => None,
+                Term::Binary(_, sides) => {
+                    parts.extend(sides.iter().rev());
+                    None
+                }
+                Term::Function(Function::Not | Function::Negate, operands) => {
+                    parts.extend(operands);
+                    None
+                }
+                Term::Function(Function::At, operands) => {
+                    let found = self.text_from(&operands[1..]).ok();
+                    found.map(|text| {
+                        format!("the screen there has {}", Value::Text(text.trim_end().into()))
+                    })
+                }
+                Term::Report(_) => Some(match self.report() {
+                    Some(report) => format!("the report is \"{report}\""),
+                    None => "there has been no report".to_owned(),
+                }),
+                _ => match self.value(part) {
+                    Ok(value) => Some(format!("`{}` is {value}", self.text(part.span))),
+                    Err(Halt::Missing(name, _)) => {
+                        let missing = self.no_variable(&name);
+                        Some([vec![missing.message], missing.hints].concat().join("; "))
+                    }
+                    Err(_) => None,
+                },
+            };
+            notes.extend(note.filter(|note| !notes.contains(note)));
+        }
+        error.hints.splice(..0, notes);
+        error
+    }
+}

@@ -1,0 +1,225 @@
+//! Running one test.
+
+mod calls;
+mod evaluate;
+mod pictures;
+mod press;
+mod steps;
+mod time;
+mod variables;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use tsdev_emulator::{Bank, Input};
+use tsdev_live::Session;
+use tsdev_model::{Diagnostic, Files, Sources, Span};
+use tsdev_project::Build;
+
+use crate::language::Expression;
+use crate::probe::{Event, Probe};
+use crate::screen::{Screen, spell};
+use crate::{Coverage, Profile, Suite, Test};
+use evaluate::Value;
+use press::Keyboard;
+use time::Clock;
+
+const FIRST_SEED: u16 = 1;
+
+/// What every test of a project starts from.
+pub struct Bench<'a> {
+    /// Just started with `build`.
+    pub session: &'a Session,
+    pub build: &'a Build,
+    pub suite: &'a Suite,
+    /// Of the build and the suite.
+    pub sources: &'a Sources,
+    /// Where the stored pictures are read from.
+    pub files: &'a dyn Files,
+    /// Whether a picture that is missing or differs is to be stored, and so passes.
+    pub updates: bool,
+}
+
+/// What came of a test.
+pub struct Trial {
+    pub verdict: Verdict,
+    pub frames: u64,
+    /// What `show` asked for.
+    pub shown: Vec<String>,
+    /// Pictures to be stored, as PNG files.
+    pub updated: Vec<(PathBuf, Vec<u8>)>,
+}
+
+pub enum Verdict {
+    Passed,
+    /// It is for other models.
+    Skipped,
+    Failed(Box<Failure>),
+}
+
+pub struct Failure {
+    pub error: Diagnostic,
+    pub screen: Vec<String>,
+    /// The name and PNG of a picture that was not as stored.
+    pub picture: Option<(String, Vec<u8>)>,
+}
+
+/// Why a step did not finish.
+enum Halt {
+    Failed(Box<Diagnostic>),
+    /// A variable that does not exist, which may only be a matter of time.
+    Missing(String, Span),
+    /// The condition of the `repeat until` at this depth holds.
+    Until(usize),
+    Skipped,
+}
+
+type Outcome<T = ()> = Result<T, Halt>;
+
+impl From<Diagnostic> for Halt {
+    fn from(error: Diagnostic) -> Halt {
+        Halt::Failed(error.into())
+    }
+}
+
+impl From<Box<Diagnostic>> for Halt {
+    fn from(error: Box<Diagnostic>) -> Halt {
+        Halt::Failed(error)
+    }
+}
+
+struct Runner<'a> {
+    bench: &'a Bench<'a>,
+    probe: Probe<'a>,
+    screen: Screen,
+    clock: Clock,
+    keyboard: Keyboard,
+    held: Vec<Input>,
+    /// What the probe last stopped for.
+    event: Event,
+    /// Whether a `wait` has already ended at this place in the program.
+    has_met_place: bool,
+    /// The condition of each `repeat until` in progress, the outermost first.
+    untils: Vec<&'a Expression>,
+    /// The step that is running, after the `do`s and blocks that led to it.
+    trail: Vec<Span>,
+    steps_taken: u64,
+    values: BTreeMap<String, Value>,
+    /// Symbols that are known to be at instructions.
+    places: BTreeSet<String>,
+    /// BASIC's variables, once they have been read since they last could change.
+    variables: Option<Vec<tsdev_live::Variable>>,
+    /// AF, BC, DE, HL, IX and IY after the last call of machine code.
+    registers: Option<[u16; 6]>,
+    t_states_taken: Option<u64>,
+    shown: Vec<String>,
+    updated: Vec<(PathBuf, Vec<u8>)>,
+    wrong_picture: Option<(String, Vec<u8>)>,
+}
+
+impl Bench<'_> {
+    pub fn run(&self, test: &Test, coverage: Option<&mut Coverage>) -> Trial {
+        let mut probe = Probe::new(self.session.clone(), self.build);
+        coverage.into_iter().for_each(|coverage| probe.cover(coverage));
+        Runner::new(self, probe).run(test)
+    }
+
+    /// Runs a test, and times all that the program does in it.
+    pub fn profile(&self, test: &Test) -> (Trial, Profile) {
+        let mut probe = Probe::new(self.session.clone(), self.build);
+        probe.start_tally();
+        let mut runner = Runner::new(self, probe);
+        (runner.run(test), Profile::of(runner.probe))
+    }
+}
+
+impl<'a> Runner<'a> {
+    fn new(bench: &'a Bench<'a>, mut probe: Probe<'a>) -> Runner<'a> {
+        let named = bench.suite.symbols.iter().filter_map(|name| bench.build.symbols.get(name));
+        named.for_each(|address| probe.watch(Bank::Ram, *address as u16));
+        probe.watch(Bank::Rom, calls::RETURN_ADDRESS);
+        Runner {
+            bench,
+            screen: Screen::new(probe.machine()),
+            clock: Clock::new(bench.build.model),
+            keyboard: Keyboard::new(&mut probe),
+            probe,
+            held: Vec::new(),
+            event: Event::FrameEnd,
+            has_met_place: false,
+            untils: Vec::new(),
+            trail: Vec::new(),
+            steps_taken: 0,
+            values: BTreeMap::new(),
+            places: BTreeSet::new(),
+            variables: None,
+            registers: None,
+            t_states_taken: None,
+            shown: Vec::new(),
+            updated: Vec::new(),
+            wrong_picture: None,
+        }
+    }
+
+    fn perform(&mut self, test: &'a Test) -> Outcome {
+        self.trail.push(test.span);
+        // A program that is a whole image may never pass a statement.
+        if self.bench.build.image.is_none() {
+            self.reach_boundary()?;
+        }
+        self.seed(FIRST_SEED);
+        self.steps(&test.setup)?;
+        self.steps(&test.steps)?;
+        self.finish_press()
+    }
+
+    fn run(&mut self, test: &'a Test) -> Trial {
+        let verdict = match self.perform(test) {
+            Ok(()) | Err(Halt::Until(_)) => Verdict::Passed,
+            Err(Halt::Skipped) => Verdict::Skipped,
+            Err(Halt::Failed(error)) => self.failure(*error),
+            Err(Halt::Missing(name, span)) => {
+                let error = self.no_variable(&name).at(span);
+                self.failure(error)
+            }
+        };
+        let (shown, updated) = (std::mem::take(&mut self.shown), std::mem::take(&mut self.updated));
+        Trial { verdict, frames: self.probe.frames, shown, updated }
+    }
+
+    fn failure(&mut self, mut error: Diagnostic) -> Verdict {
+        error.span = error.span.or(self.trail.last().copied());
+        for span in &self.trail {
+            let text = &self.text(*span).to_lowercase();
+            if text.split_whitespace().next() == Some("do") && Some(*span) != error.span {
+                error.related.push((*span, "reached from here".to_owned()));
+            }
+        }
+        error.related.sort();
+        error.related.dedup();
+        let machine = self.probe.machine();
+        let place = match &self.probe.ending {
+            Some(ending) => ending.explanation.span,
+            None => self
+                .bench
+                .build
+                .locate_code(machine.cpu.pc)
+                .or(self.probe.site().and_then(|site| site.span)),
+        };
+        let error = error.related(place, "the program is here");
+        let picture = self.wrong_picture.take();
+        Verdict::Failed(Failure { error, screen: self.screen_text(), picture }.into())
+    }
+
+    fn text(&self, span: Span) -> &'a str {
+        &self.bench.sources.file(span.file).text[span.range()]
+    }
+
+    fn rows(&mut self) -> &[String] {
+        self.screen.rows(self.probe.machine())
+    }
+
+    fn screen_text(&mut self) -> Vec<String> {
+        self.rows().iter().map(|row| spell(row.trim_end())).collect()
+    }
+}

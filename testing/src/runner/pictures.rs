@@ -1,0 +1,76 @@
+//! Comparing the screen with a stored picture.
+
+use std::io::ErrorKind;
+use std::ops::RangeInclusive;
+
+use tsdev_emulator::Image;
+use tsdev_model::display::COLUMNS;
+use tsdev_model::{Diagnostic, Span};
+
+use super::{Outcome, Runner};
+use crate::image;
+
+/// Says how `stored` differs from the screen, of which each cell may be as in either picture.
+fn difference(stored: &Image, screen: &[Image; 2], first_row: usize) -> Option<String> {
+    let Image { width, height, .. } = screen[0];
+    if (stored.width, stored.height) != (width, height) {
+        return Some(format!(
+            "it is {}x{}, and the screen is {width}x{height}",
+            stored.width, stored.height
+        ));
+    }
+    let (columns, side) = (usize::from(COLUMNS), width / usize::from(COLUMNS));
+    let differs = |(row, column): &(usize, usize)| {
+        let start = |y: usize| ((row * side + y) * width + column * side) * 3;
+        let mut lines =
+            screen.iter().map(|image| (image, (0..side).map(|y| start(y)..start(y) + side * 3)));
+        lines
+            .all(|(image, mut lines)| lines.any(|line| image.rgb[line.clone()] != stored.rgb[line]))
+    };
+    let cells = (0..height / side).flat_map(|row| (0..columns).map(move |column| (row, column)));
+    let mut wrong = cells.filter(differs);
+    let (row, column) = wrong.next()?;
+    let place = format!("row {}, column {column}", first_row + row);
+    Some(match wrong.count() {
+        0 => format!("the cell at {place} differs"),
+        more => format!("{} cells differ, the first at {place}", more + 1),
+    })
+}
+
+impl Runner<'_> {
+    pub(super) fn expect_picture(
+        &mut self,
+        name: &str,
+        rows: RangeInclusive<usize>,
+        span: Span,
+    ) -> Outcome {
+        let folder = self.bench.sources.file(span.file).path.with_file_name("pictures");
+        let own = folder.join(format!("{name}.{}.png", self.bench.build.model.name));
+        let read = |path| self.bench.files.read(path);
+        let path =
+            if read(&own).is_ok() { own.clone() } else { folder.join(format!("{name}.png")) };
+        let screen = self.screen.pictures(self.probe.machine(), rows.clone());
+        let fault = match read(&path).map(|bytes| image::decode(&bytes)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                format!("there is no picture {}", path.display())
+            }
+            Err(error) => format!("cannot read {}: {error}", path.display()),
+            Ok(Err(cause)) => format!("{} is not a readable PNG: {cause}", path.display()),
+            Ok(Ok(stored)) => match difference(&stored, &screen, *rows.start()) {
+                Some(difference) => {
+                    format!("the screen is not as in {}: {difference}", path.display())
+                }
+                None => return Ok(()),
+            },
+        };
+        let png = image::encode(&screen[0]);
+        if self.bench.updates {
+            self.updated.push((path, png));
+            return Ok(());
+        }
+        self.wrong_picture = Some((name.to_owned(), png));
+        Err(Diagnostic::error(fault)
+            .hint("if the screen is right, `tsdev test --update` stores it")
+            .into())
+    }
+}

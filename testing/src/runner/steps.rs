@@ -1,0 +1,167 @@
+//! What each step does.
+
+use tsdev_emulator::Input;
+use tsdev_model::Diagnostic;
+
+use super::evaluate::Value;
+use super::{Halt, Outcome, Runner};
+use crate::language::{Action, Expression, Keys, Step, Unit};
+
+/// Blocks and `do`s inside one another.
+const DEPTH_LIMIT: usize = 100;
+/// Steps in one test, in case a loop never lets the program run.
+const STEP_LIMIT: u64 = 1_000_000;
+
+impl<'a> Runner<'a> {
+    pub(super) fn steps(&mut self, steps: &'a [Step]) -> Outcome {
+        self.steps_taken += 1 + steps.len() as u64;
+        if self.trail.len() > DEPTH_LIMIT {
+            let error = Diagnostic::error(format!("steps are more than {DEPTH_LIMIT} deep"));
+            return Err(error.hint("do these steps `do` themselves?").into());
+        } else if self.steps_taken > STEP_LIMIT {
+            let error = Diagnostic::error(format!("the test has taken {STEP_LIMIT} steps"));
+            return Err(error
+                .hint("the program runs only in `wait`, `press`, `type` and `call`")
+                .into());
+        }
+        for step in steps {
+            match step.action {
+                Action::WaitFor(_) | Action::Wait(..) | Action::Press(_) | Action::Type(_) => {
+                    self.keyboard.is_unanswered = false;
+                }
+                Action::Do(_) | Action::Until(..) | Action::Times(..) | Action::Limit(..) => {}
+                _ => self.finish_press()?,
+            }
+            self.trail.push(step.span);
+            self.step(step)?;
+            self.trail.pop();
+        }
+        Ok(())
+    }
+
+    fn step(&mut self, step: &'a Step) -> Outcome {
+        let model = self.bench.build.model;
+        match &step.action {
+            Action::WaitFor(condition) => self.wait_for(condition)?,
+            Action::Wait(length, unit) => {
+                self.frames(length, *unit).and_then(|frames| self.wait(frames))?
+            }
+            Action::Limit(length, unit) => self.clock.limit = self.frames(length, *unit)?,
+            Action::Expect(condition) if self.holds(condition)? => {}
+            Action::Expect(condition) => {
+                let error = Diagnostic::error(format!("expected `{}`", self.text(condition.span)));
+                return Err(self.explain(error, condition).into());
+            }
+            Action::ExpectPicture { name, rows } => {
+                self.expect_picture(name, rows.clone(), step.span)?
+            }
+            Action::Press(keys) => keys.iter().try_for_each(|keys| self.press_together(keys))?,
+            Action::Type(text) => {
+                for character in self.string(text)?.chars() {
+                    self.press_together(&Keys::typing(character, text.span))?;
+                }
+            }
+            Action::Hold(keys) | Action::Release(keys) => {
+                let mut named = Vec::new();
+                for keys in keys {
+                    named.extend(keys.inputs(model)?);
+                }
+                self.held.retain(|held| !named.is_empty() && !named.contains(held));
+                self.held.extend(named.iter().filter(|_| matches!(step.action, Action::Hold(_))));
+                self.update_input();
+            }
+            Action::Set { name, subscripts, value } => {
+                self.set(name, subscripts, value, step.span)?
+            }
+            Action::Poke(address, values) => self.poke(address, values)?,
+            Action::Seed(seed) => self.word(seed).map(|seed| self.seed(seed))?,
+            Action::GoTo(target) => self.go_to(target)?,
+            Action::Call(target, registers) => self.call(target, registers)?,
+            Action::Let(name, value) => {
+                let value = self.value(value)?;
+                self.values.insert(name.clone(), value);
+            }
+            Action::Only(models) if models.contains(&model) => {}
+            Action::Only(_) => return Err(Halt::Skipped),
+            Action::Do(name) => self.steps(&self.bench.suite.shared[name].1)?,
+            Action::Show(what) => {
+                let shown = match what {
+                    Some(value) => format!("`{}` is {}", self.text(value.span), self.value(value)?),
+                    None => self.screen_text().join("\n"),
+                };
+                self.shown.push(shown);
+            }
+            Action::Until(condition, steps) => self.repeat_until(condition, steps)?,
+            Action::Times(count, steps) => {
+                (0..self.whole(count, 0..=u32::MAX.into())?).try_for_each(|_| self.steps(steps))?;
+            }
+            Action::For { name, first, last, steps } => {
+                let range = i32::MIN.into()..=i32::MAX.into();
+                for count in self.whole(first, range.clone())?..=self.whole(last, range)? {
+                    self.values.insert(name.clone(), Value::Number(count as f64));
+                    self.steps(steps)?;
+                }
+            }
+            Action::If(branches) => {
+                for (condition, steps) in branches {
+                    if condition.as_ref().map_or(Ok(true), |condition| self.holds(condition))? {
+                        return self.steps(steps);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn frames(&mut self, length: &Expression, unit: Unit) -> Outcome<u64> {
+        match self.number(length)? {
+            ..0.0 => Err(Diagnostic::error("a time cannot be negative").at(length.span).into()),
+            length => Ok(self.clock.frames(length, unit)),
+        }
+    }
+
+    fn press_together(&mut self, keys: &Keys) -> Outcome {
+        let inputs = keys.inputs(self.bench.build.model)?;
+        self.press(inputs.into_iter().fold(Input::default(), Input::with))
+    }
+
+    fn poke(&mut self, address: &Expression, values: &[Expression]) -> Outcome {
+        let (start, mut bytes) = (self.word(address)?, Vec::new());
+        if start < tsdev_model::display::PIXELS {
+            return Err(Diagnostic::error(format!("address {start} is in the ROM"))
+                .at(address.span)
+                .into());
+        }
+        for value in values {
+            match self.value(value)? {
+                Value::Text(text) => bytes.extend(self.codes(&text, value.span)?),
+                Value::Number(_) => bytes.push(self.whole(value, -128..=255)? as u8),
+            }
+        }
+        self.probe.poke(start, &bytes);
+        self.variables = None;
+        Ok(())
+    }
+
+    fn repeat_until(&mut self, condition: &'a Expression, steps: &'a [Step]) -> Outcome {
+        let (depth, trail, start) = (self.untils.len(), self.trail.len(), self.probe.frames);
+        self.untils.push(condition);
+        let halt = loop {
+            if let Err(halt) = self.check_untils().and_then(|()| self.steps(steps)) {
+                break halt;
+            } else if self.probe.frames - start > self.clock.limit {
+                let error = self.clock.out_of_time(&format!("`{}`", self.text(condition.span)));
+                break self.explain(error, condition).into();
+            }
+        };
+        self.untils.truncate(depth);
+        match halt {
+            Halt::Until(met) if met == depth => {
+                self.trail.truncate(trail);
+                self.keyboard.is_unanswered = false;
+                Ok(())
+            }
+            halt => Err(halt),
+        }
+    }
+}
