@@ -142,6 +142,9 @@ impl Inspection {
                 .map(|(span, version)| &version.sources.file(span.file).text[span.range()]);
             format!("{} {}", name(at), statement.unwrap_or_default())
         };
+        // A string moves in memory whenever it is assigned.
+        let mut variables: Vec<_> = session.variables().iter().map(|it| variable(it, dialect)).collect();
+        variables.sort();
         let position = session.position();
         let udgs = machine.peek_bytes(
             machine.peek_word(sysvar::UDG),
@@ -154,7 +157,7 @@ impl Inspection {
                     .map(|(span, version)| excerpt(span, &version.sources))
                     .or_else(|| listed(at))
             }),
-            variables: session.variables().iter().map(|it| variable(it, dialect)).collect(),
+            variables,
             go_subs: session.go_subs().into_iter().take(ELEMENT_LIMIT).map(caller).collect(),
             registers: vec![
                 ("AF", cpu.af()),

@@ -140,7 +140,9 @@ impl Calculator {
             return Ok(Number::ZERO);
         }
         self.count(Effort::LongMultiply, 1);
-        self.count(Effort::MultiplyBit, left.mantissa.count_ones());
+        // The two ROMs step through the bits of different operands.
+        let multiplier = if self.has_short_form { left } else { right };
+        self.count(Effort::MultiplyBit, multiplier.mantissa.count_ones());
         let product = u64::from(left.mantissa) * u64::from(right.mantissa);
         let exponent = i32::from(left.exponent) + i32::from(right.exponent) - 128;
         self.normalise(exponent, negative, (product >> 32) as u32, (product >> 24) as u8)
