@@ -2,7 +2,7 @@
 
 # Shuttles to and fro until the girder is dropped, or a key stops the demo.
 @fly:
-POKE @delay,13-skill: LET quit=0: LET aim=gap
+POKE @delay,15-skill: LET quit=0: LET aim=gap
 IF demo THEN LET aim=gap+(RND<.15)
 @move:
 LET x=x+dx: IF x=2 OR x=28 THEN LET dx=-dx
@@ -29,7 +29,7 @@ LET bottom=11+(x=gap)+6*(x>gap AND x<25)
 FOR y=6 TO bottom
 PRINT AT y-1,x;"  ";AT y,x; INK 1;"\{girder}": SOUND 0,10*y;1,0;8,11: LET k=USR @tick
 NEXT y
-SOUND 8,0
+SOUND 8,0;9,0;10,0
 IF x=gap THEN SOUND 2,70;3,0;9,16;12,12;13,0: RETURN
 PRINT AT bottom,x;"  ": SOUND 6,28;10,16;12,14;13,0
 RETURN

@@ -5,21 +5,18 @@
 
 GO TO @start
 
-# BASIC finds a line by searching from the top, so the loop that must be quick comes first.
+# BASIC finds a line by searching from the top, so what must be quick comes first.
 #include "fly.bas"
-#include "walker.bas"
-#include "scene.bas"
+#include "music.bas"
 #include "title.bas"
 #include "scores.bas"
+#include "walker.bas"
+#include "scene.bas"
 
 @start:
 LET chosen=3
 GO SUB @prepare_scores
-
-# The sound chip plays tones on channels A and B, and noise on C. Registers 8 to 10 are their
-# volumes, where 16 means the envelope that register 13 starts. Bit 6 of register 7 must stay
-# clear, or the chip stops reading the joysticks.
-SOUND 7,BIN 00011100
+GO SUB @prepare_sound
 
 @menu:
 GO SUB @title
@@ -51,6 +48,6 @@ GO TO @next_bridge
 @game_over:
 GO SUB @sink
 PRINT AT 7,10; PAPER 2; INK 7;" GAME  OVER "
-FOR i=1 TO 5: SOUND 2,90+30*i;3,1;9,16;12,30;13,0: POKE @delay,25: LET k=USR @tick: NEXT i
+LET t$="G-F-E-D-C-----": GO SUB @play_tune
 IF NOT demo AND score>h(10) THEN GO SUB @enter_name
 GO TO @menu

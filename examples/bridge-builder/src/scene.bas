@@ -31,16 +31,3 @@ RETURN
 @say:
 PRINT #1;AT 1,0; INK 6;TAB 16-LEN m$/2;m$;TAB 31;
 RETURN
-
-# Plays the notes in t$, each with its octave below. A dash holds the one before.
-@play_tune:
-POKE @delay,10
-FOR i=1 TO LEN t$: LET n$=t$(i): GO SUB @note: LET k=USR @tick: NEXT i
-RETURN
-
-# The periods of the notes A to G have three digits each.
-@note:
-IF n$="-" THEN RETURN
-LET k=VAL "125112211188167158141"(3*CODE n$-194 TO 3*CODE n$-192)
-SOUND 0,k;1,0;2,2*k-256*(k>127);3,k>127;8,16;9,16;12,20;13,0
-RETURN

@@ -1,9 +1,9 @@
 # The ten best scores are in h(), and their names in h$().
 
 @prepare_scores:
-DIM h(10): DIM h$(10,3)
+DIM h(10): DIM h$(10,3): RESTORE @names
 FOR i=1 TO 10: LET h(i)=(11-i)*(11-i)*5: READ h$(i): NEXT i
-DATA "OAK","ELM","ASH","FIR","YEW","BAY","BOX","FIG","GUM","IVY"
+@names: DATA "OAK","ELM","ASH","FIR","YEW","BAY","BOX","FIG","GUM","IVY"
 RETURN
 
 @show_table:
@@ -23,7 +23,7 @@ GO SUB @show_gorge
 PRINT AT 2,8; PAPER 2; INK 7;" A HIGH SCORE!! ";AT 4,8; PAPER 5; INK 0;"Enter your name."
 GO SUB @show_table
 LET m$="Up, down: letter  FIRE: next": GO SUB @say
-LET p=1: LET letter=0: POKE @delay,4
+LET p=1: LET letter=0: POKE @delay,5: GO SUB @tune_up
 
 @show_letter:
 LET h$(rank,p)=CHR$ (CODE "A"+letter): LET wait=0

@@ -8,18 +8,23 @@ PRINT TAB 2; INK 1;"▀ ▘▘▀▘▀ ▝▘▀▘ ▝▘▝▀▝▀▝▀▝
 GO SUB @show_table
 LET m$="5,8: skill  SPACE or FIRE: go": GO SUB @say
 LET l$="GAGFEFG-DEF-EFG-GAGFEFG-D-G-EC----------"
-LET beat=0: LET held=0: LET demo=0: POKE @delay,5
+LET held=0: LET demo=0: POKE @delay,5: GO SUB @tune_up: GO SUB @show_skill
 
-@show_skill:
-PRINT AT 5,10; PAPER 1; INK 7;" < SKILL ";chosen;TAB 21;"> "
+FOR b=1 TO LEN l$: LET n$=l$(b): GO SUB @note
+FOR i=1 TO 3
 @listen:
 IF USR @tick THEN SOUND 8,0;9,0: RETURN
-IF beat/3=INT (beat/3) THEN LET n$=l$(beat/3+1): GO SUB @note
-LET beat=beat+1: IF beat=3*LEN l$ THEN LET demo=1: RETURN
-GO SUB @read_stick
-IF NOT pushed THEN GO TO @listen
-LET chosen=chosen+(pushed=8 AND chosen<10)-(pushed=4 AND chosen>1): LET beat=0
-GO TO @show_skill
+GO SUB @read_stick: IF pushed THEN GO SUB @change_skill
+NEXT i: NEXT b
+LET demo=1
+RETURN
+
+# The tune starts again, which puts off the demo.
+@change_skill:
+LET chosen=chosen+(pushed=8 AND chosen<10)-(pushed=4 AND chosen>1): LET b=0
+@show_skill:
+PRINT AT 5,9; PAPER 1; INK 7;" < SKILL ";" " AND chosen<10;chosen;" > "
+RETURN
 
 # `pushed` is the way that the joystick has just gone: 1 up, 2 down, 4 left or 8 right.
 # The keys with arrows on them, 5 to 8, do the same.

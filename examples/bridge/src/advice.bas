@@ -2,11 +2,11 @@
 # It sees all four hands, as you do, but looks no further than this trick.
 
 @advise:
-LET most=-99
+LET m$="Thinking": GO SUB @say: LET most=-99
 FOR j=1 TO 4
 IF n(seat,j) AND (j=bound OR NOT bound) THEN GO SUB @weigh_suit
 NEXT j
-RETURN
+LET m$="": GO TO @say
 
 @weigh_suit:
 LET asked=led+(j AND NOT led)

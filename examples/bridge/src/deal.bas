@@ -6,7 +6,7 @@ LET b$="\{big_spade}\{big_spade.1}\{big_heart}\{big_heart.1}"
 LET b$=b$+"\{big_diamond}\{big_diamond.1}\{big_club}\{big_club.1}"
 
 # v() turns a rank's character into its value, from 14 for an ace down to 2. A space gives 0.
-DIM v(164)
+DIM v(164): DIM h$(4,4,14): DIM n(4,4)
 FOR i=1 TO 13: LET v(CODE r$(i))=15-i: NEXT i
 
 # Each seat's name, where its hand is shown, and where its card is laid.
@@ -15,29 +15,24 @@ FOR i=1 TO 4: READ n$(i),y(i),x(i),u(i),w(i): NEXT i
 DATA "North",0,11,6,15,"East",8,22,9,18,"South",16,11,12,15,"West",8,0,9,12
 RETURN
 
-# The seat on the left of s, and whether two seats are on the same side.
-DEF FN l(s)=s+1-4*(s=4)
-DEF FN p(s,z)=s=z OR ABS (s-z)=2
-
-# The value of a seat's highest card in a suit.
-DEF FN h(s,z)=v(CODE h$(s,z,1))
-
-# d$ names the owner of each card in a sorted pack. They are drawn like lots, 13 for each seat.
+# Takes the pack in order, so that every hand comes out sorted, and draws lots for each card's
+# owner from 13 for each seat. The deal is kept in g$() and m(), and its high-card points in p().
 @shuffle:
-CLS : PRINT AT 10,11;"Shuffling"
-LET o$="": LET d$=""
-FOR i=1 TO 13: LET o$=o$+"1234": NEXT i
-FOR i=52 TO 1 STEP -1
-LET k=1+INT (RND*i): LET d$=d$+o$(k): LET o$=o$( TO k-1)+o$(k+1 TO )
-NEXT i
+CLS : PRINT AT 7,12;"Dealing"
+DIM g$(4,4,14): DIM m(4,4): DIM p(4)
+LET o$=CHR$ 1+CHR$ 2+CHR$ 3+CHR$ 4: LET t$=o$+o$+o$: LET o$=o$+t$+t$+t$+t$
+FOR j=1 TO 4: PRINT AT 8+j,9; PAPER 7; BRIGHT 1; INK FN i(j);s$(j);r$
+FOR i=1 TO 13: LET k=INT (RND*LEN o$): LET s=CODE o$(k+1): LET o$=o$( TO k)+o$(k+2 TO )
+LET k=m(s,j)+1: LET m(s,j)=k: LET g$(s,j,k)=r$(i): IF i<5 THEN LET p(s)=p(s)+5-i
+# The table has room for nine cards of a suit. About one deal in 15,000 has more.
+IF k>9 THEN GO TO @shuffle
+NEXT i: NEXT j
 RETURN
 
-# Handing the cards out in order leaves every hand sorted.
+# Lays the deal on the table.
 @deal:
-DIM h$(4,4,14): DIM n(4,4)
-FOR j=1 TO 4: FOR i=1 TO 13
-LET k=CODE d$(13*j-13+i)-CODE "0": LET n(k,j)=n(k,j)+1: LET h$(k,j,n(k,j))=r$(i)
-# The table has room for nine cards of a suit. About one deal in 15,000 has more.
-IF n(k,j)>9 THEN GO SUB @shuffle: GO TO @deal
-NEXT i: NEXT j
-GO TO @show_table
+CLS : LET lit=0
+FOR s=1 TO 4: LET seat=s: GO SUB @show_name: PRINT AT y(s),x(s)+6; PAPER 1; INK 5;" " AND p(s)<10;p(s);"pt"
+FOR j=1 TO 4: LET h$(s,j)=g$(s,j): LET n(s,j)=m(s,j): LET suit=j: GO SUB @show_suit: NEXT j
+NEXT s
+RETURN

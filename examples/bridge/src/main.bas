@@ -4,6 +4,21 @@
 # diamonds and clubs. h$(seat,suit) holds the ranks of a suit, highest first, and n(seat,suit)
 # says how many there are. A card is its `suit` and its `place` in that string.
 
+# Functions come first, because each call searches for its DEF FN from the top, byte by byte.
+
+# A suit's colour: 2 (red) for hearts and diamonds, and otherwise 0 (black).
+DEF FN i(z)=2*(z=2 OR z=3)
+
+# How strong value r of suit z is when suit f was led. Trumps beat all, and a discard is nothing.
+DEF FN s(z,r,f)=(r+20*(z=trumps)) AND (z=f OR z=trumps)
+
+# The seat on the left of s, and whether two seats are on the same side.
+DEF FN l(s)=s+1-4*(s=4)
+DEF FN p(s,z)=s=z OR ABS (s-z)=2
+
+# The value of a seat's highest card in a suit.
+DEF FN h(s,z)=v(CODE h$(s,z,1))
+
 GO SUB @prepare
 GO SUB @title
 RANDOMIZE
@@ -33,13 +48,13 @@ NEXT t
 
 GO SUB @show_result
 @again:
-LET q$="R to replay, N for new deal": GO SUB @ask
+LET q$="R to replay, N to redeal": GO SUB @ask
 IF a$="R" THEN GO TO @replay
 IF a$="N" THEN GO TO @new_deal
 GO TO @again
 
+#include "advice.bas"
 #include "deal.bas"
 #include "play.bas"
-#include "advice.bas"
 #include "input.bas"
 #include "table.bas"

@@ -1,16 +1,14 @@
 # The rules of play.
 
-# How strong value r of suit z is when suit f was led. Trumps beat all, and a discard is nothing.
-DEF FN s(z,r,f)=(r+20*(z=trumps)) AND (z=f OR z=trumps)
-
 # Finds the card that `seat` plays, unless a$ comes back as R or N.
 @choose_card:
 LET a$="": LET bound=0
 IF led THEN LET bound=led AND n(seat,led)
 
 # A singleton in the suit led, or the last card of a hand, plays itself.
-IF t=13 THEN GO TO @advise
-IF bound THEN IF n(seat,bound)=1 THEN GO TO @advise
+LET place=1
+IF t=13 THEN LET suit=n(seat,1)+2*n(seat,2)+3*n(seat,3)+4*n(seat,4): RETURN
+IF bound THEN IF n(seat,bound)=1 THEN LET suit=bound: RETURN
 
 LET lit=1: GO SUB @show_name
 GO SUB @take_card

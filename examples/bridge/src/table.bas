@@ -1,13 +1,10 @@
 # The screen.
 
-# A suit's colour: 2 (red) for hearts and diamonds, and otherwise 0 (black).
-DEF FN i(z)=2*(z=2 OR z=3)
-
 @title:
 BORDER 4: PAPER 4: INK 0: BRIGHT 0: CLS
-PRINT AT 1,4; INK 7;"█▀▄ █▀▄ ▀█▀ █▀▄ ▄▀▀ █▀▀"
-PRINT TAB 4; INK 7;"█▀▄ █▀▄  █  █ █ █ █ █▀ "
-PRINT TAB 4; INK 7;"▀▀  ▀ ▀ ▀▀▀ ▀▀   ▀▀ ▀▀▀"
+PRINT AT 1,4;"█▀▄ █▀▄ ▀█▀ █▀▄ ▄▀▀ █▀▀"
+PRINT TAB 4;"█▀▄ █▀▄  █  █ █ █ █ █▀ "
+PRINT TAB 4;"▀▀  ▀ ▀ ▀▀▀ ▀▀   ▀▀ ▀▀▀"
 LET c$="A"
 FOR j=1 TO 4: LET suit=j: LET row=5: LET col=5+4*j: GO SUB @draw_card: NEXT j
 PRINT AT 10,1;"All four hands are open. Name"'" a contract, then play each"'" hand's cards in turn."
@@ -18,19 +15,6 @@ PRINT TAB 1; PAPER 0; INK 7;"R        "; PAPER 4; INK 0;" replay the deal"
 PRINT TAB 1; PAPER 0; INK 7;"N        "; PAPER 4; INK 0;" new deal"
 LET m$="Press a key to deal": GO SUB @say
 PAUSE 0
-RETURN
-
-# The four hands, each with its high-card points.
-@show_table:
-CLS : LET lit=0
-FOR s=1 TO 4
-LET seat=s: LET points=0: GO SUB @show_name
-FOR j=1 TO 4
-LET suit=j: GO SUB @show_suit
-FOR i=1 TO 4: LET k=v(CODE h$(s,j,i))-10: LET points=points+(k AND k>0): NEXT i
-NEXT j
-PRINT AT y(s),x(s)+6; PAPER 1; INK 5;" " AND points<10;points;"pt"
-NEXT s
 RETURN
 
 # A seat's name is lit while it is to play.
@@ -58,7 +42,7 @@ PRINT AT 0,0;"Contract";AT 2,0; PAPER 7; BRIGHT 1;" ";target-6;
 IF trumps THEN PRINT PAPER 7; BRIGHT 1; INK FN i(trumps);s$(trumps);" "
 IF NOT trumps THEN PRINT PAPER 7; BRIGHT 1;"NT "
 PRINT AT 4,0;"by ";n$(declarer)
-PRINT AT 17,0;"SA   plays";AT 18,0;"ENTER auto";AT 17,23;"R replay";AT 18,23;"N redeal"
+PRINT AT 17,0;"ENTER for";AT 18,0;"auto play";AT 17,23;"R replay";AT 18,23;"N redeal"
 LET m$="Declarer needs "+STR$ target+" tricks"
 GO TO @say
 

@@ -20,12 +20,13 @@ PRINT ,,TAB VAL "7";"YOU";TAB VAL "20";"TIMEX"
 FOR R=SGN PI TO VAL "10"
 PRINT AT VAL "4",VAL "12";"ROUND ";R
 
-# Your die spins until a key stops it. Quick eyes can catch a six.
+# Your die spins until a key stops it.
 LET X=VAL "6"
 LET D$="HOLD  ENTER"
 GOSUB @say
 @spin:
 GOSUB @roll
+@stop_it:
 IF INKEY$="" THEN GOTO @spin
 LET YOU=YOU+D
 PRINT AT VAL "15",VAL "8";YOU
@@ -41,6 +42,7 @@ PRINT AT VAL "15",VAL "22";ME
 NEXT R
 
 # Lower case in a string is inverse video.
+@result:
 LET D$="███a█tie███"
 IF YOU>ME THEN LET D$="██you█win██"
 IF YOU<ME THEN LET D$="███i█win███"
