@@ -1,7 +1,10 @@
-//! Finds an SDL to link with, so that a machine with only Rust can still build tsdev.
+//! Embeds the templates, and finds an SDL to link with, so that a machine with only Rust can still
+//! build tsdev.
 //!
 //! In order: the `bundled` feature; the system's SDL; the source that sdl2-sys ships, built with
 //! `configure` and `make`. With none of those, the window is left out.
+
+mod embed;
 
 use std::env;
 use std::fs::{self, File};
@@ -27,6 +30,7 @@ const CONFIGURE_OPTIONS: [&str; 14] = [
 ];
 
 fn main() {
+    embed::projects();
     println!("cargo::rustc-check-cfg=cfg(window)");
     println!("cargo::rerun-if-changed=cli/build.rs");
     println!("cargo::rerun-if-env-changed=TSDEV_NO_WINDOW");

@@ -1,83 +1,97 @@
 //! `tsdev new`.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use clap::{Args, ValueEnum};
+use clap::Args;
+use clap::builder::PossibleValuesParser;
 use serde_json::json;
-use tsdev_model::{Diagnostic, Model};
-use tsdev_project::MANIFEST_NAME;
+use tsdev_model::{Diagnostic, MODELS, MemoryFiles, Model};
+use tsdev_project::{MANIFEST_NAME, Overrides, Root};
 
 use crate::arguments::model;
 use crate::console::{Console, Outcome};
 use crate::disk;
 
+/// The folder, path and bytes of every file under `templates` and `examples`. A folder named
+/// `TEMPLATE-MODEL` has the files that differ on that model, or with a manifest all of its files.
+const FILES: &[(&str, &str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/projects.rs"));
+
+type Contents = BTreeMap<&'static str, Vec<u8>>;
+
 #[derive(Args)]
 pub struct NewOptions {
     /// The folder to make, which also names the project
     pub name: PathBuf,
-    /// The machine: 2068, 48, 1000, 1500 or zx81
-    #[arg(long, value_parser = model, default_value = "2068")]
-    pub model: &'static Model,
-    /// What to start from
-    #[arg(long, value_enum, ignore_case = true, default_value = "game")]
-    pub template: Template,
+    /// The machine: 2068, 48, 1000, 1500 or zx81 [default: 2068, or an example's own]
+    #[arg(long, value_parser = model)]
+    pub model: Option<&'static Model>,
+    /// What to start from: `blank`, a `game` in BASIC, one in `asm`, or an example
+    #[arg(long, value_parser = templates(), ignore_case = true, default_value = "game")]
+    pub template: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Template {
-    /// A small game in BASIC, with a machine code routine and sprites
-    Game,
-    /// Two lines of BASIC
-    Blank,
+fn templates() -> PossibleValuesParser {
+    let is_variant =
+        |folder: &str| folder.rsplit_once('-').is_some_and(|(_, end)| Model::named(end).is_some());
+    let projects =
+        FILES.iter().filter(|(folder, path, _)| *path == MANIFEST_NAME && !is_variant(folder));
+    PossibleValuesParser::new(projects.map(|(folder, ..)| *folder))
 }
 
-/// Each file's path in the project, and its text.
-macro_rules! template {
-    ($folder:literal: $($path:literal),*) => {
-        vec![$(($path, include_str!(concat!("../../templates/", $folder, "/", $path)))),*]
-    };
+fn embedded(name: &str) -> Contents {
+    let inside = FILES.iter().filter(|(folder, ..)| folder.eq_ignore_ascii_case(name));
+    inside.map(|(_, path, bytes)| (*path, bytes.to_vec())).collect()
 }
 
-fn files(template: Template, model: &Model) -> Vec<(&'static str, &'static str)> {
-    let mut files = match template {
-        Template::Game if model.dialect.is_zx81() => {
-            template!("game-1000": "tsdev.toml", "src/main.bas", "src/scroll.asm", "gfx/pictures.txt")
-        }
-        Template::Game => {
-            template!("game": "tsdev.toml", "src/main.bas", "src/scroll.asm", "gfx/sprites.udg")
-        }
-        Template::Blank if model.dialect.is_zx81() => {
-            [template!("blank": "tsdev.toml"), template!("blank-1000": "src/main.bas")].concat()
-        }
-        Template::Blank => template!("blank": "tsdev.toml", "src/main.bas"),
-    };
-    if template == Template::Game && !model.dialect.is_zx81() {
-        files.extend(if model.dialect.timex_keywords {
-            template!("game": "src/joystick.bas")
-        } else {
-            template!("game-48": "src/joystick.bas")
-        });
-    }
-    files.push((".gitignore", "/build\n"));
+fn files(template: &str, model: Option<&Model>) -> Contents {
+    let variant = model.map(|model| if model.dialect.is_zx81() { "1000" } else { model.name });
+    let own = variant.map(|variant| embedded(&format!("{template}-{variant}"))).unwrap_or_default();
+    let mut files =
+        if own.contains_key(MANIFEST_NAME) { Contents::new() } else { embedded(template) };
+    files.extend(own);
+    files.insert(".gitignore", b"/build\n".to_vec());
     files
 }
 
-/// A template's manifest with the project's own name and model.
-fn personalise(manifest: &str, name: &str, model: &Model) -> String {
-    // A JSON string is also a TOML one.
-    let line = |line: &str| match line.split_once(" = ") {
-        Some(("name", _)) => format!("name = {}\n", json!(name)),
-        Some(("model", _)) => format!("model = {}\n", json!(model.name)),
-        _ => format!("{line}\n"),
-    };
-    manifest.lines().map(line).collect()
+/// The model that the files are for, or else `model`, if they build for it.
+fn builds_for(files: &Contents, model: Option<&'static Model>) -> Option<&'static Model> {
+    let held =
+        files.iter().fold(MemoryFiles::default(), |held, (path, bytes)| held.with(path, bytes));
+    let (root, overrides) =
+        (Root::Manifest(MANIFEST_NAME.into()), Overrides { model, ..Overrides::default() });
+    tsdev_project::build(&held, &root, overrides).build.map(|build| build.model)
 }
 
-fn create(path: &Path, text: &str) -> io::Result<()> {
+/// A template's manifest with the project's own name and model.
+fn personalise(manifest: &[u8], name: &str, model: &Model) -> Vec<u8> {
+    let (manifest, mut table) = (String::from_utf8_lossy(manifest), "");
+    let line = |line| {
+        table = Some(line).filter(|line: &&str| line.starts_with('[')).unwrap_or(table);
+        // A JSON string is also a TOML one.
+        match line.split_once(" = ").filter(|_| table == "[project]") {
+            Some(("name", _)) => format!("name = {}\n", json!(name)),
+            Some(("model", _)) => format!("model = {}\n", json!(model.name)),
+            _ => format!("{line}\n"),
+        }
+    };
+    manifest.lines().map(line).collect::<String>().into_bytes()
+}
+
+fn unsuited(template: &str, model: Option<&Model>) -> Diagnostic {
+    let suits =
+        |model: &&'static Model| builds_for(&files(template, Some(model)), Some(model)).is_some();
+    let suited: Vec<&str> = MODELS.into_iter().filter(suits).map(|model| model.name).collect();
+    let title = model.map_or("model that it names", |model| model.title);
+    let error = Diagnostic::error(format!("the template `{template}` is not for the {title}"));
+    error.hint(format!("its models are {}", suited.join(", ")))
+}
+
+fn create(path: &Path, bytes: &[u8]) -> io::Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    fs::File::create_new(path)?.write_all(text.as_bytes())
+    fs::File::create_new(path)?.write_all(bytes)
 }
 
 pub fn run(options: &NewOptions, console: Console) -> Outcome {
@@ -91,21 +105,20 @@ pub fn run(options: &NewOptions, console: Console) -> Outcome {
     }
     let real = folder.canonicalize().unwrap_or_else(|_| folder.clone());
     let name = real.file_name().unwrap_or_default().to_string_lossy();
-    for (path, text) in files(options.template, options.model) {
-        let text = if path == MANIFEST_NAME {
-            personalise(text, &name, options.model)
-        } else {
-            text.to_owned()
-        };
+    let files = files(&options.template, options.model);
+    let model = builds_for(&files, options.model)
+        .ok_or_else(|| unsuited(&options.template, options.model))?;
+    for (path, bytes) in files {
+        let bytes = if path == MANIFEST_NAME { personalise(&bytes, &name, model) } else { bytes };
         let path = folder.join(path);
-        create(&path, &text).map_err(|error| disk::cannot("write", &path, &error))?;
+        create(&path, &bytes).map_err(|error| disk::cannot("write", &path, &error))?;
     }
     let shown = folder.to_string_lossy();
     let quoted = if shown.contains(' ') { format!("\"{shown}\"") } else { shown.to_string() };
     let text = format!(
         "Made {shown} for the {}. To play it:\n\n    cd {quoted}\n    tsdev watch",
-        options.model.title
+        model.title
     );
-    console.result(text, json!({"folder": shown, "name": name, "model": options.model.name}));
+    console.result(text, json!({"folder": shown, "name": name, "model": model.name}));
     Ok(())
 }

@@ -207,11 +207,13 @@ impl<'a> Probe<'a> {
     }
 
     fn stopped_at(&mut self, stop: Stop) -> Option<Event> {
-        let (session, listing) = (&self.now.session, &self.now.listing);
+        let (session, sites) = (&self.now.session, &self.now.listing.sites);
         let machine = &session.machine;
         let passed = machine.t_states() - std::mem::replace(&mut self.clock, machine.t_states());
         self.t_states += passed;
-        self.tally.iter_mut().for_each(|tally| tally.pass(passed, machine, listing));
+        if let Some(tally) = &mut self.tally {
+            tally.pass(passed, machine, self.now.current.map(|index| &sites[index]));
+        }
         if stop == Stop::FrameEnd {
             (self.frames, self.now.next) = (self.frames + 1, Next::Run);
             return Some(Event::FrameEnd);
@@ -276,7 +278,9 @@ impl<'a> Probe<'a> {
         if [marks.load_block, marks.save_block].contains(&pc) && machine.bank(pc) == tape_bank {
             self.serve_tape();
         } else if self.traps.contains(pc, || machine.bank(pc)) {
-            let is_timed_jump = self.tally.is_some() && pc == marks.between_statements;
+            let is_timed_jump = self.tally.is_some()
+                && pc == marks.between_statements
+                && !self.build.model.dialect.is_zx81();
             let before = (self.falls_through() || is_timed_jump).then(|| self.now.session.clone());
             let Session { machine, interpreter, .. } = &mut self.now.session;
             if interpreter.as_mut().map_or(Ok(false), |interpreter| interpreter.trap(machine))? {
@@ -295,8 +299,10 @@ impl<'a> Probe<'a> {
     }
 
     fn note_trap(&mut self, before: Option<&Session>, first: Option<usize>) {
-        let Moment { session, listing, .. } = &self.now;
-        self.tally.iter_mut().for_each(|tally| tally.trapped(before, first, session, listing));
+        let Moment { session, listing, current, .. } = &self.now;
+        let sites =
+            first.zip(*current).map_or(&[][..], |(first, last)| &listing.sites[first..=last]);
+        self.tally.iter_mut().for_each(|tally| tally.trapped(before, &session.machine, sites));
     }
 
     /// The session works the tape recorder. Wherever that leaves the CPU, the probe looks afresh.

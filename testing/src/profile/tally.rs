@@ -1,24 +1,26 @@
 //! Giving each T-state of a run to whatever spent it. The probe stops at every instruction.
 //!
 //! An instruction of the project's own pays for itself, and for any ROM routine that it calls.
-//! Otherwise an interrupt pays, or else the BASIC line in PPC. A jump's search for its line is over
-//! before PPC changes, so it is the jump that pays.
+//! Otherwise an interrupt pays, or else the BASIC line. A jump pays for the search for its line.
 
 use rustc_hash::FxHashMap;
-use tsdev_emulator::{Bank, Machine};
-use tsdev_live::{Event, Landmark, Session};
+use tsdev_emulator::{Bank, Breakpoints, Machine, Stop};
+use tsdev_live::Session;
 use tsdev_model::Span;
 use tsdev_project::Build;
 
-use crate::probe::{Listing, Site};
+use crate::probe::Site;
 
 const NMI: u16 = 0x66;
 const DI: u8 = 0xF3;
 const HALT: u8 = 0x76;
 /// As a line number's high byte, this ends the program.
 const NO_LINE: u8 = 0xFF;
-/// PPC is at least this for a typed command.
-const TYPED: u16 = 0x8000;
+/// More than the ROM's keyboard scan takes. The built-in firmware may go on to spend time there that
+/// a long statement still owes.
+const LONGEST_SCAN: i64 = 1500;
+/// Frames in which the built-in firmware spends what one trap owes.
+const SPENDING_FRAMES: usize = 5;
 
 #[derive(Clone, Copy, Default)]
 pub struct Spent {
@@ -35,6 +37,8 @@ struct Interrupt {
     /// PC and SP once it has returned.
     returns_to: (u16, u16),
     interrupted: Option<u16>,
+    /// What the ROM may yet spend in it.
+    allowance: i64,
 }
 
 pub struct Tally {
@@ -46,8 +50,11 @@ pub struct Tally {
     pub start: Spent,
     /// For each byte of the project's machine code, the address of its statement.
     owners: Vec<Option<u16>>,
-    /// The line in PPC, and what it has spent that is not yet in `lines`.
-    line: (u16, Option<LineKey>, i64),
+    /// The line that is running, and what it has spent that is not yet in `lines`.
+    line: Option<LineKey>,
+    unsettled: i64,
+    /// Only the address at which a program stops.
+    end: Breakpoints,
     instruction: Option<u16>,
     /// While the CPU is out of the project's code, whether that is in a call from it.
     rom_call: Option<bool>,
@@ -58,20 +65,8 @@ pub struct Tally {
     pub stopped: Option<i64>,
 }
 
-/// How long the built-in firmware takes from `before` to reach a line. It works ahead of the clock,
-/// so this is found by ending a copy's program at that line.
-fn time_to_reach(before: &Session, site: &Site) -> i64 {
-    let mut copy = before.clone();
-    let machine = &mut copy.machine;
-    machine.poke(before.program_range().start + site.offset, NO_LINE);
-    machine.cpu.iff1 = false;
-    let first_frame = copy.frames();
-    while copy.frames() < first_frame + 50 {
-        if matches!(copy.advance(), Event::At(Landmark::Stopped) | Event::Ended(_)) {
-            return (copy.machine.t_states() - before.machine.t_states()) as i64;
-        }
-    }
-    0
+fn key(site: &Site) -> LineKey {
+    (site.line, site.line_span)
 }
 
 impl Tally {
@@ -84,13 +79,17 @@ impl Tally {
                 .take(at.length)
                 .for_each(|owner| *owner = Some(at.address));
         }
+        let mut end = Breakpoints::default();
+        end.add(Bank::Rom, build.model.landmarks.stopped);
         Tally {
             lines: FxHashMap::default(),
             instructions: vec![Spent::default(); 0x10000],
             interrupts: Spent::default(),
             start: Spent { t_states: spent as i64, runs: 1 },
             owners,
-            line: (TYPED, None, 0),
+            line: None,
+            unsettled: 0,
+            end,
             instruction: None,
             rom_call: None,
             interrupt: None,
@@ -101,8 +100,7 @@ impl Tally {
 
     /// A statement is beginning.
     pub fn count(&mut self, site: &Site) {
-        self.lines.entry((site.line, site.line_span)).or_default().runs +=
-            u64::from(site.statement == 1);
+        self.lines.entry(key(site)).or_default().runs += u64::from(site.statement == 1);
     }
 
     pub fn stop(&mut self) {
@@ -111,7 +109,7 @@ impl Tally {
 
     /// BASIC is between statements.
     pub fn resume(&mut self) {
-        self.line.2 += self.stopped.take().unwrap_or(0);
+        self.unsettled += self.stopped.take().unwrap_or(0);
         (self.instruction, self.interrupt) = (None, None);
     }
 
@@ -121,34 +119,41 @@ impl Tally {
 
     /// Brings `lines` up to date.
     pub fn settle(&mut self) {
-        *self.spent_by(self.line.1) += std::mem::take(&mut self.line.2);
+        *self.spent_by(self.line) += std::mem::take(&mut self.unsettled);
     }
 
     /// `t_states` have passed: an instruction, and perhaps the start of an interrupt.
-    pub fn pass(&mut self, t_states: u64, machine: &Machine, listing: &Listing) {
+    pub fn pass(&mut self, t_states: u64, machine: &Machine, site: Option<&Site>) {
         let (mut own, cpu) = (t_states as i64, &machine.cpu);
         if let Some(stopped) = &mut self.stopped {
             return *stopped += own;
         }
         let acknowledge = self.acknowledge(own, machine).filter(|_| self.interrupt.is_none());
         own -= acknowledge.unwrap_or(0);
-        match (self.instruction, self.interrupt) {
+        match (self.instruction, &mut self.interrupt) {
             (Some(address), _) => self.instructions[usize::from(address)].t_states += own,
-            (None, Some(_)) => self.interrupts.t_states += own,
-            (None, None) => self.line.2 += own,
+            (None, Some(interrupt)) => {
+                let allowed = own.min(interrupt.allowance);
+                interrupt.allowance -= allowed;
+                self.interrupts.t_states += allowed;
+                self.unsettled += own - allowed;
+            }
+            (None, None) => self.unsettled += own,
         }
         if let Some(t_states) = acknowledge {
             self.interrupts = Spent {
                 t_states: self.interrupts.t_states + t_states,
                 runs: self.interrupts.runs + 1,
             };
+            let allowance = if machine.model().dialect.is_zx81() { i64::MAX } else { LONGEST_SCAN };
             let returns_to = (machine.peek_word(cpu.sp), cpu.sp.wrapping_add(2));
-            self.interrupt = Some(Interrupt { returns_to, interrupted: self.instruction.take() });
+            self.interrupt =
+                Some(Interrupt { returns_to, interrupted: self.instruction.take(), allowance });
         }
         if own > 0 && self.owners[usize::from(self.last.0)] == Some(self.last.0) {
             self.instructions[usize::from(self.last.0)].runs += 1;
         }
-        self.look(machine, listing);
+        self.look(machine, site);
     }
 
     /// If an interrupt has just been taken, its part of the last `t_states`.
@@ -168,7 +173,7 @@ impl Tally {
     }
 
     /// Decides who pays for what the CPU does next.
-    fn look(&mut self, machine: &Machine, listing: &Listing) {
+    fn look(&mut self, machine: &Machine, site: Option<&Site>) {
         let cpu = &machine.cpu;
         self.last = (cpu.pc, cpu.iff1);
         let returned = self.interrupt.take_if(|interrupt| interrupt.returns_to == (cpu.pc, cpu.sp));
@@ -190,11 +195,10 @@ impl Tally {
             self.rom_call = None;
         }
         let number = machine.peek_word(machine.model().shared.ppc);
-        if number != self.line.0 {
+        if let Some(site) = site.filter(|site| site.line == number && Some(key(site)) != self.line)
+        {
             self.settle();
-            let site = listing.find(number, 1).map(|index| &listing.sites[index]);
-            let key = site.filter(|site| site.line == number).map(|site| (number, site.line_span));
-            self.line = (number, key.or((number < TYPED).then_some((number, None))), 0);
+            self.line = Some(key(site));
         }
     }
 
@@ -209,28 +213,28 @@ impl Tally {
     }
 
     /// The built-in firmware has done some work, which the CPU has yet to spend time on. If that
-    /// took it into other lines, each is given its part.
-    pub fn trapped(
-        &mut self,
-        before: Option<&Session>,
-        first: Option<usize>,
-        after: &Session,
-        listing: &Listing,
-    ) {
-        let (from, mut payer, _) = self.line;
-        self.look(&after.machine, listing);
-        let (Some(before), Some(first)) =
-            (before.filter(|_| !after.machine.model().dialect.is_zx81()), first)
-        else {
-            return;
-        };
-        let entered = listing.sites[first..].iter().take_while(|site| site.line <= self.line.0);
-        let entered: Vec<&Site> = entered.filter(|site| site.line != from).collect();
-        for site in entered.chunk_by(|a, b| a.line == b.line).map(|line| line[0]) {
-            let (t_states, key) = (time_to_reach(before, site), Some((site.line, site.line_span)));
-            *self.spent_by(payer) += t_states;
-            *self.spent_by(key) -= t_states;
-            payer = key;
+    /// took it through `sites` into other lines, each is given its part.
+    pub fn trapped(&mut self, before: Option<&Session>, after: &Machine, sites: &[Site]) {
+        let mut payer = self.line;
+        self.look(after, sites.last());
+        let Some(before) = before else { return };
+        for site in sites {
+            if Some(key(site)) != payer {
+                let t_states = self.time_to_reach(before, site).unwrap_or(0);
+                *self.spent_by(payer) += t_states;
+                payer = Some(key(site));
+                *self.spent_by(payer) -= t_states;
+            }
         }
+    }
+
+    /// How long the trap at `before` takes to reach a line, found by ending a copy's program there.
+    fn time_to_reach(&self, before: &Session, site: &Site) -> Option<i64> {
+        let (mut machine, mut interpreter) = (before.machine.clone(), before.interpreter.clone()?);
+        machine.poke(before.program_range().start + site.offset, NO_LINE);
+        machine.cpu.iff1 = false;
+        interpreter.trap(&mut machine).ok()?;
+        let has_ended = (0..SPENDING_FRAMES).any(|_| machine.run(&self.end) == Stop::Breakpoint);
+        has_ended.then(|| (machine.t_states() - before.machine.t_states()) as i64)
     }
 }

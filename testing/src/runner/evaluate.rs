@@ -44,6 +44,11 @@ fn order(left: f64, right: f64) -> Ordering {
     if left == right || (is_close && !are_whole) { Ordering::Equal } else { left.total_cmp(&right) }
 }
 
+/// A space in inverse video reads as a block, so a space in `text` matches either.
+fn has_text(row: &str, text: &str) -> bool {
+    row.contains(text) || (text.contains(' ') && row.replace('█', " ").contains(text))
+}
+
 impl Runner<'_> {
     pub(super) fn holds(&mut self, condition: &Expression) -> Outcome<bool> {
         if let Some(line) = self.line_of(condition)? {
@@ -51,11 +56,7 @@ impl Runner<'_> {
         }
         Ok(match (&condition.term, self.value(condition)?) {
             (Term::Symbol(name), Value::Number(address)) => {
-                let mut instructions =
-                    self.bench.build.placements.iter().filter(|at| at.is_instruction);
-                if !self.has_checked(name)
-                    && !instructions.any(|at| f64::from(at.address) == address)
-                {
+                if !self.named.contains(&(address as u16)) {
                     let error = Diagnostic::error(format!(
                         "`@{name}` is not a line of BASIC or an instruction"
                     ));
@@ -69,14 +70,9 @@ impl Runner<'_> {
             (_, Value::Number(number)) => number != 0.0,
             (_, Value::Text(text)) => {
                 let text = self.as_shown(text);
-                self.rows().iter().any(|row| row.contains(&text))
+                self.rows().iter().any(|row| has_text(row, &text))
             }
         })
-    }
-
-    /// Whether this is not the first look at a symbol, which is slow to check.
-    fn has_checked(&mut self, name: &str) -> bool {
-        self.places.contains(name) || !self.places.insert(name.to_owned())
     }
 
     /// For a wait, in which a variable may not have been made yet.
@@ -235,7 +231,10 @@ impl Runner<'_> {
             Function::Negate => -self.number(first)?,
             Function::At => {
                 let wanted = self.string(first)?;
-                self.text_from(&operands[1..])?.starts_with(&self.as_shown(wanted)).into()
+                let wanted = self.as_shown(wanted);
+                let there: String =
+                    self.text_from(&operands[1..])?.chars().take(wanted.chars().count()).collect();
+                has_text(&there, &wanted).into()
             }
             Function::Line => self.number(first)?,
             Function::Peek => self.word(first).map(|at| self.probe.machine().peek(at))?.into(),
@@ -272,7 +271,7 @@ impl Runner<'_> {
         Ok(Value::Number(match operator {
             Operator::Or => (self.holds(left)? || self.holds(right)?).into(),
             Operator::And => (self.holds(left)? && self.holds(right)?).into(),
-            Operator::Has => self.string(left)?.contains(&self.string(right)?).into(),
+            Operator::Has => has_text(&self.string(left)?, &self.string(right)?).into(),
             Operator::Compare(comparison) => {
                 let ordering = match self.value(left)? {
                     Value::Number(number) => order(number, self.number(right)?),

@@ -105,8 +105,8 @@ struct Runner<'a> {
     trail: Vec<Span>,
     steps_taken: u64,
     values: BTreeMap<String, Value>,
-    /// Symbols that are known to be at instructions.
-    places: BTreeSet<String>,
+    /// The instructions whose labels the tests use.
+    named: BTreeSet<u16>,
     /// BASIC's variables, once they have been read since they last could change.
     variables: Option<Vec<tsdev_live::Variable>>,
     /// AF, BC, DE, HL, IX and IY after the last call of machine code.
@@ -136,7 +136,11 @@ impl Bench<'_> {
 impl<'a> Runner<'a> {
     fn new(bench: &'a Bench<'a>, mut probe: Probe<'a>) -> Runner<'a> {
         let named = bench.suite.symbols.iter().filter_map(|name| bench.build.symbols.get(name));
-        named.for_each(|address| probe.watch(Bank::Ram, *address as u16));
+        let named: BTreeSet<u16> = named.map(|address| *address as u16).collect();
+        let instructions = bench.build.placements.iter().filter(|at| at.is_instruction);
+        let named: BTreeSet<u16> =
+            instructions.map(|at| at.address).filter(|at| named.contains(at)).collect();
+        named.iter().for_each(|address| probe.watch(Bank::Ram, *address));
         probe.watch(Bank::Rom, calls::RETURN_ADDRESS);
         Runner {
             bench,
@@ -151,7 +155,7 @@ impl<'a> Runner<'a> {
             trail: Vec::new(),
             steps_taken: 0,
             values: BTreeMap::new(),
-            places: BTreeSet::new(),
+            named,
             variables: None,
             registers: None,
             t_states_taken: None,

@@ -22,6 +22,8 @@ const INPUT_READY: u64 = 30;
 const PAUSE_READY: u64 = 180;
 /// With no look for so long, the program has gone off to act on the key.
 const GONE: u64 = 50;
+/// Machine code that returns sooner is a part of BASIC's loop, and makes one look however it polls.
+const OWN_LOOP: u64 = 60;
 /// Looks with no more statements than this between them read the same press.
 const NEARBY: u32 = 4;
 
@@ -46,6 +48,8 @@ struct Press {
 pub struct Keyboard {
     /// Instructions that look.
     readers: FxHashMap<u16, Look>,
+    /// When machine code first looked in this statement.
+    first_look: Option<u64>,
     press: Option<Press>,
     released_at: u64,
     /// The last step was a press, and the program has yet to act on it.
@@ -78,7 +82,7 @@ impl Keyboard {
             readers.insert(at.address, look);
         }
         readers.keys().for_each(|address| probe.watch(Bank::Ram, *address));
-        Keyboard { readers, press: None, released_at: 0, is_unanswered: false }
+        Keyboard { readers, first_look: None, press: None, released_at: 0, is_unanswered: false }
     }
 }
 
@@ -91,7 +95,14 @@ impl Runner<'_> {
                 Some((Place::Statement(site.line, site.statement), site.look?))
             }
             Event::Instruction(address) => {
-                Some((Place::Instruction(address), *self.keyboard.readers.get(&address)?))
+                let look = *self.keyboard.readers.get(&address)?;
+                match self.probe.site() {
+                    Some(site) if self.probe.frames < self.clock.statement_start + OWN_LOOP => {
+                        let is_first = self.keyboard.first_look == Some(self.probe.t_states);
+                        is_first.then_some((Place::Statement(site.line, site.statement), look))
+                    }
+                    _ => Some((Place::Instruction(address), look)),
+                }
             }
             Event::FrameEnd | Event::Ended => None,
         }
@@ -113,10 +124,17 @@ impl Runner<'_> {
         );
     }
 
-    /// Called at every event, to let the key up when it is time. Gives whether this is a look.
-    pub(super) fn follow_press(&mut self) -> bool {
+    /// Called at every event, to let the key up when it is time.
+    pub(super) fn follow_press(&mut self) {
+        match self.event {
+            Event::Statement => self.keyboard.first_look = None,
+            Event::Instruction(address) if self.keyboard.readers.contains_key(&address) => {
+                self.keyboard.first_look.get_or_insert(self.probe.t_states);
+            }
+            _ => {}
+        }
+        let Some(mut press) = self.keyboard.press.take() else { return };
         let look = self.look();
-        let Some(mut press) = self.keyboard.press.take() else { return look.is_some() };
         let (frame, site) = (self.probe.frames, self.probe.site());
         let is_over = match (look, self.event) {
             (Some((_, Look::Scanned)), _) if frame < press.frame + UNTIL_SCANNED => false,
@@ -151,7 +169,15 @@ impl Runner<'_> {
         } else {
             self.keyboard.press = Some(press);
         }
-        look.is_some()
+    }
+
+    /// Whether the program is in PAUSE, or has been in INPUT for long enough to have drawn it.
+    pub(super) fn is_waiting(&self) -> bool {
+        let idle = self.probe.frames - self.clock.statement_start.max(self.keyboard.released_at);
+        self.probe.site().is_some_and(|site| match site.keyword {
+            token::INPUT => idle >= INPUT_READY && self.keyboard.press.is_none(),
+            keyword => keyword == token::PAUSE,
+        })
     }
 
     pub(super) fn press(&mut self, input: Input) -> Outcome {
@@ -176,11 +202,7 @@ impl Runner<'_> {
                 let idle = frame - runner.clock.statement_start.max(keyboard.released_at);
                 let is_waiting = runner.event == Event::FrameEnd
                     && idle >= if is_input { INPUT_READY } else { PAUSE_READY };
-                let has_own_loop = runner
-                    .keyboard
-                    .readers
-                    .keys()
-                    .any(|at| turn.contains_key(&Place::Instruction(*at)));
+                let has_own_loop = turn.keys().any(|place| matches!(place, Place::Instruction(_)));
                 if is_waiting && (is_input || !has_own_loop) {
                     turn.clear();
                     return Ok(true);
@@ -213,8 +235,7 @@ impl Runner<'_> {
             return Ok(());
         }
         let is_answered = |runner: &mut Self, is_fit: bool| {
-            let waits = runner.event == Event::FrameEnd
-                && runner.probe.site().is_some_and(|site| site.waits());
+            let waits = runner.event == Event::FrameEnd && runner.is_waiting();
             let has_had_time =
                 is_fit && runner.probe.frames >= runner.keyboard.released_at + PAUSE_READY;
             Ok(runner.keyboard.press.is_none()

@@ -1,10 +1,10 @@
 //! Letting the program run until something happens, for no longer than the limit.
 
-use tsdev_model::{Diagnostic, Model, token};
+use tsdev_model::{Diagnostic, Model};
 
 use super::{Halt, Outcome, Runner};
 use crate::language::{Expression, Unit};
-use crate::probe::Event;
+use crate::probe::{Event, Site};
 
 const FIRST_LIMIT_MINUTES: f64 = 10.0;
 /// A statement that lasts this many frames is taken for a program of its own, or for one that waits.
@@ -65,23 +65,13 @@ impl Runner<'_> {
         if matches!(self.event, Event::Statement | Event::Ended) {
             self.undo_randomize();
         }
-        let is_at_look = self.follow_press();
+        self.follow_press();
         match self.event {
             Event::Statement | Event::Ended => true,
-            Event::Instruction(_) if !is_at_look => true,
-            Event::Instruction(address) => self.is_named(address),
-            Event::FrameEnd => {
-                self.probe
-                    .site()
-                    .is_some_and(|site| matches!(site.keyword, token::PAUSE | token::INPUT))
-                    || self.probe.frames - self.clock.statement_start >= LONG_STATEMENT
-            }
+            Event::Instruction(address) => self.named.contains(&address),
+            Event::FrameEnd if self.probe.site().is_some_and(Site::waits) => self.is_waiting(),
+            Event::FrameEnd => self.probe.frames - self.clock.statement_start >= LONG_STATEMENT,
         }
-    }
-
-    fn is_named(&self, address: u16) -> bool {
-        let mut names = self.bench.suite.symbols.iter();
-        names.any(|name| self.bench.build.symbols.get(name) == Some(&address.into()))
     }
 
     /// Puts the seed back if it has just been taken from the clock.
