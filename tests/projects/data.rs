@@ -2,6 +2,7 @@
 
 use tsdev_model::MODELS;
 
+use crate::sheets::different_cells;
 use crate::support::{hex, try_project};
 use crate::{built, finished, outcome, with_basic};
 
@@ -127,4 +128,45 @@ fn mistakes_are_placed() {
         let files = [("a.bas", "CLS"), ("empty", ""), ("t", "text"), ("a.udg", SHEET)];
         assert_eq!(with_basic(&format!("[[packed]]\n{keys}"), &files).1, [expected]);
     }
+}
+
+#[test]
+fn no_mixture_of_tables_and_keys_is_a_panic() {
+    const TABLES: [(&str, &str); 6] = [
+        (
+            "[[udg]]\nsheet='a.udg'",
+            "banks=true charset='c' characters='' characters='a-b' share=true",
+        ),
+        ("[[udg]]\nsheet='big.udg'", "banks=true charset='a' share=false copies={x='turn\tbig'}"),
+        ("[[font]]\nsheet='a.udg'", "characters='0' characters='' name='c'"),
+        ("[[sprites]]\nsheet='big.udg'", "mask='outline' order='cells' copies={y='flip\tbig'}"),
+        ("[[packed]]\nfile='a.bas'", "to=0 to=16384 to=30000 to=65500 name='zx0_unpack'"),
+        ("[[code]]\nsource='a.asm'", "line=0 line=9999 syntax='pasmo'"),
+    ];
+    const PLACES: [&str; 7] = ["'top'", "'rem'", "0", "16384", "32512", "65280", "65535"];
+    let (small, big) = (different_cells([1, 2]), different_cells((0..=255).cycle().take(600)));
+    let (small, big) = (format!("dot:\n{small}"), format!("big:\n{big}"));
+    let basic = "PRINT @UDG\n#asm\n ds 9\n#endasm";
+    let files = [("a.bas", basic), ("a.asm", " ds 20000"), ("a.udg", &small), ("big.udg", &big)];
+    let (mut random, mut sound) = (fastrand::Rng::with_seed(6), 0);
+    for _ in 0..300 {
+        let model = random.choice(MODELS).unwrap().name;
+        let mut manifest = format!("[project]\nmodel='{model}'\n[basic]\nmain='a.bas'\n");
+        for _ in 0..random.usize(1..4) {
+            let (table, keys) = random.choice(TABLES).unwrap();
+            let key = random.choice(keys.split(' ').collect::<Vec<_>>()).unwrap();
+            let has_place = !table.contains("udg]") && random.bool();
+            let at = random.choice(PLACES).filter(|_| has_place).map(|at| format!("at={at}"));
+            manifest += &format!("{table}\n{key}\n{}\n", at.unwrap_or_default());
+        }
+        let (build, messages) = try_project(&manifest, &files);
+        assert_eq!(build.is_none(), messages.iter().any(|it| it.contains("error")), "{manifest}");
+        if let Some(build) = build {
+            let mut regions = build.regions.array_windows();
+            assert!(regions.all(|[low, high]| low.end() <= high.start.into()), "{manifest}");
+            build.tape(Default::default());
+            sound += 1;
+        }
+    }
+    assert!(sound > 10, "only {sound} mixtures build");
 }

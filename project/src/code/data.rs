@@ -59,7 +59,12 @@ impl Data {
         assembly.symbols =
             symbols.map(|(name, value)| (name.clone(), Symbol { value, span })).collect();
         if address(self.size()) > 1 << 16 {
-            let cause = format!("its {} bytes at {origin} run past the end of memory", self.size());
+            let cause = match self.size() {
+                size @ ..=0xFFFF => {
+                    format!("its {size} bytes at {origin} run past the end of memory")
+                }
+                size => format!("it makes {size} bytes, which is more than all of memory"),
+            };
             assembly.diagnostics.push(self.file.cannot_use(&cause));
             return assembly;
         }
