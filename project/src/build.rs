@@ -98,8 +98,7 @@ pub struct Build {
     /// Assembler symbols and sprite addresses.
     pub symbols: BTreeMap<String, i64>,
     pub labels: BTreeMap<String, u16>,
-    /// Every assembler statement that made bytes, but for those in a part. A font, or a sheet or
-    /// file of data, counts as one.
+    /// Every assembler statement that made bytes, but for those in a part, and each REM of data.
     pub placements: Vec<Placement>,
     /// What the manifest says about the tape.
     pub cassette: Cassette,

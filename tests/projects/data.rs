@@ -80,7 +80,7 @@ fn basic_unpacks_a_file_with_one_call_on_every_model() {
         let files = [("a.bas", basic), ("one.txt", &first), ("b.txt", &second)];
         let build = try_project(&manifest, &files).0.unwrap();
         assert_eq!((build.clear, &*outcome(&build).0), (Some(29_999), "1100"));
-        assert!(build.placements.iter().map(|at| at.length).sum::<usize>() < 200);
+        assert!(build.symbols["one_unpack"] - build.symbols["one"] < 30);
         let expected = [&first[..20], &second, &first[470..]].concat();
         for session in finished(&build) {
             assert_eq!(session.machine.peek_bytes(30_000, 1100), expected.as_bytes());

@@ -62,9 +62,11 @@ pub fn link(manifest: &Manifest, loader: &mut Loader, diagnostics: &mut Diagnost
         linker.place(&code, &mut build);
     }
     build.recipes = code.iter_mut().filter_map(Code::take_recipe).collect();
-    for Code { assembly, .. } in code {
-        build.placements.extend(assembly.placements);
-        build.notes.extend(assembly.notes);
+    for code in code {
+        let is_assembled = code.text().is_some() || code.is_in_rem();
+        let placements = code.assembly.placements.into_iter();
+        build.placements.extend(placements.filter(|at| is_assembled || at.is_instruction));
+        build.notes.extend(code.assembly.notes);
     }
     let Linker { art, names, .. } = linker;
     build.gallery = Arc::new(art.gallery);
