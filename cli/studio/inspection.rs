@@ -143,7 +143,8 @@ impl Inspection {
             format!("{} {}", name(at), statement.unwrap_or_default())
         };
         // A string moves in memory whenever it is assigned.
-        let mut variables: Vec<_> = session.variables().iter().map(|it| variable(it, dialect)).collect();
+        let mut variables: Vec<_> =
+            session.variables().iter().map(|it| variable(it, dialect)).collect();
         variables.sort();
         let position = session.position();
         let udgs = machine.peek_bytes(

@@ -1,5 +1,8 @@
 //! `watch --headless`, through its events.
 
+use std::io::Write;
+use std::time::Duration;
+
 use crate::command::{Background, Sandbox};
 
 fn watch(sandbox: &Sandbox, path: &str) -> Background {
@@ -8,6 +11,7 @@ fn watch(sandbox: &Sandbox, path: &str) -> Background {
     )
 }
 
+/// Pitfall 24.
 #[test]
 fn each_save_by_rename_restarts_once_and_other_files_do_nothing() {
     let sandbox = Sandbox::new();
@@ -17,11 +21,12 @@ fn each_save_by_rename_restarts_once_and_other_files_do_nothing() {
     for save in ["1", "2", "3"] {
         sandbox.write(".a.bas.swp", save).write("a.bas~", save).write("build/a.tap", save);
         sandbox.save_by_rename("a.bas", format!("PRINT {save}"));
-        assert_eq!(watch.event("restarted")["reason"], "a.bas changed");
+        assert_eq!(watch.event("restarted")["reason"], "the program had stopped");
         assert_eq!(watch.event("report")["screen"][0], save);
     }
 }
 
+/// Pitfall 25.
 #[test]
 fn a_bad_save_leaves_the_old_program_running() {
     let sandbox = Sandbox::new();
@@ -66,4 +71,138 @@ fn every_file_that_the_build_reads_or_misses_is_watched() {
         watch.event("restarted");
         assert_eq!(watch.event("report")["screen"][0], shown);
     }
+}
+
+/// Goes round until a save makes its test true.
+fn waiting(test: &str) -> String {
+    format!(
+        "LET N=0\n@a: LET N=N+1\nIF {test} THEN PRINT \"SAVED\"\nIF NOT ({test}) THEN GO TO @a\n"
+    )
+}
+
+/// Pitfall 26.
+#[test]
+fn a_changed_routine_is_called_and_the_count_carries_on() {
+    for model in ["2068", "48", "1000"] {
+        let sandbox = Sandbox::new();
+        let manifest =
+            format!("[project]\nmodel='{model}'\n[basic]\nmain='a.bas'\n[[code]]\nsource='a.asm'");
+        let basic = "LET N=0\nLET FIRST=USR @f\n@a: LET N=N+1\nIF USR @f=1 THEN GO TO @a\nPRINT FIRST;USR @f";
+        sandbox
+            .write("tsdev.toml", manifest)
+            .write("a.bas", basic)
+            .write("a.asm", "f: ld bc,1\n ret");
+        let watch = watch(&sandbox, ".");
+        watch.event("started");
+        std::thread::sleep(Duration::from_secs(1));
+        sandbox.save_by_rename("a.asm", "f: ld bc,2\n ret");
+        assert_eq!(watch.event("reloaded")["changes"], "machine code changed");
+        assert_eq!(watch.event("report")["screen"][0], "12", "{model}");
+    }
+}
+
+#[test]
+fn a_restart_says_why() {
+    let sandbox = Sandbox::new();
+    let manifest = "[project]\nmodel='2068'\n[basic]\nmain='a.bas'";
+    let watching = watch(sandbox.write("tsdev.toml", manifest).write("a.bas", waiting("N<0")), ".");
+    watching.event("started");
+    sandbox.save_by_rename("tsdev.toml", manifest.replace("2068", "1000"));
+    assert_eq!(watching.event("restarted")["reason"], "the machine has changed");
+
+    let watching = watch(&sandbox, ". --reload restart");
+    watching.event("started");
+    sandbox.save_by_rename("a.bas", waiting("N<-1"));
+    assert_eq!(watching.event("restarted")["reason"], "`--reload restart` was given");
+}
+
+#[test]
+fn an_edit_to_code_that_has_run_is_pointed_out() {
+    let sandbox = Sandbox::new();
+    let watch = watch(sandbox.write("a.bas", waiting("N<0")), "a.bas");
+    watch.event("started");
+    std::thread::sleep(Duration::from_millis(500));
+    sandbox.save_by_rename("a.bas", waiting("N<0").replace("N=0", "N=5"));
+    assert_eq!(watch.event("reloaded")["already_run"]["line"], 1);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_file_that_is_written_slowly_is_taken_whole() {
+    let sandbox = Sandbox::new();
+    let watch = watch(sandbox.write("a.bas", waiting("N<0")), "a.bas");
+    watch.event("started");
+    let mut file = std::fs::File::create(sandbox.path("a.bas")).unwrap();
+    for line in waiting("N>0").split_inclusive('\n') {
+        file.write_all(line.as_bytes()).unwrap();
+        std::thread::sleep(Duration::from_millis(100));
+    }
+    drop(file);
+    assert_eq!(watch.event("reloaded")["changes"], "2 statements edited");
+    assert_eq!(watch.event("report")["screen"][0], "SAVED");
+}
+
+#[test]
+fn a_folder_that_is_swapped_or_polled_is_still_followed() {
+    for options in [".", ". --poll"] {
+        let sandbox = Sandbox::new();
+        sandbox
+            .write("tsdev.toml", "[project]\n[basic]\nmain='src/a.bas'")
+            .write("src/a.bas", waiting("N<0"));
+        let watch = watch(&sandbox, options);
+        watch.event("started");
+        sandbox.write("other/a.bas", waiting("N<-1"));
+        std::fs::rename(sandbox.path("src"), sandbox.path("old")).unwrap();
+        std::fs::rename(sandbox.path("other"), sandbox.path("src")).unwrap();
+        watch.event("reloaded");
+        sandbox.save_by_rename("src/a.bas", waiting("N>0"));
+        watch.event("reloaded");
+        assert_eq!(watch.event("report")["screen"][0], "SAVED");
+    }
+}
+
+/// In kilobytes.
+#[cfg(target_os = "linux")]
+fn resident_size(watch: &Background) -> usize {
+    let status = std::fs::read_to_string(format!("/proc/{}/status", watch.child.id())).unwrap();
+    status.split("VmRSS:").nth(1).unwrap().split_whitespace().next().unwrap().parse().unwrap()
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_thousand_saves_are_all_answered_in_the_same_memory() {
+    let sandbox = Sandbox::new();
+    let program =
+        |save: usize| format!("{}REM {}", waiting(&format!("N<-{save}")), "X".repeat(save % 500));
+    let watch = watch(sandbox.write("a.bas", program(0)), "a.bas");
+    watch.event("started");
+    let mut early = 0;
+    for save in 1..=1000 {
+        let is_broken = save % 10 == 0;
+        let text = program(save) + if is_broken { "\nPRINT \"" } else { "" };
+        if save % 2 == 0 {
+            sandbox.save_by_rename("a.bas", text)
+        } else {
+            _ = sandbox.write("a.bas", text)
+        }
+        watch.event(if is_broken { "build-failed" } else { "reloaded" });
+        early = if save == 100 { resident_size(&watch) } else { early };
+    }
+    let late = resident_size(&watch);
+    println!("{early} KB after 100 saves, and {late} KB after 1000");
+    assert!(late < early + 1024);
+}
+
+#[test]
+#[cfg(unix)]
+fn ctrl_c_ends_a_watch_cleanly() {
+    let sandbox = Sandbox::new();
+    let mut watch = watch(sandbox.write("a.bas", waiting("N<0")), "a.bas --dump memory");
+    watch.event("started");
+    std::process::Command::new("kill")
+        .args(["-INT", &watch.child.id().to_string()])
+        .status()
+        .unwrap();
+    assert!(watch.child.wait().unwrap().success());
+    assert_eq!(sandbox.read("memory").len(), 65_536);
 }

@@ -76,7 +76,8 @@ fn keys_and_saves_change_the_picture() {
     desktop.hold_until_border("quotedbl", [0, LIT, LIT]);
 
     sandbox.save_by_rename("a.bas", PROGRAM.replace("BORDER 1", "BORDER 4"));
-    watch.event("restarted");
+    watch.event("reloaded");
+    desktop.xdotool("key F5");
     desktop.wait_for(|corners| corners == [[0, LIT, 0]; 2]);
 
     // The error covers the top of the picture, and the old program still answers beneath it.
@@ -87,5 +88,50 @@ fn keys_and_saves_change_the_picture() {
     desktop.xdotool("keyup r");
 
     sandbox.save_by_rename("a.bas", PROGRAM);
+    watch.event("reloaded");
+    desktop.xdotool("key F5");
     desktop.wait_for(|corners| corners == [[0, 0, LIT]; 2]);
+}
+
+fn open(desktop: &Desktop, sandbox: &Sandbox, options: &str) -> Background {
+    let mut command =
+        sandbox.command(format!("watch a.bas --message-format json {options}").trim_end());
+    let watch = Background::start(command.env("DISPLAY", &desktop.display));
+    watch.event("started");
+    desktop.xdotool("mousemove 400 400 search --sync --name tsdev windowfocus --sync");
+    watch
+}
+
+/// Pitfalls 27 and 28, typed faster than any person could.
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn what_is_typed_appears_on_every_model() {
+    let (desktop, sandbox) = (Desktop::start(), Sandbox::new());
+    for model in ["2068", "48", "1000"] {
+        let watch = open(&desktop, sandbox.write("a.bas", "STOP"), &format!("--model {model}"));
+        watch.event("report");
+        desktop.xdotool("type print");
+        desktop.xdotool("key space quotedbl colon x BackSpace 2 quotedbl Left Left plus Return");
+        assert_eq!(watch.event("report")["screen"][0], ":+2", "{model}");
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and xwd"]
+fn a_key_rewinds_and_another_goes_on_from_an_error() {
+    let (desktop, sandbox) = (Desktop::start(), Sandbox::new());
+    let program = "BORDER 1: LET n=41\n@a: IF INKEY$=\"r\" THEN BORDER 2\nIF INKEY$<>\"e\" THEN GO TO @a\nLET n=n+1\nPRINT n/0";
+    let watch = open(&desktop, sandbox.write("a.bas", program), "");
+    desktop.wait_for(|corners| corners == [[0, 0, LIT]; 2]);
+    desktop.hold_until_border("r", [LIT, 0, 0]);
+    desktop.xdotool("keydown F7");
+    desktop.wait_for(|[_, bottom]| bottom != [LIT, 0, 0]);
+    desktop.xdotool("keyup F7 keydown e");
+    assert_eq!(watch.event("report")["line"], 5);
+    desktop.xdotool("keyup e");
+
+    sandbox.save_by_rename("a.bas", program.replace("n/0", "n/2").replace("41", "0"));
+    watch.event("restarted");
+    desktop.xdotool("key F6");
+    assert_eq!(watch.event("report")["screen"][0], "21");
 }

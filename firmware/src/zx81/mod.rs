@@ -151,10 +151,23 @@ impl Zx81<'_, '_> {
     }
 }
 
+/// A glyph with its top row blank, since programs that enlarge the font count on that. It gives up
+/// the row that is most like the one below.
+fn lowered(mut shape: [u8; 8]) -> [u8; 8] {
+    if shape[0] != 0 {
+        let spare = [4, 1, 5, 2, 3, 0]
+            .into_iter()
+            .min_by_key(|row| (shape[*row] ^ shape[row + 1]).count_ones());
+        shape.copy_within(..spare.unwrap_or(0), 1);
+        shape[0] = 0;
+    }
+    shape
+}
+
 /// The data in the ROM that programs read, with its addresses.
 pub fn tables() -> [(u16, Vec<u8>); 3] {
     let shape = |code: u8| match charset::decode(code).and_then(ascii::encode) {
-        Some(letter) if code > 10 => glyph(letter),
+        Some(letter) if code > 10 => lowered(glyph(letter)),
         _ => charset::graphic_shape(code),
     };
     [

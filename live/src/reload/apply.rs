@@ -38,7 +38,8 @@ pub fn between_statements(
     let (old_listing, new_listing) = running_listings(session, basic, new)?;
     let is_main = std::ptr::eq(old_listing, &basic.listings[0]);
     let labels = basic.build.labels.iter().filter(|_| is_main);
-    let labelled = labels.filter_map(|(name, old)| Some((*old, *new.build.labels.get(name)?))).collect();
+    let labelled =
+        labels.filter_map(|(name, old)| Some((*old, *new.build.labels.get(name)?))).collect();
     let matching = Matching::new(old_listing, new_listing, &labelled);
     count(&matching, changes)?;
     let mover = Mover { matching: &matching, labelled };

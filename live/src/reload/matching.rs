@@ -44,10 +44,17 @@ impl<'a> Matching<'a> {
         let from = starts(old, labelled.keys().copied().collect());
         let to = starts(new, labelled.values().copied().collect());
         let section = |start: usize, all: &[usize], listing: &Listing| {
-            start..all.iter().copied().filter(|other| *other > start).min().unwrap_or(listing.statements.len())
+            start
+                ..all
+                    .iter()
+                    .copied()
+                    .filter(|other| *other > start)
+                    .min()
+                    .unwrap_or(listing.statements.len())
         };
         for (first, second) in from.iter().zip(&to) {
-            matching.pair_up(section(*first, &from, old), section(*second, &to, new), |it| &it.text);
+            matching
+                .pair_up(section(*first, &from, old), section(*second, &to, new), |it| &it.text);
         }
         for (old, new) in matching.gaps() {
             matching.pair_up(old, new, |it| &it.text);
@@ -89,7 +96,10 @@ impl<'a> Matching<'a> {
         let routines = |listing: &'a Listing| {
             let (mut found, mut start) = (BTreeMap::<Vec<&str>, Vec<usize>>::new(), 0);
             for routine in listing.statements.split_inclusive(Statement::is_dead_end) {
-                found.entry(routine.iter().map(|it| it.text.as_str()).collect()).or_default().push(start);
+                found
+                    .entry(routine.iter().map(|it| it.text.as_str()).collect())
+                    .or_default()
+                    .push(start);
                 start += routine.len();
             }
             found
