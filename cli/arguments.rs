@@ -4,12 +4,9 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use tsdev_basic::Notation;
-use tsdev_basic::grammar::LAST_LINE_NUMBER;
 use tsdev_emulator::Joystick;
 use tsdev_live::Script;
 use tsdev_model::{MODELS, Model};
-use tsdev_project::Autostart;
-use tsdev_tape::Format;
 
 use crate::commands::asm::AsmOptions;
 use crate::commands::build::BuildOptions;
@@ -17,6 +14,7 @@ use crate::commands::import::ImportOptions;
 use crate::commands::list::ListOptions;
 use crate::commands::new::NewOptions;
 use crate::commands::profile::ProfileOptions;
+use crate::commands::tape::TapeOptions;
 use crate::commands::test::TestOptions;
 use crate::commands::watch::WatchOptions;
 
@@ -57,7 +55,7 @@ pub enum Command {
     Run(RunOptions),
     /// Run, and put every save into the running program
     Watch(WatchOptions),
-    /// Write a tape for the real machine
+    /// Write or play a tape for the real machine, or write a cartridge
     Tape(TapeOptions),
     /// Show the blocks and BASIC of a tape
     List(ListOptions),
@@ -137,21 +135,6 @@ pub struct RunOptions {
     pub json: bool,
 }
 
-#[derive(Args)]
-pub struct TapeOptions {
-    #[command(flatten)]
-    pub source: SourceOptions,
-    /// The file to write [default: build/NAME.tap, or NAME.p]
-    #[arg(short, long, value_name = "FILE")]
-    pub output: Option<PathBuf>,
-    /// tap, tzx, p or p81 [default: the output's extension]
-    #[arg(long, value_parser = format)]
-    pub format: Option<Format>,
-    /// The line to start at once loaded, or `none` [default: the first]
-    #[arg(long, value_name = "LINE", value_parser = autostart)]
-    pub autostart: Option<Autostart>,
-}
-
 #[derive(Subcommand)]
 pub enum RomCommand {
     /// Show the ROMs that are installed, and any that other emulators have
@@ -177,19 +160,6 @@ fn notation(name: &str) -> Result<Notation, String> {
     Notation::named(name).ok_or_else(|| {
         format!("the notations are {}", Notation::ALL.map(Notation::name).join(", "))
     })
-}
-
-pub fn format(name: &str) -> Result<Format, String> {
-    Format::named(name)
-        .ok_or_else(|| format!("the formats are {}", Format::ALL.map(Format::extension).join(", ")))
-}
-
-fn autostart(text: &str) -> Result<Autostart, String> {
-    match text.parse() {
-        Ok(line @ ..=LAST_LINE_NUMBER) => Ok(Autostart::Line(line)),
-        _ if text.eq_ignore_ascii_case("none") => Ok(Autostart::None),
-        _ => Err(format!("give a line number up to {LAST_LINE_NUMBER}, or `none`")),
-    }
 }
 
 fn joystick(text: &str) -> Result<(usize, Joystick), String> {

@@ -11,8 +11,10 @@ use tsdev_model::{Diagnostic, Files};
 
 use crate::console::Outcome;
 
-/// Far above any real source, picture or tape.
+/// Far above any real source or picture.
 const SIZE_LIMIT: u64 = 32 << 20;
+/// An hour of sound, in stereo at 96,000 samples a second.
+const RECORDING_SIZE_LIMIT: u64 = 2 << 30;
 const SOURCE_EXTENSIONS: [&str; 5] = ["bas", "asm", "z80", "udg", "toml"];
 
 /// What a file was like when it was read; none if it could not be.
@@ -41,8 +43,17 @@ pub fn version(path: &Path) -> Version {
     Some((modified(path), read(path).ok()?))
 }
 
-/// Reads an ordinary file. A device or a pipe could make it wait for ever.
 pub fn read(path: &Path) -> io::Result<Vec<u8>> {
+    read_up_to(path, SIZE_LIMIT)
+}
+
+/// Reads a tape, which may be a recording.
+pub fn read_recording(path: &Path) -> io::Result<Vec<u8>> {
+    read_up_to(path, RECORDING_SIZE_LIMIT)
+}
+
+/// Reads an ordinary file. A device or a pipe could make it wait for ever.
+fn read_up_to(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let metadata = fs::metadata(path)?;
     if !metadata.is_file() {
         return Err(io::Error::other(if metadata.is_dir() {
@@ -50,11 +61,11 @@ pub fn read(path: &Path) -> io::Result<Vec<u8>> {
         } else {
             "it is not an ordinary file"
         }));
-    } else if metadata.len() > SIZE_LIMIT {
-        return Err(io::Error::other(format!("it is over {} MB", SIZE_LIMIT >> 20)));
+    } else if metadata.len() > limit {
+        return Err(io::Error::other(format!("it is over {} MB", limit >> 20)));
     }
     let mut bytes = Vec::with_capacity(metadata.len() as usize);
-    File::open(path)?.take(SIZE_LIMIT).read_to_end(&mut bytes)?;
+    File::open(path)?.take(limit).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 

@@ -44,6 +44,11 @@ pub fn root_of(path: &Path) -> Option<Root> {
     }
 }
 
+/// The file that `options` names, unless that is a project or a source.
+pub fn tape_path(options: &SourceOptions) -> Option<&Path> {
+    options.path.as_deref().filter(|path| path.exists() && root_of(path).is_none())
+}
+
 /// The manifest in the current folder or the nearest above it, by a relative path.
 fn nearest_manifest() -> Option<PathBuf> {
     let here = std::env::current_dir().ok()?;
@@ -78,6 +83,12 @@ impl Project {
             shrink: false,
         };
         Ok(Project { build_folder: build_folder(file), root, overrides })
+    }
+
+    /// Asks for the BASIC to be made smaller.
+    pub fn shrinking(mut self, shrink: bool) -> Project {
+        self.overrides.shrink = shrink;
+        self
     }
 
     /// What to call it before it has been built.

@@ -11,5 +11,5 @@ mod source;
 pub use notation::{Names, Notation, Typed, list_line, tokenise};
 pub use number::Number;
 pub use source::{
-    Line, Options, Outline, Program, Surroundings, TapeFile, spectrum_address_warning,
+    Line, Load, Options, Outline, Program, Surroundings, TapeFile, spectrum_address_warning,
 };

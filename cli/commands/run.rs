@@ -2,12 +2,11 @@
 
 use std::path::PathBuf;
 
-use tsdev_model::{Diagnostic, Model, TS1000, TS2068, ZX81, zx81};
-use tsdev_tape::{Tape, Zx81Program};
+use tsdev_model::Model;
 
-use crate::arguments::{MessageFormat, RunOptions, SourceOptions};
+use crate::arguments::{MessageFormat, RunOptions};
 use crate::console::{Console, Failure, Outcome};
-use crate::player::{Booted, Program, read_tape};
+use crate::player::{Booted, Program, TapeFile};
 use crate::project::{self, Project};
 use crate::studio::{self, Stage};
 
@@ -58,34 +57,16 @@ pub fn run(options: &RunOptions, console: Console) -> Outcome {
 
 /// What to run, on which model, and where its outputs go.
 fn prepare(options: &RunOptions, console: Console) -> Outcome<(Program, &'static Model, PathBuf)> {
-    if let Some(path) = options
-        .source
-        .path
-        .as_ref()
-        .filter(|path| path.exists() && project::root_of(path).is_none())
-    {
-        let tape = read_tape(path, console)?;
-        let model = model_for(&tape, &options.source)?;
-        return Ok((Program::Tape(tape, path.clone()), model, project::build_folder(path)));
+    if let Some(path) = project::tape_path(&options.source) {
+        let file = TapeFile::read_for_use(path, console)?;
+        let model = file.model(options.source.model, console)?;
+        let model =
+            options.source.ram.map_or(Ok(model), |ram| tsdev_project::with_ram(model, ram))?;
+        let program = Program::Tape(Box::new(file.media), path.to_owned());
+        return Ok((program, model, project::build_folder(path)));
     }
     let project = Project::find(&options.source)?;
     let built = project.build(console)?;
     let model = built.build.model;
     Ok((Program::Built(Box::new(built)), model, project.build_folder))
-}
-
-/// A ZX81's file says which television it was saved on.
-fn model_for(tape: &Tape, options: &SourceOptions) -> Outcome<&'static Model> {
-    let margin = usize::from(zx81::sysvar::MARGIN - Zx81Program::ORIGIN);
-    let likely = match tape.programs.first().map(|program| program.image.get(margin)) {
-        None => &TS2068,
-        Some(Some(31)) => &TS1000,
-        Some(_) => &ZX81,
-    };
-    let model = options.model.unwrap_or(likely);
-    if model.dialect.family != likely.dialect.family {
-        let error = Diagnostic::error(format!("this tape is not for the {}", model.title));
-        return Err(error.hint(format!("try `--model {}`", likely.name)).into());
-    }
-    Ok(options.ram.map_or(Ok(model), |ram| tsdev_project::with_ram(model, ram))?)
 }

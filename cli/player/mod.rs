@@ -1,34 +1,37 @@
 //! What `run` and `watch` share: starting a program, explaining how it ended, and what is left
 //! when it is over.
 
+mod media;
 mod outputs;
+mod saves;
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use tsdev_emulator::Input;
 use tsdev_live::{Cause, Ending, Session, StartError, deck_blocks};
 use tsdev_model::{Diagnostic, Model, Sources, Span};
-use tsdev_tape::Tape;
+use tsdev_tape::{Media, Tape};
 
 use crate::arguments::RunOptions;
 use crate::console::{Console, Outcome};
 use crate::project::Built;
+use crate::rom_store;
 use crate::studio::Banner;
-use crate::{disk, rom_store};
+pub use media::{TapeFile, describe};
 
 /// A machine at its prompt, ready to be copied for each start.
 pub struct Booted {
     session: Session,
     /// From `--tape`.
     extra_tape: Tape,
+    console: Console,
     pub firmware: &'static str,
 }
 
 /// What is running.
 pub enum Program {
     Built(Box<Built>),
-    Tape(Tape, PathBuf),
+    Tape(Box<Media>, PathBuf),
 }
 
 pub struct Game {
@@ -37,27 +40,6 @@ pub struct Game {
     pub firmware: &'static str,
     /// How it last ended, if it has.
     pub ending: Option<Ending>,
-}
-
-/// A tape that is damaged after its first file is still worth running.
-pub fn read_tape(path: &Path, console: Console) -> Outcome<Tape> {
-    let (tape, damage) =
-        Tape::read(&disk::read(path).map_err(|error| disk::cannot("read", path, &error))?);
-    match damage {
-        Some(damage)
-            if tape.programs.is_empty()
-                && (tape.headers().next().is_none() || tape.blocks.len() < 2) =>
-        {
-            let error =
-                Diagnostic::error(format!("{} is not a whole tape: {damage}", path.display()));
-            return Err(error
-                .hint("tsdev runs TAP, TZX and P files, and sources named .bas or .asm")
-                .into());
-        }
-        Some(damage) => console.note(format!("{} ends early: {damage}", path.display())),
-        None => {}
-    }
-    Ok(tape)
 }
 
 impl Booted {
@@ -72,10 +54,10 @@ impl Booted {
         let extra_tape = options
             .tape
             .as_ref()
-            .map(|path| read_tape(path, console))
+            .map(|path| TapeFile::read_for_use(path, console).map(|file| file.media.tape))
             .transpose()?
             .unwrap_or_default();
-        Ok(Booted { session, extra_tape, firmware: firmware.name() })
+        Ok(Booted { session, extra_tape, console, firmware: firmware.name() })
     }
 
     pub fn model(&self) -> &'static Model {
@@ -86,11 +68,14 @@ impl Booted {
         let mut session = self.session.clone();
         match &program {
             Program::Built(built) => session.start(&built.build).map_err(|error| error.to_string()),
-            Program::Tape(tape, path) => session
-                .load(tape)
+            Program::Tape(media, path) => session
+                .load_media(media)
                 .map_err(|error: StartError| format!("cannot run {}: {error}", path.display())),
         }
         .map_err(Diagnostic::error)?;
+        if session.runs_cartridge_from_ram() {
+            self.console.note("the built-in firmware runs a cartridge's BASIC from RAM, so it has less room for variables");
+        }
         session.machine.deck.append(&deck_blocks(&self.extra_tape));
         session.script = options.keys.clone().unwrap_or_default();
         options
@@ -113,14 +98,6 @@ impl Game {
         };
         inputs.extend(options.tape.clone());
         inputs
-    }
-
-    /// Runs a whole frame, and gives any ending that came in it.
-    pub fn play_frame(&mut self, input: Input) -> Option<Ending> {
-        let ending = self.session.run_frame(input)?;
-        self.session.run_frame(input);
-        self.ending = Some(ending.clone());
-        Some(ending)
     }
 
     pub fn sources(&self) -> &Sources {

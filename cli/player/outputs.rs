@@ -62,12 +62,14 @@ impl Game {
         self.write_printed(options, build_folder, console)
     }
 
+    /// Writes what the program has printed, and what it has saved.
     pub fn write_printed(
         &self,
         options: &RunOptions,
         build_folder: &Path,
         console: Console,
     ) -> Outcome {
+        self.write_saved(build_folder, &self.inputs(options), console)?;
         if self.session.printed().is_empty() {
             return Ok(());
         }

@@ -1,5 +1,8 @@
 //! What every machine's circuit board provides.
 
+use tsdev_tape::Cartridge;
+
+use crate::ear::Ear;
 use crate::memory::Memory;
 use crate::z80::Z80;
 use crate::{Breakpoints, Input, Picture, Sound};
@@ -17,6 +20,7 @@ pub enum Stop {
 pub struct Common {
     pub memory: Memory,
     pub input: Input,
+    pub ear: Ear,
     /// T-states since the frame began.
     pub time: u32,
     /// T-states in all the frames before it.
@@ -30,8 +34,22 @@ pub struct Common {
 
 impl Common {
     pub fn new(memory: Memory) -> Common {
-        let input = Input::default();
-        Common { memory, input, time: 0, earlier: 0, contention: true, picture: None, sounds: None }
+        let (input, ear) = Default::default();
+        Common {
+            memory,
+            input,
+            ear,
+            time: 0,
+            earlier: 0,
+            contention: true,
+            picture: None,
+            sounds: None,
+        }
+    }
+
+    /// The level at the EAR socket, which is `resting` while no tape plays.
+    pub fn read_ear(&mut self, resting: bool) -> u8 {
+        self.ear.read(self.earlier + u64::from(self.time), resting).into()
     }
 
     pub fn sound(&mut self, sound: Sound) {
@@ -51,6 +69,8 @@ pub trait Board: Send + Sync {
     fn poke(&mut self, address: u16, value: u8);
     fn read_port(&mut self, port: u16) -> u8;
     fn write_port(&mut self, port: u16, value: u8);
+    /// Does nothing on a board with no slot.
+    fn insert(&mut self, _cartridge: &Cartridge) {}
     fn boxed_clone(&self) -> Box<dyn Board>;
 }
 

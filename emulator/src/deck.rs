@@ -35,6 +35,16 @@ impl Deck {
         self.tape = [&self.tape, blocks].concat().into();
     }
 
+    /// How many of the tape's blocks have been played.
+    pub fn position(&self) -> usize {
+        self.position.min(self.tape.len())
+    }
+
+    /// Winds on to a block, as after those before it have been played as sound.
+    pub fn wind_to(&mut self, position: usize) {
+        self.position = self.position.max(position.min(self.tape.len()));
+    }
+
     /// Every block that has been saved.
     pub fn recorded(&self) -> &[Vec<u8>] {
         &self.recorded

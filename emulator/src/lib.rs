@@ -6,6 +6,7 @@
 mod board;
 mod breakpoints;
 mod deck;
+mod ear;
 mod input;
 mod machine;
 mod memory;

@@ -1,6 +1,7 @@
 //! A whole computer.
 
 use tsdev_model::Model;
+use tsdev_tape::{Cartridge, Player};
 
 use crate::board::{Board, Stop};
 use crate::z80::{Z80, high, low, pair};
@@ -147,6 +148,41 @@ impl Machine {
 
     pub fn write_port(&mut self, port: u16, value: u8) {
         self.board.write_port(port, value);
+    }
+
+    /// Puts a cartridge in the slot, if the machine has one. The ROM looks for it only at power-on.
+    pub fn insert_cartridge(&mut self, cartridge: &Cartridge) {
+        self.board.insert(cartridge);
+    }
+
+    /// Connects the EAR socket to a tape that moves from now on, or to nothing.
+    pub fn play(&mut self, player: Option<Player>) {
+        let now = self.t_states();
+        self.board.common_mut().ear.connect(player, now);
+    }
+
+    /// The tape that is playing, as it is now.
+    pub fn player(&mut self) -> Option<&mut Player> {
+        let now = self.t_states();
+        self.board.common_mut().ear.player(now)
+    }
+
+    /// How often the port with the EAR socket has been read since the last call.
+    pub fn take_ear_reads(&mut self) -> u32 {
+        std::mem::take(&mut self.board.common_mut().ear.reads)
+    }
+
+    /// Whether an edge at the EAR socket would change the path that the CPU takes in the next run.
+    /// The keyboard is on the same port, so only this tells a loader from a wait for a key.
+    pub fn is_listening(&self, breakpoints: &Breakpoints) -> bool {
+        let [plain, turned] = [false, true].map(|is_turned| {
+            let mut copy = self.clone();
+            let common = copy.board.common_mut();
+            (common.ear.is_turned, common.picture) = (is_turned, None);
+            copy.run(breakpoints);
+            (copy.cpu.pc, copy.t_states())
+        });
+        plain != turned
     }
 
     /// Plays the next block into memory, or against it when verifying, as a ROM loader would read

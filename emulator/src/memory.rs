@@ -15,7 +15,7 @@ pub enum Bank {
 }
 
 pub const CHUNK_SIZE: usize = 0x2000;
-type Chunk = [u8; CHUNK_SIZE];
+pub type Chunk = [u8; CHUNK_SIZE];
 
 #[derive(Clone)]
 pub struct Memory {
@@ -78,7 +78,17 @@ impl Memory {
         }
     }
 
-    /// Pages read-only `contents` over a chunk.
+    pub fn chunk(&self, chunk: usize) -> &Chunk {
+        &self.visible.as_chunks().0[chunk]
+    }
+
+    /// Puts other ROM or RAM in place of one of the machine's own chunks.
+    pub fn replace(&mut self, chunk: usize, bank: Bank, contents: &Chunk) {
+        self.cover(chunk, bank, contents);
+        self.covered[chunk] = None;
+    }
+
+    /// Pages `contents` over a chunk. Only [`Bank::Ram`] can be written.
     pub fn cover(&mut self, chunk: usize, bank: Bank, contents: &Chunk) {
         let visible = &mut self.visible.as_chunks_mut::<CHUNK_SIZE>().0[chunk];
         self.covered[chunk].get_or_insert_with(|| (self.banks[chunk], Box::new(*visible)));

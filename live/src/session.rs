@@ -10,6 +10,7 @@ use tsdev_model::{Family, Model, Report, Routine, zx81};
 
 use crate::Script;
 use crate::prompt::Prompt;
+use crate::recorder::{DockCalls, Recorder};
 use crate::screen::{Font, Printer};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -93,10 +94,13 @@ pub struct Session {
     pub(crate) font: Font,
     pub(crate) printer: Printer,
     pub(crate) prompt: Prompt,
+    pub(crate) recorder: Recorder,
+    /// Present while the built-in firmware stands in for the ROM's way of running a cartridge.
+    pub(crate) dock: Option<DockCalls>,
     pub(crate) frames: u64,
     /// The machine's clock when the program started.
     pub(crate) origin: u64,
-    breakpoints: Arc<Breakpoints>,
+    pub(crate) breakpoints: Arc<Breakpoints>,
     landmarks: [(Landmark, Bank, u16); 10],
     /// The CPU is at a breakpoint that has been announced.
     pub(crate) is_at_breakpoint: bool,
@@ -141,6 +145,8 @@ impl Session {
             script: Script::default(),
             printer: Printer::default(),
             prompt: Prompt::Closed,
+            recorder: Recorder::default(),
+            dock: None,
             frames: 0,
             origin: 0,
             breakpoints: Arc::new(breakpoints),
@@ -161,7 +167,7 @@ impl Session {
         if line < 0x8000 { line } else { 0 }
     }
 
-    /// Whole frames since the program started.
+    /// Whole frames since the program started, less those that a custom loader took.
     pub fn frames(&self) -> u64 {
         self.frames
     }
@@ -213,7 +219,11 @@ impl Session {
                 false => self.machine.run(&self.breakpoints),
             };
             if stop == Stop::FrameEnd {
-                self.frames += 1;
+                self.tend_recorder();
+                if self.skips_frame() {
+                    continue;
+                }
+                self.frames += u64::from(!self.is_loading());
                 return Event::FrameEnd;
             }
             self.is_at_breakpoint = true;
@@ -249,7 +259,11 @@ impl Session {
 
     /// Acts on the breakpoint at PC. Gives false if the instruction there is to run.
     fn service(&mut self) -> Result<bool, Fault> {
-        let (landmark, cpu) = (self.landmark(), &self.machine.cpu);
+        if let Some(has_moved) = self.page_for_call() {
+            return Ok(has_moved);
+        }
+        let landmark = self.landmark().filter(|it| *it != Landmark::LoadBlock || self.may_trap());
+        let cpu = &self.machine.cpu;
         let transfer = Transfer { flag: cpu.a, address: cpu.ix, length: cpu.de };
         let moved = match landmark {
             _ if self.is_zx81() => match self.serve_zx81(landmark) {

@@ -7,15 +7,15 @@ use tsdev_basic::tokenise;
 use tsdev_model::sysvar::*;
 use tsdev_model::zx81::{self, Routine};
 use tsdev_model::{Model, token};
-use tsdev_project::Build;
-use tsdev_tape::{FileKind, Tape, Zx81Program};
+use tsdev_project::{Autostart, Block, Build};
+use tsdev_tape::{Content, FileKind, Machine, Media, Signal, Tape, Zx81Program};
 
 use crate::prompt::END_MARKER;
 use crate::screen::Font;
 use crate::{Ending, Event, Firmware, Landmark, Session};
 
 /// Far longer than a ROM takes to boot, or to load a program from an instant tape.
-const PATIENCE_FRAMES: u32 = 2000;
+pub(crate) const PATIENCE_FRAMES: u32 = 2000;
 /// Programs start this long after an interrupt, so that their timing can be repeated.
 const START_PHASE: u8 = 32;
 
@@ -25,6 +25,8 @@ pub enum StartError {
     NoPrompt,
     NoProgram,
     LoadFailed(String),
+    /// Why a cartridge cannot be run.
+    Cartridge(String),
 }
 
 impl fmt::Display for StartError {
@@ -34,6 +36,7 @@ impl fmt::Display for StartError {
             StartError::NoProgram => {
                 write!(out, "the tape has no BASIC program for LOAD \"\" to load")
             }
+            StartError::Cartridge(cause) => write!(out, "{cause}"),
             StartError::LoadFailed(report) => write!(out, "loading stops with {report}"),
         }
     }
@@ -86,7 +89,7 @@ impl Session {
     }
 
     /// A ZX81's frame is made to begin after vertical sync, and its program just after the picture.
-    fn start_counting(&mut self) {
+    pub(crate) fn start_counting(&mut self) {
         if self.is_zx81() {
             self.wait_for_margin(Routine::DrawText);
             self.machine.set_frame_phase(0);
@@ -135,43 +138,75 @@ impl Session {
         self.machine.poke_word(E_LINE, end + 1);
     }
 
+    /// At the prompt, runs a command to its end.
+    pub(crate) fn obey(&mut self, text: &str) -> Result<(), StartError> {
+        self.command(&tokenise(text, self.machine.model().dialect).bytes)?;
+        self.run_to(Landmark::Editor).map(drop)
+    }
+
     /// At the prompt, puts a build in memory as its tape would, and runs it.
     pub fn start(&mut self, build: &Build) -> Result<(), StartError> {
-        if build.image.is_some() {
-            return self.load(&build.tape(Default::default()));
+        if build.is_cartridge() {
+            let burnt = build.cartridge(Autostart::default());
+            return self.plug_in(&burnt.map_err(|it| StartError::Cartridge(it.message))?.cartridge);
+        } else if build.starts_from_tape() {
+            return self.load(&build.tape(Autostart::default()));
         } else if self.is_zx81() {
             self.lower_zx81_ramtop(build.ramtop());
         } else if let Some(address) = build.clear {
-            self.command(&tokenise(&format!("CLEAR {address}"), build.model.dialect).bytes)?;
-            self.run_to(Landmark::Editor)?;
+            self.obey(&format!("CLEAR {address}"))?;
+        }
+        let screen = build.screen.as_ref();
+        if let Some(colour) = screen.and_then(|screen| screen.border) {
+            self.obey(&format!("BORDER {colour}"))?;
+        }
+        if let Some(opener) = screen.and_then(|screen| screen.opener.as_ref()) {
+            self.machine.poke_bytes(opener.address, &opener.bytes);
+            self.obey(&format!("IF USR {} THEN", opener.address))?;
         }
         self.put_program(&build.program.bytes());
         self.machine.deck.insert(deck_blocks(&build.parts_tape()));
         self.command(&[token::RUN])?;
-        if !build.blocks.is_empty() {
+        let blocks: Vec<&Block> =
+            screen.iter().flat_map(|it| &it.blocks).chain(&build.blocks).collect();
+        if !blocks.is_empty() {
             // After RUN has cleared the screen, since a block may be part of it.
             self.run_to(Landmark::BetweenStatements)?;
-            build
-                .blocks
-                .iter()
-                .for_each(|block| self.machine.poke_bytes(block.address, &block.bytes));
+            blocks.iter().for_each(|block| self.machine.poke_bytes(block.address, &block.bytes));
         }
         Ok(())
     }
 
+    /// At the prompt, starts whatever a file holds.
+    pub fn load_media(&mut self, media: &Media) -> Result<(), StartError> {
+        match &media.cartridge {
+            Some(cartridge) => self.plug_in(cartridge),
+            None => self.load_from(&media.tape, &media.signal),
+        }
+    }
+
     /// At the prompt, does `LOAD ""`, and then RUN if the program does not start itself.
     pub fn load(&mut self, tape: &Tape) -> Result<(), StartError> {
+        let machine = Machine::named(self.machine.model().name).unwrap_or(Machine::Ts2068);
+        self.load_from(tape, &tape.signal(machine))
+    }
+
+    fn load_from(&mut self, tape: &Tape, signal: &Signal) -> Result<(), StartError> {
         let model = self.machine.model();
-        if self.is_zx81() {
-            let size = tape.programs.first().ok_or(StartError::NoProgram)?.image.len();
+        let has_sound = signal.sections().iter().any(|it| it.content == Content::Pulses);
+        if let Some(program) = tape.programs.first().filter(|_| self.is_zx81()) {
+            let size = program.image.len();
             if usize::from(Zx81Program::ORIGIN) + size > model.ram_end() {
                 let kilobytes = model.ram_size / 1024;
                 return Err(StartError::LoadFailed(format!("{size} bytes to put in {kilobytes}K")));
             }
-        } else if !tape.headers().any(|header| header.kind == FileKind::PROGRAM) {
-            return Err(StartError::NoProgram);
+        } else if self.is_zx81() || !tape.headers().any(|it| it.kind == FileKind::PROGRAM) {
+            // An original ROM may make out more in the sound than was made out here.
+            if !has_sound || self.interpreter.is_some() {
+                return Err(StartError::NoProgram);
+            }
         }
-        self.machine.deck.insert(deck_blocks(tape));
+        self.insert_tape(tape, signal);
         self.command(&model.dialect.own_codes(&[token::LOAD, b'"', b'"']))?;
         loop {
             match self.advance() {

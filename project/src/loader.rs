@@ -1,11 +1,22 @@
-//! A build as a tape: a loader if one is needed, the blocks, the program, then its parts.
+//! A build as a tape: a loader if one is needed, the screen, the blocks, the program, then its parts.
 
-use tsdev_basic::grammar::{check_line, with_hidden};
+use std::ops::Range;
+
+use tsdev_basic::grammar::{LAST_LINE_NUMBER, check_line, with_hidden};
 use tsdev_basic::{Line, Program, tokenise};
-use tsdev_model::{Family, Model, charset};
-use tsdev_tape::{Format, Header, Tape};
+use tsdev_model::sysvar::CHANS;
+use tsdev_model::{Model, charset, display, token};
+use tsdev_tape::{FileKind, Format, HEADER_FLAG, Header, Tape};
 
-use crate::Build;
+use crate::cassette::{File, Role};
+use crate::code::assemble_own;
+use crate::memory::Memory;
+use crate::{Block, Build};
+
+/// In a project's own loader, the routine that keeps the loading messages off the screen.
+pub(crate) const QUIET: &str = "quiet";
+/// Where the address of the screen's output routine is, in the table of channels.
+const SCREEN_CHANNEL: u16 = 5;
 
 /// Whether the program starts once it has loaded. A loader always does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -34,67 +45,252 @@ pub(crate) fn size_for(blocks: usize) -> usize {
     17 + blocks * 9 + 8
 }
 
-fn add_program(tape: &mut Tape, name: &str, program: &Program, autostart: Autostart) {
-    let line = match autostart {
+pub(crate) fn start_line(program: &Program, autostart: Autostart) -> Option<u16> {
+    match autostart {
         Autostart::FirstLine => Some(program.lines.first().map_or(0, |line| line.number)),
         Autostart::Line(number) => Some(number),
         Autostart::None => None,
-    };
-    let bytes = program.bytes();
-    tape.add_file(Header::program(&tape_name(name), bytes.len() as u16, line), &bytes);
+    }
+}
+
+fn joined<'a>(tapes: impl IntoIterator<Item = &'a Tape>) -> Tape {
+    let mut whole = Tape::default();
+    for tape in tapes {
+        whole.blocks.extend_from_slice(&tape.blocks);
+        whole.programs.extend_from_slice(&tape.programs);
+    }
+    whole
+}
+
+fn range_of(block: &Block) -> Range<usize> {
+    block.address.into()..usize::from(block.address) + block.bytes.len()
+}
+
+fn code_file(name: &str, range: Range<usize>, bytes: &[u8]) -> File {
+    let mut tape = Tape::default();
+    tape.add_file(Header::code(&tape_name(name), bytes.len() as u16, range.start as u16), bytes);
+    File { tape, role: Role::Memory(range) }
+}
+
+impl File {
+    fn kind(&self) -> Option<FileKind> {
+        let is_image = !self.tape.programs.is_empty();
+        self.tape.headers().next().map(|it| it.kind).or(is_image.then_some(FileKind::PROGRAM))
+    }
+
+    fn is_picture(&self) -> bool {
+        self.tape.headers().any(|it| it.kind == FileKind::BYTES && it.start == display::PIXELS)
+    }
+}
+
+/// The program that `make` gives when told where the silencer is, with that in a last REM.
+///
+/// The silencer takes the screen's channel over for exactly the characters that announce the files
+/// from the picture to the program. It then gives the channel back, which is just before the
+/// program loads over it. Nothing in it depends on the ROM.
+pub(crate) fn with_silencer(build: &Build, mut make: impl FnMut(u16) -> Program) -> Program {
+    let (early, late) = build.files_around_main();
+    let is_opener =
+        |file: &&File| build.opener().is_some_and(|it| file.role == Role::Memory(range_of(it)));
+    let files = early.iter().skip_while(is_opener).chain(late.first());
+    let titles = files.flat_map(|file| file.tape.headers()).filter_map(|it| it.kind.title());
+    let count: usize = titles.map(|title| "\r: \r".len() + title.len() + 10).sum();
+    let start = build.memory().program_start();
+    let origin = start.wrapping_add((make(start).stored_size() + Line::HEADER_SIZE + 1) as u16);
+    let source = format!(
+        "swap: ld hl,({CHANS})\n ld de,{SCREEN_CHANNEL}\n add hl,de\n ld e,(hl)\n inc hl\n ld d,(hl)\n\
+         other: ld bc,swallow\n ld (other+1),de\n ld (hl),b\n dec hl\n ld (hl),c\n ret\n\
+         swallow: ld hl,{count}\n dec hl\n ld (swallow+1),hl\n ld a,h\n or l\n ret nz\n jr swap"
+    );
+    let mut program = make(origin);
+    let body = [vec![token::REM], assemble_own(&source, origin)].concat();
+    program.lines.push(Line::new(LAST_LINE_NUMBER, body, build.model.dialect));
+    program
 }
 
 impl Build {
     /// The format that suits the model, and holds all of the tape.
     pub fn usual_format(&self) -> Format {
-        match self.model.dialect.family {
-            Family::Spectrum => Format::Tap,
-            Family::Zx81 if self.parts.is_empty() => Format::P,
-            Family::Zx81 => Format::P81,
+        match self.model.dialect.is_zx81() {
+            _ if self.is_cartridge() => Format::Dck,
+            false => Format::Tap,
+            true if self.tape(Autostart::default()).programs.len() > 1 => Format::P81,
+            true => Format::P,
         }
     }
 
+    /// `autostart` is for the main program. Its default leaves the choice to the manifest.
     pub fn tape(&self, autostart: Autostart) -> Tape {
-        if self.model.dialect.is_zx81() {
-            return self.zx81_tape(autostart);
+        let (early, mut late) = self.files_around_main();
+        if let Some(main) = late.first_mut().filter(|_| autostart != Autostart::FirstLine) {
+            self.set_autostart(main, autostart);
         }
-        let mut tape = Tape::default();
-        if !self.blocks.is_empty() {
-            add_program(&mut tape, &self.name, &self.loader(), Autostart::FirstLine);
-        }
-        for block in &self.blocks {
-            tape.add_file(
-                Header::code(&tape_name(&block.name), block.bytes.len() as u16, block.address),
-                &block.bytes,
-            );
-        }
-        add_program(&mut tape, &self.name, &self.program, autostart);
-        tape.blocks.extend(self.parts_tape().blocks);
-        tape
+        let loader = self.cassette.loader.clone().unwrap_or_else(|| self.loader(&early, &late));
+        joined([&loader].into_iter().chain(early.iter().chain(&late).map(|file| &file.tape)))
     }
 
     /// What is left on the tape once the main program has loaded.
     pub fn parts_tape(&self) -> Tape {
-        if self.model.dialect.is_zx81() {
-            return self.zx81_parts();
+        joined(self.files_around_main().1.iter().skip(1).map(|file| &file.tape))
+    }
+
+    /// Whether only its tape can start it, since putting the build in memory and typing RUN would
+    /// not do all that loading does.
+    pub fn starts_from_tape(&self) -> bool {
+        let (early, late) = self.files_around_main();
+        self.image.is_some()
+            || self.cassette.loader.is_some()
+            || late.first().is_none_or(|main| main.role != Role::Main { is_plain: true })
+            || early.iter().any(|file| !matches!(file.role, Role::Memory(_)))
+            || late.iter().any(|file| matches!(file.role, Role::Memory(_)))
+    }
+
+    pub(crate) fn memory(&self) -> Memory {
+        Memory { model: self.model, has_second_display: self.opener().is_some() }
+    }
+
+    pub(crate) fn opener(&self) -> Option<&Block> {
+        self.screen.as_ref()?.opener.as_ref()
+    }
+
+    /// What the code, sprites or screen put at `range`, if one block has all of it.
+    pub(crate) fn bytes_at(&self, range: &Range<usize>) -> Option<&[u8]> {
+        let screen = self.screen.iter().flat_map(|screen| &screen.blocks);
+        screen.chain(&self.blocks).find_map(|block| {
+            block.bytes.get(range.start.checked_sub(block.address.into())?..)?.get(..range.len())
+        })
+    }
+
+    /// The files between any loader and the main program; then that, and what follows it.
+    pub(crate) fn files_around_main(&self) -> (Vec<File>, Vec<File>) {
+        let listed = &self.cassette.files;
+        let is_main = |file: &File| matches!(file.role, Role::Main { .. });
+        let (own_loader, mut files) = (self.cassette.loader.as_ref(), self.unlisted_memory());
+        files.extend(listed.iter().cloned());
+        let is_empty = self.program.lines.is_empty() && self.image.is_none() && !listed.is_empty();
+        let is_replaced = self.cassette.has_no_basic && own_loader.is_some();
+        if !is_empty && !is_replaced && !listed.iter().any(is_main) {
+            let place = match own_loader {
+                _ if self.cassette.has_no_loader => Some(0),
+                Some(_) => files.iter().position(|it| it.kind() == Some(FileKind::PROGRAM)),
+                None => files.iter().position(|it| it.kind() != Some(FileKind::BYTES)),
+            };
+            let tape = self.program_file(&self.name, &self.program, true);
+            files.insert(
+                place.unwrap_or(files.len()),
+                File { tape, role: Role::Main { is_plain: true } },
+            );
         }
-        let mut tape = Tape::default();
-        self.parts.iter().for_each(|part| {
-            add_program(&mut tape, &part.name, &part.program, Autostart::FirstLine)
-        });
+        for (index, part) in self.parts.iter().enumerate() {
+            if !listed.iter().any(|file| file.role == Role::Part(index)) {
+                let tape = self.program_file(&part.name, &part.program, false);
+                files.push(File { tape, role: Role::Part(index) });
+            }
+        }
+        let late = files.split_off(files.iter().position(is_main).unwrap_or(files.len()));
+        (files, late)
+    }
+
+    /// The screen's packed form, unless the manifest has its own loader or lists the picture.
+    fn packed_screen(&self) -> Option<&Block> {
+        let is_free =
+            self.cassette.loader.is_none() && !self.cassette.files.iter().any(File::is_picture);
+        self.screen.as_ref()?.packed.as_ref().filter(|_| is_free)
+    }
+
+    /// The screen, code and sprites, less what the manifest lists.
+    fn unlisted_memory(&self) -> Vec<File> {
+        if self.model.dialect.is_zx81() {
+            return Vec::new();
+        }
+        let whole = |block: &Block| code_file(&block.name, range_of(block), &block.bytes);
+        let mut files: Vec<File> =
+            self.opener().into_iter().chain(self.packed_screen()).map(whole).collect();
+        let screen = self.screen.iter().filter(|_| self.packed_screen().is_none());
+        for block in screen.flat_map(|screen| &screen.blocks).chain(&self.blocks) {
+            let range = range_of(block);
+            let is_listed = |start: usize| {
+                self.cassette
+                    .files
+                    .iter()
+                    .any(|it| matches!(&it.role, Role::Memory(listed) if listed.start == start))
+            };
+            let regions = self.regions.iter().filter(|it| range.contains(&it.start.into()));
+            if !regions.clone().any(|region| is_listed(region.start.into())) {
+                files.push(whole(block));
+                continue;
+            }
+            for region in regions.filter(|region| !is_listed(region.start.into())) {
+                let (name, range) =
+                    (region.name.split('.').next(), region.start.into()..region.end());
+                files.extend(
+                    self.bytes_at(&range).map(|it| code_file(name.unwrap_or_default(), range, it)),
+                );
+            }
+        }
+        files
+    }
+
+    fn program_file(&self, name: &str, program: &Program, is_main: bool) -> Tape {
+        if self.model.dialect.is_zx81() {
+            return self.zx81_file(name, program, Autostart::FirstLine, is_main);
+        }
+        let (mut tape, bytes) = (Tape::default(), program.bytes());
+        let line = start_line(program, Autostart::FirstLine);
+        tape.add_file(Header::program(&tape_name(name), bytes.len() as u16, line), &bytes);
         tape
     }
 
-    /// A program of its own, so that the user's lines and memory are exactly as written.
-    fn loader(&self) -> Program {
-        let clear = self.clear.map(|address| format!("CLEAR {address}"));
-        let loads = self.blocks.iter().map(|_| "LOAD \"\"CODE".to_owned());
-        let statements = clear.into_iter().chain(loads).chain(["LOAD \"\"".to_owned()]);
-        Program {
-            lines: (1..)
-                .zip(statements)
-                .map(|(number, text)| generated_line(number, &text, self.model))
-                .collect(),
+    fn set_autostart(&self, main: &mut File, autostart: Autostart) {
+        let header = main.tape.headers().next();
+        if let Some(header) = header {
+            let start = start_line(&self.program, autostart).unwrap_or(Header::UNUSED);
+            let mut changed = Tape::default();
+            changed.add_block(HEADER_FLAG, &Header { start, ..header }.bytes());
+            main.tape.blocks.splice(..1, changed.blocks);
         }
+        for file in main.tape.programs.iter_mut().filter(|_| self.image.is_none()) {
+            match self.blocks.is_empty() {
+                true => Build::set_first_to_run(&mut file.image, &self.program, autostart),
+                false => file.image = self.image_of(&self.program, autostart, true),
+            }
+        }
+    }
+
+    /// A program of its own, so that the user's lines and memory are exactly as written.
+    fn loader(&self, early: &[File], late: &[File]) -> Tape {
+        let loads_code = late.iter().any(|file| matches!(file.role, Role::Memory(_)));
+        if (early.is_empty() && !loads_code) || late.is_empty() || self.model.dialect.is_zx81() {
+            return Tape::default();
+        }
+        // Unlike RANDOMIZE, this leaves RND's sequence as it would be after RUN.
+        let call = |address: u16| format!("IF USR {address} THEN");
+        let program = |silencer: Option<u16>| {
+            let border = self.screen.as_ref().and_then(|screen| screen.border);
+            let mut statements: Vec<String> =
+                (self.clear.iter().map(|last| format!("CLEAR {last}")))
+                    .chain(border.map(|colour| format!("BORDER {colour}")))
+                    .collect();
+            let mut silencer = silencer.map(call);
+            for file in early.iter().filter(|file| file.kind() == Some(FileKind::BYTES)) {
+                let is_it = |block: &&Block| file.role == Role::Memory(range_of(block));
+                let opener = self.opener().filter(is_it);
+                statements.extend(silencer.take_if(|_| opener.is_none()));
+                statements.push("LOAD \"\"CODE".to_owned());
+                statements.extend(
+                    opener.or(self.packed_screen().filter(is_it)).map(|it| call(it.address)),
+                );
+            }
+            statements.push("LOAD \"\"".to_owned());
+            let lines = (1..)
+                .zip(statements)
+                .map(|(number, text)| generated_line(number, &text, self.model));
+            Program { lines: lines.collect() }
+        };
+        let program = match self.screen.is_some() || early.iter().any(File::is_picture) {
+            true => with_silencer(self, |address| program(Some(address))),
+            false => program(None),
+        };
+        self.program_file(&self.name, &program, false)
     }
 }

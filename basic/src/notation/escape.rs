@@ -111,6 +111,8 @@ impl Scan<'_> {
             self.put_common(length, &[charset::ENTER]);
         } else if let Some((code, _)) = keyword {
             self.put_common(length, &[code]);
+        } else if self.typed.oddities.note(name) {
+            self.at += length;
         } else if names.sprites_incomplete {
             self.put(length, &[FIRST_UDG]);
         } else if !name.strip_prefix("NUMBER ").is_some_and(|value| self.hide(length, value.trim()))

@@ -5,20 +5,81 @@ use std::fmt::Write;
 use tsdev_model::charset::{self, ENTER, FIRST_BLOCK, FIRST_UDG, LAST_UDG, NUMBER};
 use tsdev_model::{Dialect, token, zx81};
 
+use super::Keywords;
 use super::escape::COLUMNS;
 use super::zx81::ZMAKEBAS_GREYS;
+use crate::Number;
+use crate::grammar::{Action, Parser, Step};
+
+/// More digits than these are harder to read than five bytes.
+const SHORT_DIGITS: usize = 8;
+/// With the letter after it.
+const LONGEST_KEYWORD: usize = 10;
+
+/// How to list a line so that no byte of it is lost.
+pub(crate) struct Style<'a> {
+    pub keywords: &'a Keywords,
+    /// The offsets of the hidden numbers that must be written out.
+    pub numbers: &'a [usize],
+}
 
 /// A stored line, without its number and length, in zmakebas notation. Building the text gives
 /// the same bytes back, hidden numbers being worked out afresh from their digits.
 pub fn list_line(body: &[u8], dialect: Dialect) -> String {
-    let body = body.strip_suffix(&[dialect.own(ENTER)]).unwrap_or(body);
+    list_as(body.strip_suffix(&[dialect.own(ENTER)]).unwrap_or(body), dialect, None)
+}
+
+/// A hidden number in decimal if that gives its bytes back, and otherwise as those bytes.
+fn hidden_number(number: Number, dialect: Dialect) -> String {
+    let digits = number.to_f64().to_string();
+    let typed = dialect.own_codes(digits.as_bytes());
+    let mut parser = Parser::typed(&typed, 0, dialect);
+    let _ = parser.expression();
+    match parser.steps[..] {
+        [Step { action: Action::Number(read), .. }]
+            if read == number && digits.len() <= SHORT_DIGITS =>
+        {
+            format!("\\{{NUMBER {digits}}}")
+        }
+        _ => format!("\\{{NUMBER 0x{}}}", number.0.map(|byte| format!("{byte:02X}")).concat()),
+    }
+}
+
+pub(crate) fn list_as(body: &[u8], dialect: Dialect, style: Option<&Style>) -> String {
     let (mut text, mut in_quotes, mut in_remark, mut at) = (String::new(), false, false, 0);
+    let spells_keyword = |rest: &[u8]| {
+        let letters: Vec<u8> =
+            rest.iter().take(LONGEST_KEYWORD).map(|it| dialect.common(*it)).collect();
+        style.is_some_and(|style| style.keywords.at_start_of(&letters).is_some())
+    };
     while let Some(&own) = body.get(at) {
         let code = dialect.common(own);
         at += 1;
         let is_text = in_quotes || in_remark;
+        let number = body[at..].first_chunk().filter(|_| code == NUMBER && !is_text);
         match token::spelling(code, dialect) {
-            _ if code == NUMBER && !is_text => at += 5,
+            _ if let Some(bytes) = number => {
+                if style.is_some_and(|style| style.numbers.contains(&(at - 1))) {
+                    text += &hidden_number(Number(*bytes), dialect);
+                }
+                at += 5;
+            }
+            None if !is_text
+                && !text.ends_with(|last: char| last.is_ascii_alphabetic())
+                && spells_keyword(&body[at - 1..]) =>
+            {
+                text += &format!("\\{{{own}}}");
+            }
+            None if style.is_some()
+                && !dialect.is_zx81()
+                && (FIRST_BLOCK..FIRST_UDG).contains(&code) =>
+            {
+                // The spelling with a backslash can end in a space, which editors strip.
+                match charset::decode(code).filter(|_| code != FIRST_BLOCK) {
+                    Some(block) => text.push(block),
+                    None => text += &format!("\\{{{code}}}"),
+                }
+            }
             Some(keyword) if !is_text => {
                 let is_word = keyword.starts_with(char::is_alphabetic);
                 if is_word

@@ -3,6 +3,7 @@
 mod escape;
 mod keywords;
 mod listing;
+mod oddities;
 mod zx81;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,6 +14,8 @@ use tsdev_model::{Diagnostic, Dialect, Family, FileId, Span, charset, token};
 use crate::Number;
 pub(crate) use keywords::Keywords;
 pub use listing::list_line;
+pub(crate) use listing::{Style, list_as};
+pub(crate) use oddities::{Oddities, stored_lines};
 
 /// The longest label or escape that is looked for.
 const NAME_LIMIT: usize = 100;
@@ -88,6 +91,7 @@ pub struct Typed {
     pub(crate) origins: Vec<Range<usize>>,
     /// Hidden values that are not those of their digits, by the offset after the digits.
     pub(crate) overrides: Vec<(usize, Number)>,
+    pub(crate) oddities: Oddities,
     pub errors: Vec<Diagnostic>,
 }
 

@@ -3,13 +3,15 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use tsdev_model::{Diagnostic, Diagnostics, Dialect, Loader, Sources, Span, Warning, token};
+use tsdev_model::{
+    Diagnostic, Diagnostics, Dialect, Loader, Sources, Span, Warning, charset, token,
+};
 
 use super::outline::SourceLine;
 use super::{Line, Options, Outline, Program, Surroundings, explain, lint};
 use crate::grammar::{Action, CheckedLine, Payload, Step, check_line, significant, with_hidden};
-use crate::notation::{Keywords, Reader, Typed};
-use crate::{Names, Notation};
+use crate::notation::{Keywords, Oddities, Reader, Typed, stored_lines};
+use crate::{Names, Notation, Number};
 
 /// A line with all that has been learnt about it.
 pub(super) struct Analysed {
@@ -32,9 +34,14 @@ pub(super) struct LineReference {
 }
 
 impl Analysed {
-    fn new(number: u16, body: Span, typed: Typed, dialect: Dialect) -> Analysed {
+    pub fn new(number: u16, body: Span, typed: Typed, dialect: Dialect) -> Analysed {
         let codes = typed.bytes.iter().map(|code| dialect.common(*code)).collect();
-        Analysed { number, body, codes, checked: check_line(&typed.bytes, dialect), typed }
+        let Oddities { is_raw, number: own_number, .. } = typed.oddities;
+        let checked = match is_raw {
+            true => CheckedLine::default(),
+            false => check_line(&typed.bytes, typed.oddities.arithmetic(dialect)),
+        };
+        Analysed { number: own_number.unwrap_or(number), body, codes, checked, typed }
     }
 
     pub fn is_sound(&self) -> bool {
@@ -101,20 +108,26 @@ impl Analysed {
         })
     }
 
-    fn line(&self, dialect: Dialect) -> Line {
+    pub fn line(&self, dialect: Dialect) -> Line {
+        let Oddities { is_raw, length: false_length, ending, .. } = self.typed.oddities;
         let mut hidden = self.checked.hidden.clone();
-        for (at, number) in &self.typed.overrides {
-            if let Some((_, bytes)) = hidden.iter_mut().find(|(position, _)| position == at) {
-                bytes[1..].copy_from_slice(&number.0);
+        for (at, Number([a, b, c, d, e])) in self.typed.overrides.iter().copied() {
+            let given = (at, [dialect.own(charset::NUMBER), a, b, c, d, e]);
+            if is_raw {
+                hidden.push(given);
+            } else if let Some(found) = hidden.iter_mut().find(|(position, _)| *position == at) {
+                *found = given;
             }
         }
         let statements = self.checked.statements.iter().map(|statement| self.span(&statement.text));
+        let statements = statements.chain(is_raw.then_some(self.body)).collect();
         let mut body = with_hidden(&self.typed.bytes, &hidden);
-        if dialect.is_zx81() {
+        if dialect.is_zx81() && !is_raw {
             // Its editor takes spaces after a line number for part of that number.
             body.drain(..significant(&body, 0, dialect));
         }
-        Line { statements: statements.collect(), ..Line::new(self.number, body, dialect) }
+        let line = Line::new(self.number, body, dialect);
+        Line { statements, false_length, ending: ending.unwrap_or(line.ending), ..line }
     }
 }
 
@@ -180,20 +193,23 @@ impl Outline {
                 .iter()
                 .any(|line| text(line)[line.body.range()].starts_with(char::is_lowercase));
         let keywords = Keywords::new(model.dialect, any_case);
-        let analyse = |line: &SourceLine, variables: Option<&BTreeSet<String>>| {
+        let stored = self.lines.iter().flat_map(|line| {
+            stored_lines(text(line), line.body).into_iter().map(move |body| (line, body))
+        });
+        let analyse = |(line, body): (&SourceLine, Span), variables: Option<&BTreeSet<String>>| {
             let (dialect, labels) = (model.dialect, &self.labels);
             let (keywords, folds_case) = (&keywords, dialect.is_zx81());
             let reader =
                 Reader { notation, dialect, keywords, names, labels, variables, folds_case };
-            Analysed::new(line.number, line.body, reader.read(text(line), line.body), dialect)
+            Analysed::new(line.number, body, reader.read(text(line), body), dialect)
         };
         let mut variables = BTreeSet::new();
         let lines: Vec<Analysed> =
-            self.lines.iter().map(|line| analyse(line, Some(&variables))).collect();
+            stored.clone().map(|line| analyse(line, Some(&variables))).collect();
 
         // `to1` is TO 1, but `format2` is a variable. A line that makes sense only with such words
         // as variables makes them variables everywhere.
-        let failed = self.lines.iter().zip(&lines).filter(|(_, analysed)| !analysed.is_sound());
+        let failed = stored.clone().zip(&lines).filter(|(_, analysed)| !analysed.is_sound());
         for retried in failed.map(|(line, _)| analyse(line, None)).filter(Analysed::is_sound) {
             let is_variable =
                 |step: &&Step| matches!(step.action, Action::Find(_) | Action::FindTarget(_));
@@ -204,7 +220,7 @@ impl Outline {
         if variables.is_empty() {
             return lines;
         }
-        self.lines.iter().map(|line| analyse(line, Some(&variables))).collect()
+        stored.clone().map(|line| analyse(line, Some(&variables))).collect()
     }
 
     fn better_notation(&self, loader: &mut Loader, names: &Names) -> Option<Notation> {

@@ -4,11 +4,15 @@
 //! place machine code. [`Outline::compile`] then makes the bytes, once every symbol is known.
 
 mod compile;
+mod exact;
 mod explain;
+mod inline;
 mod lint;
 mod numbering;
 mod outline;
 mod reachability;
+mod shrink;
+mod stored;
 
 use tsdev_model::charset::ENTER;
 use tsdev_model::{Dialect, Model, Span};
@@ -16,6 +20,7 @@ use tsdev_model::{Dialect, Model, Span};
 use crate::Notation;
 pub use lint::{Surroundings, TapeFile, spectrum_address_warning};
 pub use outline::Outline;
+pub use stored::Load;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
@@ -50,6 +55,8 @@ pub struct Line {
     pub statements: Vec<Span>,
     /// The machine's own code for ENTER.
     pub ending: u8,
+    /// What its length field says, where that is not its length.
+    pub false_length: Option<u16>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -63,7 +70,13 @@ impl Line {
 
     /// A line that comes from no source.
     pub fn new(number: u16, body: Vec<u8>, dialect: Dialect) -> Line {
-        Line { number, body, statements: Vec::new(), ending: dialect.own(ENTER) }
+        Line {
+            number,
+            body,
+            statements: Vec::new(),
+            ending: dialect.own(ENTER),
+            false_length: None,
+        }
     }
 
     pub fn stored_size(&self) -> usize {
@@ -72,7 +85,7 @@ impl Line {
 
     /// The line as it is in memory.
     pub fn bytes(&self) -> Vec<u8> {
-        let length = (self.body.len() + 1) as u16;
+        let length = self.false_length.unwrap_or((self.body.len() + 1) as u16);
         [&self.number.to_be_bytes()[..], &length.to_le_bytes(), &self.body, &[self.ending]].concat()
     }
 }

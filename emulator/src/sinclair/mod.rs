@@ -5,6 +5,7 @@
 //! no pattern for the TS2068, so it gets the same one at its own frame timing. The Spectrum's
 //! "snow", when I points into contended RAM, is not modelled.
 
+mod slot;
 mod spectrum;
 mod timex;
 mod video;
@@ -12,6 +13,7 @@ mod video;
 use std::sync::Arc;
 
 use tsdev_model::Timing;
+use tsdev_tape::Cartridge;
 
 use crate::board::{Board, Common, Stop};
 use crate::memory::Memory;
@@ -27,8 +29,9 @@ const ROM_SIZE: usize = 0x4000;
 trait Ports: Clone + Send + Sync + 'static {
     /// Whether the display chip itself answers `port`, and so holds the CPU up.
     fn is_ula(port: u16) -> bool;
-    fn read(&mut self, port: u16, common: &Common, video: &Video) -> u8;
+    fn read(&mut self, port: u16, common: &mut Common, video: &Video) -> u8;
     fn write(&mut self, port: u16, value: u8, common: &mut Common, video: &mut Video);
+    fn insert(&mut self, _cartridge: &Cartridge, _common: &mut Common) {}
     fn allows_interrupt(&self) -> bool {
         true
     }
@@ -187,11 +190,15 @@ impl<P: Ports> Board for Sinclair<P> {
     }
 
     fn read_port(&mut self, port: u16) -> u8 {
-        self.ports.read(port, &self.common, &self.video)
+        self.ports.read(port, &mut self.common, &self.video)
     }
 
     fn write_port(&mut self, port: u16, value: u8) {
         self.ports.write(port, value, &mut self.common, &mut self.video);
+    }
+
+    fn insert(&mut self, cartridge: &Cartridge) {
+        self.ports.insert(cartridge, &mut self.common);
     }
 
     fn boxed_clone(&self) -> Box<dyn Board> {

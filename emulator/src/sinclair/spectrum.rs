@@ -15,9 +15,9 @@ impl Ports for Spectrum {
         port & 1 == 0
     }
 
-    fn read(&mut self, port: u16, common: &Common, video: &Video) -> u8 {
+    fn read(&mut self, port: u16, common: &mut Common, video: &Video) -> u8 {
         if Self::is_ula(port) {
-            common.input.key_lines(high(port)) | 0xA0 | u8::from(self.speaker_high) << 6
+            common.input.key_lines(high(port)) | 0xA0 | common.read_ear(self.speaker_high) << 6
         } else if port & 0x20 == 0 {
             common.input.joysticks[0].wired([3, 2, 1, 0, 4])
         } else {

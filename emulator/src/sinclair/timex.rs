@@ -1,13 +1,13 @@
 //! The ports of the TS2068: paging, video modes, the AY-3-8912 and its joysticks.
-//! From the Technical Reference Manual, 2.1.13 and 4.3. The cartridge slot is empty.
+//! From the Technical Reference Manual, 2.1.13 and 4.3.
 
-use std::sync::Arc;
+use tsdev_tape::Cartridge;
 
+use super::slot::Slot;
 use super::{Ports, Video, write_border_and_speaker};
+use crate::Sound;
 use crate::board::Common;
-use crate::memory::CHUNK_SIZE;
 use crate::z80::{high, low};
-use crate::{Bank, Sound};
 
 const CHUNK_SELECT: u8 = 0xF4;
 const AY_SELECT: u8 = 0xF5;
@@ -26,7 +26,7 @@ const AY_MASKS: [u8; 16] = [255, 15, 255, 15, 255, 15, 31, 255, 31, 31, 31, 255,
 
 #[derive(Clone)]
 pub struct Timex {
-    exrom: Arc<[u8; CHUNK_SIZE]>,
+    slot: Slot,
     chunks: u8,
     control: u8,
     /// Above 15, the chip ignores its data port.
@@ -36,21 +36,17 @@ pub struct Timex {
 
 impl Timex {
     pub fn new(exrom: &[u8]) -> Timex {
-        let exrom = Arc::new(std::array::from_fn(|offset| exrom[offset]));
-        Timex { exrom, chunks: 0, control: 0, ay_selected: 0, ay_registers: [0; 16] }
+        Timex {
+            slot: Slot::new(exrom),
+            chunks: 0,
+            control: 0,
+            ay_selected: 0,
+            ay_registers: [0; 16],
+        }
     }
 
-    fn page(&self, common: &mut Common) {
-        for chunk in 0..8 {
-            if self.chunks & 1 << chunk == 0 {
-                common.memory.uncover(chunk);
-            } else if self.control & CONTROL_EXROM != 0 {
-                // The EXROM has no address decoding of its own, so it repeats in every chunk.
-                common.memory.cover(chunk, Bank::Exrom, &self.exrom);
-            } else {
-                common.memory.cover(chunk, Bank::Dock, &[0xFF; CHUNK_SIZE]);
-            }
-        }
+    fn page(&mut self, common: &mut Common) {
+        self.slot.page(self.chunks, self.control & CONTROL_EXROM != 0, &mut common.memory);
     }
 
     /// A closed switch pulls its line low, even while the AY drives the port high.
@@ -69,11 +65,11 @@ impl Ports for Timex {
         matches!(low(port), CHUNK_SELECT | KEYBOARD | CONTROL)
     }
 
-    fn read(&mut self, port: u16, common: &Common, _video: &Video) -> u8 {
+    fn read(&mut self, port: u16, common: &mut Common, _video: &Video) -> u8 {
         match low(port) {
             CHUNK_SELECT => self.chunks,
             CONTROL => self.control,
-            KEYBOARD => common.input.key_lines(high(port)),
+            KEYBOARD => common.input.key_lines(high(port)) | common.read_ear(false) << 6,
             AY_DATA if self.ay_selected == AY_PORT => self.read_joysticks(high(port), common),
             AY_DATA => self.ay_registers.get(usize::from(self.ay_selected)).map_or(0xFF, |v| *v),
             _ => 0xFF,
@@ -101,6 +97,11 @@ impl Ports for Timex {
             }
             _ => {}
         }
+    }
+
+    fn insert(&mut self, cartridge: &Cartridge, common: &mut Common) {
+        self.slot.insert(cartridge, &mut common.memory);
+        self.page(common);
     }
 
     fn allows_interrupt(&self) -> bool {

@@ -224,7 +224,8 @@ impl Board for Zx81 {
         if !self.makes_nmi {
             self.set_vertical_sync(true);
         }
-        self.common.input.key_lines(high(port)) | 0x20 | u8::from(self.is_50_hz) << 6
+        let ear = self.common.read_ear(false);
+        self.common.input.key_lines(high(port)) | 0x20 | u8::from(self.is_50_hz) << 6 | ear << 7
     }
 
     fn write_port(&mut self, port: u16, _value: u8) {

@@ -1,31 +1,143 @@
-//! The part of a build that concerns only its tape.
+//! The part of a build that concerns only its tape or cartridge.
 
-use tsdev_basic::{Names, Program, Surroundings};
+mod blocks;
+mod cartridge;
+mod checks;
+mod contents;
+
+use std::ops::Range;
+
+use tsdev_basic::{Names, Program, Surroundings, TapeFile};
 use tsdev_model::{Diagnostics, Loader};
+use tsdev_tape::{Cartridge, Tape};
+
+pub(crate) use blocks::{AUTOSTART, VARIABLES, array_start};
+pub use cartridge::Burnt;
+pub(crate) use cartridge::PROGRAM;
+use contents::Contents;
+pub(crate) use contents::PROGRAM_SIZE;
 
 use crate::manifest::Manifest;
+use crate::manifest::tape::FirstFile;
 use crate::{Build, Part};
 
+/// What a manifest adds to the usual tape. Two are equal if they add the same bytes, leaving out
+/// those that the rest of the build describes.
 #[derive(Clone, Debug, Default)]
-pub struct Cassette {}
+pub struct Cassette {
+    /// By shrinking the BASIC.
+    pub bytes_saved: usize,
+    /// A loader of the project's own, or no files at all. With none, tsdev writes the loader.
+    pub(crate) loader: Option<Tape>,
+    /// The main program comes first, and loads whatever it needs.
+    pub(crate) has_no_loader: bool,
+    /// The manifest's blocks, in order.
+    pub(crate) files: Vec<File>,
+    /// The program is only the line that tsdev writes to call the machine code.
+    pub(crate) has_no_basic: bool,
+    /// Present if the manifest asks for a cartridge, with the RAM that it is to reserve.
+    pub(crate) reserve: Option<u16>,
+    /// A cartridge that the manifest lays out itself.
+    pub(crate) banks: Option<Cartridge>,
+}
+
+/// One file as it is on tape.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct File {
+    pub tape: Tape,
+    pub role: Role,
+}
+
+/// What a file is to the rest of the build.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Role {
+    /// `is_plain` if RUN would start it as its tape does.
+    Main {
+        is_plain: bool,
+    },
+    Part(usize),
+    /// Code, sprites or the screen, at these addresses.
+    Memory(Range<usize>),
+    /// Only the tape has it.
+    Extra,
+}
+
+impl PartialEq for Cassette {
+    fn eq(&self, other: &Cassette) -> bool {
+        let [ours, theirs] =
+            [self, other].map(|it| it.files.iter().filter(|file| file.role == Role::Extra));
+        self.loader == other.loader && self.banks == other.banks && ours.eq(theirs)
+    }
+}
 
 /// Tells the lints what a LOAD could find.
-pub(crate) fn announce(_manifest: &Manifest, _surroundings: &mut Surroundings) {}
+pub(crate) fn announce(manifest: &Manifest, surroundings: &mut Surroundings) {
+    let dialect = manifest.model().dialect;
+    for listed in &manifest.tape.blocks {
+        let name = blocks::name(listed, &listed.source.stem(), dialect).unwrap_or_default();
+        let name = name.iter().map(|code| dialect.common(*code)).collect();
+        let is_program = dialect.is_zx81() || contents::is_basic(&listed.source);
+        surroundings.tape.push(TapeFile { name, is_program });
+    }
+    if matches!(manifest.tape.loader, FirstFile::NoLoader) {
+        let stems = manifest.code.iter().map(|code| code.file.stem().into_bytes());
+        let names = stems.chain([Vec::new()]);
+        surroundings.tape.extend(names.map(|name| TapeFile { name, is_program: false }));
+    }
+}
 
 impl Cassette {
     /// Gives the programs their last form, before memory is laid out.
-    pub(crate) fn begin(_: &Manifest, _program: &mut Program, _parts: &mut [Part]) -> Cassette {
-        Cassette {}
+    pub(crate) fn begin(
+        manifest: &Manifest,
+        program: &mut Program,
+        parts: &mut [Part],
+    ) -> Cassette {
+        // MERGE can replace a line with a comment, and jump to one.
+        let keeps_every_line = !parts.is_empty();
+        let programs = parts.iter_mut().map(|part| &mut part.program).chain([program]);
+        // Code that has yet to go into a REM must find it where it was.
+        let may_move = manifest.tape.blocks.iter().all(|listed| listed.rems.is_empty());
+        let mut bytes_saved = 0;
+        for program in programs.filter(|_| manifest.tape.shrink && may_move) {
+            let size = program.stored_size();
+            program.shrink(manifest.model(), keeps_every_line);
+            bytes_saved += size - program.stored_size();
+        }
+        Cassette { bytes_saved, ..Cassette::default() }
     }
 }
 
 /// Adds what only the tape holds.
 pub(crate) fn finish(
-    build: Build,
-    _manifest: &Manifest,
-    _names: &Names,
-    _loader: &mut Loader,
-    _diagnostics: &mut Diagnostics,
+    mut build: Build,
+    manifest: &Manifest,
+    names: &Names,
+    loader: &mut Loader,
+    diagnostics: &mut Diagnostics,
 ) -> Build {
+    let description = &manifest.tape;
+    let mut contents = Contents::new(manifest, names, loader, diagnostics);
+    build.cassette.has_no_basic =
+        manifest.main.is_none() && build.image.is_none() && !build.model.dialect.is_zx81();
+    build.cassette.loader = match description.loader {
+        FirstFile::Generated => None,
+        _ => Some(Tape::default()),
+    };
+    build.cassette.has_no_loader = matches!(description.loader, FirstFile::NoLoader);
+    for listed in &description.blocks {
+        let files = contents.files(listed, &mut build);
+        build.cassette.files.extend(files);
+    }
+    if let FirstFile::Own(source) = &description.loader {
+        build.cassette.loader = contents.own_loader(source, &build);
+    }
+    if let Some(options) = &description.cartridge {
+        build.cassette.reserve = Some(options.reserve);
+        build.cassette.banks = contents.banks(&options.banks, &build);
+    }
+    if !contents.diagnostics.has_errors() {
+        contents.check(&mut build);
+    }
     build
 }

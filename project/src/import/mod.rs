@@ -1,1 +1,170 @@
-//! Turns a tape into the files of a project.
+//! Turns a tape into the files of a project that builds the same bytes.
+//!
+//! Each file on the tape has one or more [`Form`]s. The last is a `[[block]]` that only the tape
+//! has, which can hold anything. Those before it make the file part of the project's own BASIC, code
+//! or sprites, which can be changed while it runs but must fit together in memory. A form is kept
+//! only if a trial build gives the tape back.
+
+mod assembler;
+mod blocks;
+mod cartridge;
+mod contents;
+mod guess;
+mod program;
+mod state;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use tsdev_model::{MemoryFiles, Model, Severity};
+use tsdev_tape::Media;
+
+pub use contents::{Item, items, spell_name};
+pub use guess::{Guess, guess_model};
+
+use crate::{Autostart, MANIFEST_NAME, Overrides, Root};
+
+/// Files of a tape that are tried one by one as part of the project. Each takes a whole build.
+const MOST_TRIALS: usize = 24;
+
+/// A project's files, by their paths within its folder.
+pub type Files = BTreeMap<String, Vec<u8>>;
+
+/// One way of putting a file of the tape in a project.
+#[derive(Clone, Default)]
+struct Form {
+    /// Tables of the manifest that make it part of the project.
+    tables: String,
+    /// Its own table, which has its place on the tape.
+    block: String,
+    files: Files,
+}
+
+impl Form {
+    fn add_file(&mut self, path: &str, contents: impl Into<Vec<u8>>) {
+        self.files.insert(path.to_owned(), contents.into());
+    }
+
+    /// Adds a key to its own table.
+    fn set(&mut self, key: &str, value: impl std::fmt::Display) {
+        self.block += &format!("{key} = {value}\n");
+    }
+}
+
+fn quoted(text: &str) -> String {
+    toml::Value::from(text).to_string()
+}
+
+/// Gives out names for files, which are safe on any system whatever the tape calls them.
+#[derive(Default)]
+struct Stems(BTreeSet<String>);
+
+impl Stems {
+    fn take(&mut self, wanted: &str, otherwise: &str) -> String {
+        let words =
+            wanted.split(|it: char| !it.is_ascii_alphanumeric()).filter(|it| !it.is_empty());
+        let stem = words.take(8).collect::<Vec<_>>().join("_").to_lowercase();
+        // Windows keeps these for its devices.
+        let is_device = ["con", "prn", "aux", "nul", "com", "lpt"]
+            .contains(&stem.trim_end_matches(char::is_numeric));
+        let stem =
+            if stem.is_empty() || is_device { otherwise } else { &stem[..stem.len().min(32)] };
+        let first = self.0.len();
+        let mut names = [stem.to_owned()]
+            .into_iter()
+            .chain((2..10).chain(first..).map(|number| format!("{stem}_{number}")));
+        names.find(|name| self.0.insert(name.clone())).unwrap_or_default()
+    }
+}
+
+struct Draft<'a> {
+    media: &'a Media,
+    model: &'static Model,
+    name: &'a str,
+    /// For each file of the tape, from the best.
+    forms: Vec<Vec<Form>>,
+}
+
+/// The project for `media`, or the reason that there can be none.
+pub fn import(media: &Media, model: &'static Model, name: &str) -> Result<Files, String> {
+    let forms = match &media.cartridge {
+        Some(cartridge) => vec![cartridge::forms(cartridge, model)],
+        None => blocks::forms(&media.tape, model),
+    };
+    let draft = Draft { media, model, name, forms };
+    let mut chosen = vec![0; draft.forms.len()];
+    if let Ok(files) = draft.attempt(&chosen) {
+        return Ok(files);
+    }
+    chosen = draft.forms.iter().map(|forms| forms.len() - 1).collect();
+    let mut files = draft.attempt(&chosen)?;
+    let mut choices: Vec<usize> = (0..chosen.len()).filter(|index| chosen[*index] > 0).collect();
+    choices.sort_by_key(|index| !draft.forms[*index][0].tables.contains("[basic]"));
+    for index in choices.into_iter().take(MOST_TRIALS) {
+        for better in 0..chosen[index] {
+            let safe = std::mem::replace(&mut chosen[index], better);
+            match draft.attempt(&chosen) {
+                Ok(found) => {
+                    files = found;
+                    break;
+                }
+                Err(_) => chosen[index] = safe,
+            }
+        }
+    }
+    Ok(files)
+}
+
+impl Draft<'_> {
+    fn files(&self, chosen: &[usize], allowed: &BTreeSet<&str>) -> Files {
+        let forms = self.forms.iter().zip(chosen).map(|(forms, index)| &forms[*index]);
+        let (name, model) = (quoted(self.name), quoted(self.model.name));
+        let mut manifest = format!("[project]\nname = {name}\nmodel = {model}\n");
+        if !allowed.is_empty() {
+            let names: Vec<String> = allowed.iter().map(|name| quoted(name)).collect();
+            manifest += &format!("allow = [{}]\n", names.join(", "));
+        }
+        manifest.extend(forms.clone().map(|form| form.tables.as_str()));
+        if self.media.cartridge.is_none() && !self.model.dialect.is_zx81() {
+            manifest += "\n[tape]\nloader = false\n";
+        }
+        manifest.extend(forms.clone().map(|form| form.block.as_str()));
+        forms
+            .flat_map(|form| form.files.clone())
+            .chain([(MANIFEST_NAME.to_owned(), manifest.into())])
+            .collect()
+    }
+
+    /// The project with these forms, if it builds what was read. What the old program would be
+    /// warned about is allowed, since nobody is about to mend it.
+    fn attempt(&self, chosen: &[usize]) -> Result<Files, String> {
+        let files = self.files(chosen, &BTreeSet::new());
+        let files =
+            files.iter().fold(MemoryFiles::default(), |all, (path, bytes)| all.with(path, bytes));
+        let outcome =
+            crate::build(&files, &Root::Manifest(MANIFEST_NAME.into()), Overrides::default());
+        let Some(build) = outcome.build else {
+            let error = outcome.diagnostics.iter().find(|found| found.is_error());
+            return Err(error.map(|it| it.short(&outcome.sources)).unwrap_or_default());
+        };
+        let is_same = match &self.media.cartridge {
+            Some(_) => build.cassette.banks == self.media.cartridge,
+            None => {
+                let (ours, theirs) = (build.tape(Autostart::default()), &self.media.tape);
+                let programs = ours.programs.iter().zip(&theirs.programs);
+                ours.blocks == theirs.blocks
+                    && ours.programs.len() == theirs.programs.len()
+                    && programs
+                        .into_iter()
+                        .all(|(a, b)| a.image == b.image && (b.name.is_empty() || a.name == b.name))
+            }
+        };
+        let allowed = outcome.diagnostics.iter().filter_map(|found| match found.severity {
+            Severity::Warning(warning) => Some(warning.name()),
+            Severity::Error => None,
+        });
+        match is_same {
+            true => Ok(self.files(chosen, &allowed.collect())),
+            false => Err("its project would not build the same bytes".to_owned()),
+        }
+    }
+}

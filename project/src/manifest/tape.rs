@@ -1,24 +1,226 @@
-//! What a manifest says about its tape.
+//! What a manifest says about its tape or cartridge.
 
-use tsdev_model::{Diagnostics, Loader};
+use tsdev_model::{Diagnostic, Diagnostics, Loader, Span};
+use tsdev_tape::{Bank, DATA_FLAG};
 
-use super::table::Table;
+use super::Named;
+use super::table::{Entry, Table};
+use crate::Autostart;
 
 /// The manifest's top-level keys that are read here.
-pub const KEYS: &[&str] = &[];
+pub const KEYS: &[&str] = &["tape", "block", "cartridge"];
+const BLOCK_KEYS: &[&str] = &[
+    "source",
+    "name",
+    "at",
+    "autostart",
+    "array",
+    "state",
+    "rem",
+    "header",
+    "flag",
+    "checksum",
+    "raw",
+];
+const ANY_WORD: std::ops::RangeInclusive<u16> = 0..=u16::MAX;
 
 #[derive(Clone, Debug, Default)]
 pub struct Description {
     pub shrink: bool,
+    pub loader: FirstFile,
+    pub blocks: Vec<Listed>,
+    pub cartridge: Option<CartridgeOptions>,
+}
+
+/// What `LOAD ""` finds.
+#[derive(Clone, Debug, Default)]
+pub enum FirstFile {
+    /// A loader that tsdev writes, if the project needs one.
+    #[default]
+    Generated,
+    Own(Named),
+    NoLoader,
+}
+
+/// A `[[block]]`.
+#[derive(Clone, Debug)]
+pub struct Listed {
+    pub source: Named,
+    pub name: Option<(String, Span)>,
+    pub at: Option<u16>,
+    pub autostart: Option<Autostart>,
+    /// The array's letter, from 1, and whether it holds characters.
+    pub array: Option<(u8, bool)>,
+    /// Assembler for what was saved with a program.
+    pub state: Option<Named>,
+    /// Assembler for the REMs of these lines.
+    pub rems: Vec<(u16, Named)>,
+    /// None for a block without a header.
+    pub header: Option<FalseFields>,
+    pub flag: u8,
+    pub checksum: Option<u8>,
+    /// The source is the whole block, with any flag and checksum.
+    pub is_raw: bool,
+}
+
+/// What a header says in place of the usual.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FalseFields {
+    pub length: Option<u16>,
+    pub start: Option<u16>,
+    pub spare: Option<u16>,
+}
+
+#[derive(Clone, Debug)]
+pub struct CartridgeOptions {
+    pub span: Span,
+    /// Bytes of RAM for machine code's variables.
+    pub reserve: u16,
+    /// With any, these are the whole cartridge.
+    pub banks: Vec<BankSource>,
+}
+
+#[derive(Clone, Debug)]
+pub struct BankSource {
+    pub id: u8,
+    /// One of [`CHUNK_LETTERS`] for each chunk.
+    pub chunks: [u8; 8],
+    pub source: Named,
+}
+
+/// Absent, RAM, ROM, and RAM with contents: the order of their types in a DCK file.
+pub const CHUNK_LETTERS: &[u8; 4] = b".wRW";
+
+struct Reader<'a, 'files> {
+    loader: &'a Loader<'files>,
+    errors: &'a mut Diagnostics,
 }
 
 impl Description {
-    pub(super) fn read(_top: &Table, _loader: &Loader, _errors: &mut Diagnostics) -> Description {
-        Description::default()
+    pub(super) fn read(top: &Table, loader: &Loader, errors: &mut Diagnostics) -> Description {
+        let (mut reader, mut description) = (Reader { loader, errors }, Description::default());
+        for tape in top.tables("tape", &["loader", "shrink"], reader.errors) {
+            description.shrink = tape.is_set("shrink", reader.errors);
+            description.loader = match tape.get("loader").map(|it| (it, it.as_boolean())) {
+                Some((_, Some(false))) => FirstFile::NoLoader,
+                Some((entry, None)) => {
+                    entry.file(loader, reader.errors).map(FirstFile::Own).unwrap_or_default()
+                }
+                _ => FirstFile::Generated,
+            };
+        }
+        let blocks = top.tables("block", BLOCK_KEYS, reader.errors);
+        description.blocks = blocks.iter().filter_map(|block| reader.block(block)).collect();
+        for cartridge in top.tables("cartridge", &["reserve", "bank"], reader.errors) {
+            let banks = cartridge.tables("bank", &["id", "chunks", "source"], reader.errors);
+            description.cartridge = Some(CartridgeOptions {
+                span: cartridge.span,
+                reserve: reader.word(&cartridge, "reserve").unwrap_or(0),
+                banks: banks.iter().filter_map(|bank| reader.bank(bank)).collect(),
+            });
+        }
+        description
     }
 
     /// Whether it makes a tape without any other source.
     pub fn has_contents(&self) -> bool {
-        false
+        !self.blocks.is_empty()
+            || matches!(self.loader, FirstFile::Own(_))
+            || self.cartridge.as_ref().is_some_and(|cartridge| !cartridge.banks.is_empty())
+    }
+}
+
+impl Listed {
+    pub fn new(source: Named) -> Listed {
+        Listed {
+            source,
+            name: None,
+            at: None,
+            autostart: None,
+            array: None,
+            state: None,
+            rems: Vec::new(),
+            header: Some(FalseFields::default()),
+            flag: DATA_FLAG,
+            checksum: None,
+            is_raw: false,
+        }
+    }
+}
+
+impl Reader<'_, '_> {
+    fn refuse<T>(&mut self, entry: Entry, message: &str) -> Option<T> {
+        self.errors.push(Diagnostic::error(message).at(entry.span));
+        None
+    }
+
+    fn word(&mut self, table: &Table, key: &'static str) -> Option<u16> {
+        table.get(key)?.number(ANY_WORD, self.errors)
+    }
+
+    fn byte(&mut self, table: &Table, key: &'static str) -> Option<u8> {
+        table.get(key)?.number(0..=255, self.errors).map(|number| number as u8)
+    }
+
+    fn block(&mut self, block: &Table) -> Option<Listed> {
+        let name = block.get("name");
+        let rems = block.tables("rem", &["line", "source"], self.errors);
+        let rems = rems.iter().filter_map(|rem| {
+            let line = rem.require("line", "line = 1", self.errors)?;
+            Some((
+                line.number(ANY_WORD, self.errors)?,
+                rem.require_file("source", "src/code.asm", self.loader, self.errors)?,
+            ))
+        });
+        Some(Listed {
+            rems: rems.collect(),
+            name: name.and_then(|entry| Some((entry.text(self.errors)?.to_owned(), entry.span))),
+            at: self.word(block, "at"),
+            autostart: block.get("autostart").and_then(|entry| {
+                match entry.as_boolean() == Some(false) {
+                    true => Some(Autostart::None),
+                    false => entry.number(0..=0x7FFF, self.errors).map(Autostart::Line),
+                }
+            }),
+            array: block.get("array").and_then(|entry| self.array(entry)),
+            state: block.get("state").and_then(|entry| entry.file(self.loader, self.errors)),
+            header: self.header(block),
+            flag: self.byte(block, "flag").unwrap_or(DATA_FLAG),
+            checksum: self.byte(block, "checksum"),
+            is_raw: block.is_set("raw", self.errors),
+            source: block.require_file("source", "levels.bin", self.loader, self.errors)?,
+        })
+    }
+
+    fn header(&mut self, block: &Table) -> Option<FalseFields> {
+        if block.get("header").and_then(Entry::as_boolean) == Some(false) {
+            return None;
+        }
+        let tables = block.tables("header", &["length", "start", "spare"], self.errors);
+        let [length, start, spare] =
+            ["length", "start", "spare"].map(|key| self.word(tables.first()?, key));
+        Some(FalseFields { length, start, spare })
+    }
+
+    fn array(&mut self, entry: Entry) -> Option<(u8, bool)> {
+        match entry.text(self.errors)?.to_ascii_lowercase().as_bytes() {
+            [letter @ b'a'..=b'z', rest @ ..] if matches!(rest, b"" | b"$") => {
+                Some((letter - b'a' + 1, !rest.is_empty()))
+            }
+            _ => self.refuse(entry, "`array` must be a name such as \"a\" or \"a$\""),
+        }
+    }
+
+    fn bank(&mut self, bank: &Table) -> Option<BankSource> {
+        let entry = bank.require("chunks", "chunks = \"....RR..\"", self.errors)?;
+        let chunks = <[u8; 8]>::try_from(entry.text(self.errors)?.as_bytes()).ok();
+        let chunks = chunks.filter(|all| all.iter().all(|it| CHUNK_LETTERS.contains(it)));
+        let rule = "`chunks` must be eight of `.` (absent), `R` (ROM), `w` (RAM) and `W` (RAM with contents)";
+        let chunks = chunks.or_else(|| self.refuse(entry, rule))?;
+        Some(BankSource {
+            id: self.byte(bank, "id").unwrap_or(Bank::DOCK),
+            chunks,
+            source: bank.require_file("source", "src/bank.asm", self.loader, self.errors)?,
+        })
     }
 }

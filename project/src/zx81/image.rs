@@ -1,12 +1,12 @@
 //! A build as the memory that SAVE would write: system variables, program, display and variables.
 
-use tsdev_assembler::{Options, assemble};
 use tsdev_basic::Program;
+use tsdev_model::Model;
 use tsdev_model::zx81::sysvar::*;
 use tsdev_model::zx81::{self, PROGRAM_START, charset};
-use tsdev_model::{Loader, MemoryFiles, Model};
 use tsdev_tape::{Tape, Zx81Program};
 
+use crate::code::assemble_own;
 use crate::loader::generated_line;
 use crate::{Autostart, Build};
 
@@ -16,21 +16,6 @@ const STRING_Z: u8 = 0x5F;
 /// What the unpacker's variable takes besides its blocks, and for each of those besides its bytes.
 pub const UNPACKER_SIZE: usize = 64;
 pub const UNPACKER_SIZE_PER_BLOCK: usize = 11;
-
-fn name(name: &str) -> Vec<u8> {
-    let code = |character: char| charset::encode(character).filter(|code| *code < charset::INVERSE);
-    name.to_uppercase().chars().filter_map(code).collect()
-}
-
-/// Where the machine goes on after loading. The display file there stops it with report 0/0.
-fn first_to_run(program: &Program, autostart: Autostart) -> u16 {
-    let skipped = program.lines.iter().take_while(|line| match autostart {
-        Autostart::FirstLine => false,
-        Autostart::Line(number) => line.number < number,
-        Autostart::None => true,
-    });
-    PROGRAM_START + skipped.map(|line| line.stored_size() as u16).sum::<u16>()
-}
 
 /// `rest` is the display file and then the variables, which begin `display_size` bytes in.
 fn image(model: &Model, program: &[u8], rest: &[u8], display_size: usize, next: u16) -> Vec<u8> {
@@ -74,10 +59,27 @@ impl Build {
         self.clear.map_or(self.model.ram_end() as u16, |last| last + 1)
     }
 
+    /// The image of `program` alone, as a project that says nothing more would have it.
+    pub(crate) fn bare_image(model: &Model, program: &Program, autostart: Autostart) -> Vec<u8> {
+        let display = zx81::blank_display(model.ram_end() as u16);
+        image(
+            model,
+            &program.bytes(),
+            &display,
+            display.len(),
+            Build::first_to_run(program, autostart),
+        )
+    }
+
     /// `program`, with an unpacker for the blocks if it is the main one.
-    fn image_of(&self, program: &Program, autostart: Autostart, is_main: bool) -> Vec<u8> {
+    pub(crate) fn image_of(
+        &self,
+        program: &Program,
+        autostart: Autostart,
+        is_main: bool,
+    ) -> Vec<u8> {
         let (bytes, mut rest) = (program.bytes(), zx81::blank_display(self.ramtop()));
-        let (display_size, mut next) = (rest.len(), first_to_run(program, autostart));
+        let (display_size, mut next) = (rest.len(), Build::first_to_run(program, autostart));
         if is_main && !self.blocks.is_empty() {
             let line = PROGRAM_START + (bytes.len() + display_size) as u16 + 3;
             let text = self.unpacker(line, std::mem::replace(&mut next, line));
@@ -104,29 +106,47 @@ impl Build {
              ld ({ERR_SP}),sp\n{copies} ld hl,({VARS})\n ld (hl),{END_MARKER}\n inc hl\n \
              ld ({E_LINE}),hl\n ld hl,{next}\n ld ({NXTLIN}),hl\n ret\ndata:"
         );
-        let files = MemoryFiles::default();
-        let mut loader = Loader::new(&files);
-        let file = loader.sources.add("unpacker", &source);
-        let code = assemble(&mut loader, file, &Options { origin, ..Options::default() }).bytes;
-        [line(origin), code, data].concat()
+        [line(origin), assemble_own(&source, origin), data].concat()
     }
 
-    pub(crate) fn zx81_tape(&self, autostart: Autostart) -> Tape {
-        let image = match &self.image {
-            Some(image) => image.clone(),
-            None => self.image_of(&self.program, autostart, true),
-        };
-        let mut tape = self.zx81_parts();
-        tape.programs.insert(0, Zx81Program { name: name(&self.name), image });
-        tape
+    /// The file of the main program, or of a part.
+    pub(crate) fn zx81_file(
+        &self,
+        title: &str,
+        program: &Program,
+        autostart: Autostart,
+        is_main: bool,
+    ) -> Tape {
+        let whole = self.image.clone().filter(|_| is_main);
+        let image = whole.unwrap_or_else(|| self.image_of(program, autostart, is_main));
+        Tape {
+            programs: vec![Zx81Program { name: Build::zx81_name(title), image }],
+            ..Tape::default()
+        }
     }
 
-    pub(crate) fn zx81_parts(&self) -> Tape {
-        let mut tape = Tape::default();
-        tape.programs.extend(self.parts.iter().map(|part| Zx81Program {
-            name: name(&part.name),
-            image: self.image_of(&part.program, Autostart::FirstLine, false),
-        }));
-        tape
+    pub(crate) fn zx81_name(name: &str) -> Vec<u8> {
+        let code =
+            |character: char| charset::encode(character).filter(|code| *code < charset::INVERSE);
+        name.to_uppercase().chars().filter_map(code).collect()
+    }
+
+    /// Where the machine goes on after loading. The display file there stops it with report 0/0.
+    pub(crate) fn first_to_run(program: &Program, autostart: Autostart) -> u16 {
+        let skipped = program.lines.iter().take_while(|line| match autostart {
+            Autostart::FirstLine => false,
+            Autostart::Line(number) => line.number < number,
+            Autostart::None => true,
+        });
+        PROGRAM_START + skipped.map(|line| line.stored_size() as u16).sum::<u16>()
+    }
+
+    /// Makes `image`, which holds `program`, start as `autostart` says.
+    pub(crate) fn set_first_to_run(image: &mut [u8], program: &Program, autostart: Autostart) {
+        let pointer =
+            image.get_mut(usize::from(NXTLIN - VERSN)..).and_then(<[u8]>::first_chunk_mut);
+        pointer
+            .into_iter()
+            .for_each(|it| *it = Build::first_to_run(program, autostart).to_le_bytes());
     }
 }

@@ -17,7 +17,8 @@ pub use listen::listen;
 pub use riff::is_wav;
 pub use write::WavOptions;
 
-use crate::{Media, Refusal};
+use crate::signal::{Edge, Part, Sound, Splicer};
+use crate::{Level, Media, Refusal, Signal};
 
 /// More than a side of a C120 cassette.
 pub const MOST_MINUTES: usize = 65;
@@ -26,4 +27,27 @@ pub fn read(bytes: &[u8], media: &mut Media) -> Result<(), Refusal> {
     let recording = riff::Recording::parse(bytes)?;
     listen(recording.tracks(), recording.track_rate(), media);
     Ok(())
+}
+
+impl Signal {
+    /// The WAV file that this was read from, as a socket with no filter would hear it: each sample
+    /// is high if it is above zero, or below if `is_inverted`. The sections stay as they are.
+    pub fn unfiltered(&self, wav: &[u8], is_inverted: bool) -> Result<Signal, Refusal> {
+        let recording = riff::Recording::parse(wav)?;
+        let (samples, rate) =
+            (recording.tracks().next().unwrap_or_default(), recording.track_rate());
+        let is_high = |sample: &f32| if is_inverted { *sample < 0.0 } else { *sample > 0.0 };
+        let (mut splicer, mut start) = (Splicer::new(rate as u32), 0);
+        for (index, section) in self.sections().iter().enumerate() {
+            let next =
+                self.sections().get(index + 1).map(|it| (it.start.as_secs_f64() * rate) as usize);
+            let end = next.unwrap_or(usize::MAX).clamp(start, samples.len());
+            let runs = samples[start..end].chunk_by(|a, b| is_high(a) == is_high(b));
+            let lengths: Vec<u32> = runs.map(|run| run.len() as u32).collect();
+            let first = Level::high_if(samples.get(start).is_some_and(is_high));
+            splicer.add(section.content, &Sound::new([Part::once(Edge::Force(first), &lengths)]));
+            start = end;
+        }
+        Ok(splicer.finish())
+    }
 }

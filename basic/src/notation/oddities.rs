@@ -1,0 +1,56 @@
+//! Escapes for lines that no editor would store, which old tapes are full of.
+
+use tsdev_model::{Dialect, SPECTRUM_48, Span};
+
+const NEW_LINE: &str = "\\{LINE ";
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Oddities {
+    /// `\{RAW}`: the line is not checked, and has only the hidden numbers that are written out.
+    pub is_raw: bool,
+    /// `\{SPECTRUM}`: its numbers are worked out as the Spectrum's ROM does it.
+    pub is_from_spectrum: bool,
+    /// `\{LINE n}`, `\{LENGTH n}` and `\{END n}`: what is stored around the line's text.
+    pub number: Option<u16>,
+    pub length: Option<u16>,
+    pub ending: Option<u8>,
+}
+
+impl Oddities {
+    /// Takes in what is between an escape's braces. Gives false if it is none of these.
+    pub fn note(&mut self, escape: &str) -> bool {
+        let (word, operand) = escape.split_once(' ').unwrap_or((escape, ""));
+        match (word, operand.trim().parse::<u16>()) {
+            ("RAW", _) if operand.is_empty() => self.is_raw = true,
+            ("SPECTRUM", _) if operand.is_empty() => self.is_from_spectrum = true,
+            ("LINE", Ok(number)) => self.number = Some(number),
+            ("LENGTH", Ok(length)) => self.length = Some(length),
+            ("END", Ok(code @ ..=255)) => self.ending = Some(code as u8),
+            _ => return false,
+        }
+        true
+    }
+
+    /// `dialect`, with the arithmetic that the line asks for.
+    pub fn arithmetic(self, dialect: Dialect) -> Dialect {
+        let source = if self.is_from_spectrum { SPECTRUM_48.dialect } else { dialect };
+        Dialect { rounds_division: source.rounds_division, ..dialect }
+    }
+}
+
+/// The parts of `body` that are each stored as a line. A joined line that starts with `\{LINE n}`
+/// begins another, which is how one can have a number that is used twice or out of order.
+pub(crate) fn stored_lines(text: &str, body: Span) -> Vec<Span> {
+    let (mut parts, mut start) = (Vec::new(), body.start);
+    for (at, _) in text[body.range()].match_indices('\n') {
+        let (before, after) = (&text[start..body.start + at], &text[body.start + at..body.end]);
+        if after.trim_start_matches(['\n', ' ', '\t']).starts_with(NEW_LINE)
+            && let Some(line) = before.trim_end().strip_suffix('\\')
+        {
+            parts.push(Span::new(body.file, start..start + line.len()));
+            start = body.start + at + 1;
+        }
+    }
+    parts.push(Span::new(body.file, start..body.end));
+    parts
+}

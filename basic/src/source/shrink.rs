@@ -1,0 +1,166 @@
+//! Making a program smaller without changing what it does, other than how fast.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use tsdev_model::{Dialect, Model, token};
+
+use super::{Line, Program};
+use crate::Number;
+use crate::grammar::{Action, Parser, Payload, check_line, with_hidden};
+
+impl Program {
+    /// Drops comments and writes numbers in short forms. Lines that the program may look at as
+    /// memory are left alone, with all before them so that they do not move.
+    pub fn shrink(&mut self, model: &Model, keeps_every_line: bool) {
+        let dialect = model.dialect;
+        let Some(fixed) = self.fixed_lines(model) else { return };
+        let (targets, last) = (self.jump_targets(dialect), self.lines.last().map(|it| it.number));
+        let mut follows_call = false;
+        let mut lines = self.lines.split_off(fixed);
+        lines.retain_mut(|line| {
+            // Machine code may read its arguments from the text after the call.
+            let calls = line
+                .steps(dialect)
+                .concat()
+                .iter()
+                .any(|step| step.action == Action::Function(token::USR));
+            let may_be_read = std::mem::replace(&mut follows_call, calls) && line.is_remark();
+            let is_needed = keeps_every_line
+                || targets.as_ref().is_none_or(|targets| targets.contains(&line.number))
+                // The final report names the last line.
+                || Some(line.number) == last;
+            if !may_be_read {
+                shrink_line(line, !calls, dialect);
+            }
+            may_be_read || is_needed || !line.is_remark()
+        });
+        self.lines.extend(lines);
+    }
+
+    /// How many lines must stay as they are. None if the program finds its own lines in memory.
+    fn fixed_lines(&self, model: &Model) -> Option<usize> {
+        let (numbers, shared) = (self.numbers(model.dialect), model.shared);
+        let touches_memory = |action| {
+            matches!(
+                action,
+                Action::Function(token::USR | token::PEEK) | Action::Command(token::POKE)
+            )
+        };
+        let is_curious = !self.operands(model.dialect, touches_memory).is_empty();
+        let pointers = [
+            Some(shared.nxtlin),
+            (!model.dialect.is_zx81()).then_some(tsdev_model::sysvar::DATADD),
+        ];
+        if is_curious && numbers.iter().any(|number| pointers.contains(&Some(*number))) {
+            return None;
+        }
+        let finds_start = !model.dialect.is_zx81() && numbers.contains(&tsdev_model::sysvar::PROG);
+        let numbers: BTreeSet<usize> = numbers.into_iter().map(usize::from).collect();
+        let (mut address, mut fixed) = (usize::from(model.program_start()), 0);
+        for (index, line) in self.lines.iter().enumerate() {
+            let place = address..address + line.stored_size();
+            let is_found = numbers.range(place.clone()).next().is_some()
+                || (finds_start && index == fixed && (index == 0 || line.is_remark()));
+            // A line that comes from no source is machine code from the manifest.
+            if (is_curious && is_found)
+                || line.statements.is_empty()
+                || line.is_binary_remark(model.dialect)
+            {
+                fixed = index + 1;
+            }
+            address = place.end;
+        }
+        Some(fixed)
+    }
+
+    /// The lines that statements name. None if ON ERR computes one, since that must exist; any
+    /// other jump to a line that has gone goes on at the next, as it did after the comment.
+    fn jump_targets(&self, dialect: Dialect) -> Option<BTreeSet<u16>> {
+        let handlers = self.operands(dialect, |action| action == Action::OnError(token::GO_TO));
+        let jumps = self.operands(dialect, |action| {
+            use token::{GO_SUB, GO_TO, LIST, RESTORE, RUN};
+            matches!(
+                action,
+                Action::Command(GO_TO | GO_SUB | RUN | RESTORE | LIST)
+                    | Action::Tape(_, Payload::Program { has_line: true })
+            )
+        });
+        handlers.into_iter().chain(jumps.into_iter().filter(Option::is_some)).collect()
+    }
+}
+
+/// `body` without its hidden numbers.
+fn as_typed(line: &Line, dialect: Dialect) -> Vec<u8> {
+    let mut typed = line.body.clone();
+    line.hidden_numbers(dialect).into_iter().rev().for_each(|at| drop(typed.drain(at..at + 6)));
+    typed
+}
+
+fn shrink_line(line: &mut Line, drops_comment: bool, dialect: Dialect) {
+    let mut typed = as_typed(line, dialect);
+    let checked = check_line(&typed, dialect);
+    let is_ordinary = checked.error.is_none() && with_hidden(&typed, &checked.hidden) == line.body;
+    if !is_ordinary || line.false_length.is_some() {
+        return;
+    }
+    if let Some(comment) = checked.statements.last().map(|last| last.text.start)
+        && checked.steps.last().is_some_and(|step| step.action == Action::SkipLine)
+        && drops_comment
+    {
+        let follows_colon = comment > 1 && !dialect.is_zx81() && typed[comment - 1] == b':';
+        typed.truncate(if follows_colon { comment - 1 } else { comment + 1 });
+        line.statements.truncate(checked.statements.len() - usize::from(follows_colon));
+    }
+    for step in checked.steps.iter().rev() {
+        if let Action::Number(number) = step.action {
+            let short = short_form(number, &typed, step.text.clone(), dialect);
+            typed.splice(step.text.clone(), dialect.own_codes(&short));
+        }
+    }
+    let checked = check_line(&typed, dialect);
+    if checked.error.is_none() {
+        line.body = with_hidden(&typed, &checked.hidden);
+    }
+}
+
+/// The shortest expression, in common codes, that gives the very bytes of the literal at `digits`.
+fn short_form(number: Number, typed: &[u8], digits: Range<usize>, dialect: Dialect) -> Vec<u8> {
+    let written: Vec<u8> = typed[digits.clone()].iter().map(|code| dialect.common(*code)).collect();
+    let value = number.to_f64();
+    let decimal = value.to_string().into_bytes();
+    let is_plain_whole = value.fract() == 0.0 && value < 65536.0 && {
+        let own = dialect.own_codes(&decimal);
+        let mut parser = Parser::typed(&own, 0, dialect);
+        parser.expression().is_ok() && parser.steps[0].action == Action::Number(number)
+    };
+    // NOT takes in everything up to an AND or OR, so it suits only a whole operand.
+    let ends_operand = typed.get(digits.end).is_none_or(|next| {
+        matches!(
+            dialect.common(*next),
+            b',' | b';'
+                | b':'
+                | b')'
+                | token::THEN
+                | token::TO
+                | token::STEP
+                | token::AND
+                | token::OR
+        )
+    });
+    let character =
+        u8::try_from(value as u16).ok().map(|code| dialect.common(code)).filter(|code| {
+            matches!(code, b' '..=b'z')
+                && !b"\"_".contains(code)
+                && dialect.own(*code) == value as u8
+        });
+    let quoted = |function: u8, text: &[u8]| [&[function, b'"'], text, b"\""].concat();
+    match value {
+        _ if !is_plain_whole => quoted(token::VAL, &written),
+        0.0 if ends_operand => vec![token::NOT, token::PI],
+        1.0 => vec![token::SGN, token::PI],
+        3.0 => vec![token::INT, token::PI],
+        10.0.. if let Some(character) = character => quoted(token::CODE, &[character]),
+        _ => quoted(token::VAL, if written.len() < decimal.len() { &written } else { &decimal }),
+    }
+}

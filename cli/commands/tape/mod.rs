@@ -1,0 +1,213 @@
+//! `tsdev tape`.
+
+mod options;
+#[cfg(window)]
+mod play;
+mod verify;
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+use tsdev_model::{Diagnostic, Model};
+use tsdev_project::import::items;
+use tsdev_project::{Autostart, Build};
+use tsdev_tape::{Cartridge, Format, Machine, Refusal, Signal, Tape, minutes};
+
+pub use options::TapeOptions;
+
+use super::list::describe_cartridge;
+use crate::console::{Console, Failure, Outcome};
+use crate::disk;
+use crate::player::{TapeFile, describe};
+use crate::project::{self, Built, Project};
+
+/// What is to be written or played.
+enum Medium {
+    Tape(Tape, Signal),
+    Cartridge(Cartridge),
+}
+
+pub fn run(options: &TapeOptions, console: Console) -> Outcome {
+    if let Some(path) = project::tape_path(&options.source) {
+        return copy(path, options, console);
+    }
+    let project = Project::find(&options.source)?.shrinking(options.shrink);
+    let Built { build, inputs, sources } = project.build(console)?;
+    options.output.iter().try_for_each(|output| disk::protect_sources(output, &inputs))?;
+    let (format, model) = (options.format()?.unwrap_or_else(|| build.usual_format()), build.model);
+    let autostart = options.autostart.unwrap_or_default();
+    check_autostart(&build, autostart)?;
+    let medium = if format == Format::Dck {
+        let burnt = build.cartridge(autostart).map_err(|error| {
+            console.diagnostic(&error, &sources);
+            Failure::Reported
+        })?;
+        burnt.notes.iter().for_each(|note| console.note(note));
+        Medium::Cartridge(burnt.cartridge)
+    } else {
+        let tape = build.tape(autostart);
+        let signal = tape.signal(machine(model));
+        Medium::Tape(tape, signal)
+    };
+
+    let path = options.output.clone().unwrap_or_else(|| project.output(&build, format.extension()));
+    let bytes = medium.export(format, model, options)?;
+    disk::write(&path, &bytes, &inputs)?;
+    let (mut lines, mut summary) = medium.summary(&path, model);
+    let saved = build.cassette.bytes_saved;
+    if options.shrink || saved > 0 {
+        lines.push(format!("Shrinking saved {saved} bytes."));
+        summary["bytes_saved"] = saved.into();
+    }
+    lines.extend(build.stock_ram_notice());
+    if options.verify {
+        let (text, kind) = verify::verify(&bytes, &build, autostart, options.sound().inverted)
+            .map_err(|cause| {
+                Diagnostic::error(format!("{} does not verify: {cause}", path.display()))
+            })?;
+        lines.push(text);
+        summary["verified"] = kind.into();
+    }
+    lines.push(medium.instruction(model));
+    console.result(lines.join("\n"), summary);
+    medium.play_if_asked(model, options, console)
+}
+
+/// Writes a tape in another format, or plays it.
+fn copy(path: &Path, options: &TapeOptions, console: Console) -> Outcome {
+    if options.shrink || options.verify || options.autostart.is_some() {
+        let error = Diagnostic::error(
+            "--shrink, --verify and --autostart need a project, and this is a tape",
+        );
+        return Err(error.hint("`tsdev import` makes a project of it").into());
+    }
+    let file = TapeFile::read_for_use(path, console)?;
+    let (model, media) = (file.model(options.source.model, console)?, file.media);
+    let format = options.format()?;
+    if format.is_none() && !options.play {
+        let error = Diagnostic::error(format!("{} is a tape already", path.display()));
+        return Err(error.hint("give `-o FILE` to copy it to another format, or `--play`").into());
+    } else if media.needs_pulses && format.is_some_and(|format| format != Format::Wav) {
+        console.note(
+            "only its bytes are copied; a WAV file would keep the sound that its own loader needs",
+        );
+    }
+    let medium = match media.cartridge {
+        Some(cartridge) => Medium::Cartridge(cartridge),
+        None if media.needs_pulses => Medium::Tape(media.tape, media.signal),
+        None => Medium::Tape(media.tape.clone(), media.tape.signal(machine(model))),
+    };
+    let mut shown = path.to_owned();
+    if let Some(format) = format {
+        let name =
+            Path::new(path.file_name().unwrap_or_default()).with_extension(format.extension());
+        shown = options.output.clone().unwrap_or_else(|| project::build_folder(path).join(name));
+        disk::write(&shown, &medium.export(format, model, options)?, &[path.to_owned()].into())?;
+    }
+    let (mut lines, summary) = medium.summary(&shown, model);
+    lines.push(medium.instruction(model));
+    console.result(lines.join("\n"), summary);
+    medium.play_if_asked(model, options, console)
+}
+
+fn machine(model: &Model) -> Machine {
+    Machine::named(model.name).unwrap_or(Machine::Ts2068)
+}
+
+fn check_autostart(build: &Build, autostart: Autostart) -> Outcome {
+    if let Autostart::Line(line) = autostart
+        && build.image.is_none()
+        && build.program.lines.last().is_none_or(|last| last.number < line)
+    {
+        let error = Diagnostic::error(format!(
+            "the program ends before line {line}, so it would not start"
+        ));
+        return Err(error.hint("`tsdev build --map` shows the line of each label").into());
+    }
+    Ok(())
+}
+
+impl Medium {
+    fn export(&self, format: Format, model: &Model, options: &TapeOptions) -> Outcome<Vec<u8>> {
+        let (is_zx81, extension) = (model.dialect.is_zx81(), format.extension());
+        let is_foreign =
+            if is_zx81 { format == Format::Tap } else { matches!(format, Format::P | Format::P81) };
+        let outcome = match self {
+            Medium::Cartridge(cartridge) if format == Format::Dck => Ok(cartridge.write()),
+            Medium::Cartridge(_) => {
+                Err(Refusal(format!("a cartridge cannot be a .{extension} file")))
+            }
+            Medium::Tape(..) if is_foreign => {
+                let error = Diagnostic::error(format!(
+                    "the {} cannot load .{extension} files",
+                    model.title
+                ));
+                return Err(error
+                    .hint(format!("use .{}, .tzx or .wav", if is_zx81 { "p" } else { "tap" }))
+                    .into());
+            }
+            Medium::Tape(tape, _) if format == Format::P && tape.programs.len() > 1 => {
+                let error = Diagnostic::error("a .p file has no room for the parts");
+                return Err(error.hint("use .p81, .tzx or .wav").into());
+            }
+            Medium::Tape(tape, signal)
+                if *tape == Tape::default() && signal.sections().len() < 2 =>
+            {
+                Err(Refusal("there is nothing to put on a tape".to_owned()))
+            }
+            Medium::Tape(_, signal) if format == Format::Wav => signal.wav(&options.sound()),
+            Medium::Tape(tape, _) => tape.export(format, machine(model), &options.sound()),
+        };
+        Ok(outcome.map_err(|Refusal(cause)| Diagnostic::error(cause))?)
+    }
+
+    fn summary(&self, path: &Path, model: &Model) -> (Vec<String>, Value) {
+        let (files, time): (Vec<_>, _) = match self {
+            Medium::Cartridge(cartridge) => (vec![describe_cartridge(cartridge)], None),
+            Medium::Tape(tape, signal) => (
+                items(tape).iter().map(|item| describe(item, model.dialect)).collect(),
+                Some(signal.duration()),
+            ),
+        };
+        let (mut lines, files): (Vec<String>, Vec<Value>) = files.into_iter().unzip();
+        lines.insert(0, path.display().to_string());
+        lines.extend(time.map(|time| {
+            format!("Loading time: {} ({:.0} seconds).", minutes(time), time.as_secs_f64())
+        }));
+        let seconds = time.map(|time| time.as_secs_f64());
+        (lines, json!({"file": path.to_string_lossy(), "files": files, "seconds": seconds}))
+    }
+
+    fn instruction(&self, model: &Model) -> String {
+        let title = model.title;
+        match self {
+            Medium::Tape(..) => format!("On the {title}, type LOAD \"\" and play the tape."),
+            Medium::Cartridge(cartridge) => {
+                let waits = cartridge.aros().is_some_and(|aros| !aros.autostart);
+                let then = if waits { ", then type RUN" } else { "" };
+                format!("Switch the {title} off, put the cartridge in and switch on{then}.")
+            }
+        }
+    }
+
+    fn play_if_asked(&self, model: &Model, options: &TapeOptions, console: Console) -> Outcome {
+        let cause = match self {
+            _ if !options.play => return Ok(()),
+            Medium::Cartridge(_) => "a cartridge has no sound".to_owned(),
+            #[cfg(window)]
+            Medium::Tape(tape, signal) => {
+                match play::play(tape, signal, model, &options.sound(), console) {
+                    Ok(()) => return Ok(()),
+                    Err(cause) => cause,
+                }
+            }
+            #[cfg(not(window))]
+            Medium::Tape(..) => {
+                let _ = (model, console);
+                "tsdev was built without SDL".to_owned()
+            }
+        };
+        let error = Diagnostic::error(format!("cannot play the tape: {cause}"));
+        Err(error.hint("`--format wav` writes the sound for any other player").into())
+    }
+}

@@ -1,0 +1,122 @@
+//! A tape or cartridge that the user names: reading it, and saying what is in it.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+use tsdev_model::{Diagnostic, Dialect, Model};
+use tsdev_project::import::{Item, guess_model};
+use tsdev_tape::{FileKind, Header, Media, Zx81Program};
+
+use crate::console::{Console, Failure, Outcome};
+use crate::disk;
+
+/// More faults than these are only counted.
+const FAULTS_SHOWN: usize = 20;
+
+pub struct TapeFile {
+    pub path: PathBuf,
+    pub media: Media,
+}
+
+impl TapeFile {
+    /// Fails if nothing at all can be had from it.
+    pub fn read(path: &Path) -> Outcome<TapeFile> {
+        let bytes =
+            disk::read_recording(path).map_err(|error| disk::cannot("read", path, &error))?;
+        let refuse = |cause: &dyn std::fmt::Display| {
+            Diagnostic::error(format!("{} is not a whole tape: {cause}", path.display()))
+                .hint("tsdev reads TAP, TZX, P, P81, DCK, WAV and ZIP files, and sources named .bas or .asm")
+        };
+        let media = Media::read(&bytes).map_err(|cause| refuse(&cause))?;
+        let has_cartridge =
+            media.cartridge.as_ref().is_some_and(|it| it.write().len() > 9 * it.banks.len());
+        let has_file = media.tape.blocks.len() > 1 || !media.tape.programs.is_empty();
+        match media.damage.first() {
+            Some(damage) if !has_file && !has_cartridge => Err(refuse(damage).into()),
+            _ => Ok(TapeFile { path: path.to_owned(), media }),
+        }
+    }
+
+    /// A tape that is damaged after its first file is still worth playing.
+    pub fn read_for_use(path: &Path, console: Console) -> Outcome<TapeFile> {
+        let file = TapeFile::read(path)?;
+        for damage in file.media.damage.iter().take(FAULTS_SHOWN) {
+            let fault = if damage.time.is_some() { "is damaged" } else { "ends early" };
+            console.note(format!("{} {fault}: {damage}", path.display()));
+        }
+        Ok(file)
+    }
+
+    /// Tells of every oddity and all damage, and fails if there is damage.
+    pub fn report_faults(&self, console: Console) -> Outcome {
+        let (Media { oddities, damage, .. }, path) = (&self.media, self.path.display());
+        oddities
+            .iter()
+            .take(FAULTS_SHOWN)
+            .for_each(|oddity| console.note(format!("{path}: {oddity}")));
+        for damage in damage.iter().take(FAULTS_SHOWN) {
+            console
+                .diagnostic(&Diagnostic::error(format!("{path}: {damage}")), &Default::default());
+        }
+        let unshown = [oddities, damage].map(|all| all.len().saturating_sub(FAULTS_SHOWN));
+        if unshown != [0, 0] {
+            console.note(format!("{path}: and {} more", unshown[0] + unshown[1]));
+        }
+        if damage.is_empty() { Ok(()) } else { Err(Failure::Reported) }
+    }
+
+    /// The model that was `asked` for if the file can be for it, or else a guess, which is stated.
+    pub fn model(
+        &self,
+        asked: Option<&'static Model>,
+        console: Console,
+    ) -> Outcome<&'static Model> {
+        let guess = guess_model(&self.media);
+        let Some(model) = asked else {
+            let (title, reason) = (guess.model.title, guess.reason);
+            console.note(format!(
+                "taking it to be for the {title}, because {reason}; --model chooses another"
+            ));
+            return Ok(guess.model);
+        };
+        let has_bytes = self.media.tape != Default::default();
+        let suits = match self.media.cartridge {
+            Some(_) => model == guess.model,
+            None => !has_bytes || model.dialect.is_zx81() != self.media.tape.programs.is_empty(),
+        };
+        if suits {
+            return Ok(model);
+        }
+        let kind = if self.media.cartridge.is_some() { "cartridge" } else { "tape" };
+        let error = Diagnostic::error(format!("this {kind} is not for the {}", model.title));
+        Err(error.hint(format!("try `--model {}`", guess.model.name)).into())
+    }
+}
+
+/// One file of a tape, as a line of text and as JSON.
+pub fn describe(item: &Item, dialect: Dialect) -> (String, Value) {
+    let (kind, size, start, remark) = match *item {
+        Item::File { header: Some(header), data, .. } => {
+            let remark = match header.kind {
+                FileKind::PROGRAM if header.start < Header::UNUSED => {
+                    format!(", starts at line {}", header.start)
+                }
+                FileKind::BYTES => format!(" at {}", header.start),
+                _ => String::new(),
+            };
+            (header.kind.title().unwrap_or_default(), data.len(), Some(header.start), remark)
+        }
+        Item::File { flag, data, .. } => {
+            ("Block", data.len(), None, format!(", no header, flag {flag}"))
+        }
+        Item::Scrap(bytes) => ("Block", bytes.len(), None, ", too short to load".to_owned()),
+        Item::Image(program) => {
+            let line = item.program(dialect).and_then(|lines| item.autostart(&lines));
+            let remark = line.map(|line| format!(", starts at line {line}")).unwrap_or_default();
+            ("Program", program.image.len(), Some(Zx81Program::ORIGIN), remark)
+        }
+    };
+    let name = item.name(dialect);
+    let text = format!("  {kind:7}  {name:10}  {size:5} bytes{remark}");
+    (text, json!({"kind": kind, "name": name, "size": size, "start": start}))
+}

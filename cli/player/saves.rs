@@ -1,0 +1,55 @@
+//! Keeping what a program SAVEs.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use tsdev_tape::{Format, Tape};
+
+use super::Game;
+use crate::console::{Console, Outcome};
+use crate::disk;
+
+impl Game {
+    /// Writes `build/saved.tap`. A file of that name is replaced only by one that holds all that it
+    /// did, and otherwise the next number is tried, so no earlier run's save is lost.
+    pub(super) fn write_saved(
+        &self,
+        folder: &Path,
+        inputs: &BTreeSet<PathBuf>,
+        console: Console,
+    ) -> Outcome {
+        let (recorded, model) =
+            (self.session.machine.deck.recorded(), self.session.machine.model());
+        let (extension, bytes) = match model.dialect.is_zx81() {
+            _ if recorded.is_empty() => return Ok(()),
+            true => ("p81", recorded.concat()),
+            false => {
+                ("tap", Tape { blocks: recorded.to_vec(), ..Tape::default() }.write(Format::Tap))
+            }
+        };
+        let numbered = (2..).map(|number| format!("saved-{number}"));
+        for stem in ["saved".to_owned()].into_iter().chain(numbered) {
+            let path = folder.join(stem).with_extension(extension);
+            let is_read = |input: &PathBuf| {
+                input.canonicalize().is_ok_and(|it| Some(it) == path.canonicalize().ok())
+            };
+            match disk::read(&path) {
+                Ok(old) if old == bytes => return Ok(()),
+                Ok(old) if bytes.starts_with(&old) && !inputs.iter().any(is_read) => {}
+                _ if path.exists() => continue,
+                _ => {}
+            }
+            disk::write(&path, &bytes, inputs)?;
+            console.note(format!("what the program saved is in {}", path.display()));
+            // Most tools take only a P file, which is the last program without its name.
+            let last = recorded.last().filter(|_| model.dialect.is_zx81());
+            if let Some((last, end)) =
+                last.and_then(|it| Some((it, it.iter().position(|code| code & 0x80 != 0)?)))
+            {
+                disk::write(&path.with_extension("p"), &last[end + 1..], inputs)?;
+            }
+            break;
+        }
+        Ok(())
+    }
+}

@@ -1,1 +1,0 @@
-//! The tape recorder of a session.

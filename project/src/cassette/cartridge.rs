@@ -1,0 +1,252 @@
+//! A build as a TS2068 cartridge.
+//!
+//! A project expects its code and sprites in RAM, so the cartridge carries them with a routine that
+//! copies them there. Only BASIC, and code that asks for it, runs from the cartridge itself.
+
+use std::ops::Range;
+
+use tsdev_basic::grammar::Action;
+use tsdev_basic::{Line, Program};
+use tsdev_model::sysvar::{self, BORDCR, ERR_NR, RAMTOP};
+use tsdev_model::{Diagnostic, Routine, TS2068, token};
+use tsdev_tape::{Aros, Bank, Cartridge, Chunk, Refusal};
+
+use super::Role;
+use super::contents::{Contents, PROGRAM_SIZE};
+use crate::code::assemble_own;
+use crate::loader::generated_line;
+use crate::manifest::tape::BankSource;
+use crate::{Autostart, Block, Build};
+
+/// The copier runs here, since it pages the cartridge out to write the RAM under it.
+const PRINTER_BUFFER: Range<u16> = sysvar::PRINTER_BUFFER..sysvar::KSTATE;
+/// In a bank, the label where the BASIC goes.
+pub const PROGRAM: &str = "program";
+
+/// A cartridge, with anything that its maker should know.
+pub struct Burnt {
+    pub cartridge: Cartridge,
+    pub notes: Vec<String>,
+}
+
+fn refusal(Refusal(cause): Refusal) -> Diagnostic {
+    Diagnostic::error(cause)
+}
+
+fn cannot(what: &str, hint: &str) -> Diagnostic {
+    Diagnostic::error(format!("a cartridge cannot {what}")).hint(hint)
+}
+
+impl Contents<'_, '_> {
+    /// The cartridge that the manifest lays out, with the BASIC at the label `program`.
+    pub fn banks(&mut self, sources: &[BankSource], build: &Build) -> Option<Cartridge> {
+        let (lines, mut banks) = (build.program.bytes(), Vec::new());
+        for BankSource { id, chunks, source } in sources {
+            let assembly = self.assemble(source, 0, &[(PROGRAM_SIZE, lines.len())])?;
+            let mut memory = vec![0xFF; 0x10000];
+            for at in &assembly.placements {
+                let bytes = &assembly.bytes[usize::from(at.address - assembly.start)..];
+                let range = usize::from(at.address)..usize::from(at.address) + at.length;
+                if range.clone().any(|it| !b"RW".contains(&chunks[it / Chunk::SIZE])) {
+                    let error = Diagnostic::error("this is outside the bank's chunks of ROM");
+                    return self.report(Err(error.at(at.span).hint("add one to `chunks`")));
+                }
+                memory[range].copy_from_slice(&bytes[..at.length]);
+            }
+            if let Some(label) = assembly.symbols.get(PROGRAM) {
+                let room = memory.iter_mut().skip(label.value as usize);
+                room.zip(&lines).for_each(|(byte, line)| *byte = *line);
+            }
+            let image = |index: usize| Box::new(memory.as_chunks().0[index]);
+            let chunk = |index: usize| match chunks[index] {
+                b'R' => Chunk::Rom(image(index)),
+                b'W' => Chunk::Ram(Some(image(index))),
+                b'w' => Chunk::Ram(None),
+                _ => Chunk::Absent,
+            };
+            banks.push(Bank { id: *id, chunks: std::array::from_fn(chunk) });
+        }
+        (!banks.is_empty()).then_some(Cartridge { banks })
+    }
+}
+
+impl Build {
+    /// Whether the manifest asks for a cartridge rather than a tape.
+    pub fn is_cartridge(&self) -> bool {
+        self.cassette.reserve.is_some()
+    }
+
+    pub fn cartridge(&self, autostart: Autostart) -> Result<Burnt, Diagnostic> {
+        if *self.model != TS2068 {
+            let error = Diagnostic::error(format!("the {} takes no cartridges", self.model.title));
+            return Err(error.hint("only the TS2068 does: try `--model 2068`"));
+        } else if let Some(cartridge) = self.cassette.banks.clone() {
+            return Ok(Burnt { cartridge, notes: Vec::new() });
+        }
+        self.check_for_cartridge()?;
+        let screen = self.screen.iter().flat_map(|screen| &screen.blocks);
+        let blocks: Vec<&Block> = screen.chain(&self.blocks).collect();
+        let is_in_the_way = |block: &&&Block| {
+            block.address < PRINTER_BUFFER.end
+                && usize::from(block.address) + block.bytes.len() > PRINTER_BUFFER.start.into()
+        };
+        if let Some(block) = blocks.iter().find(is_in_the_way) {
+            let what =
+                format!("put `{}` in the printer buffer, which it needs as it starts", block.name);
+            return Err(cannot(&what, "use `at = \"top\"`"));
+        }
+        match self.cassette.has_no_basic {
+            true => self.code_cartridge(&blocks),
+            false => self.basic_cartridge(&blocks, autostart),
+        }
+    }
+
+    fn check_for_cartridge(&self) -> Result<(), Diagnostic> {
+        if self.program.lines.iter().any(|line| line.is_remark() && line.statements.is_empty()) {
+            let what = "hold code in a REM, since its lines are not in RAM";
+            return Err(cannot(what, "use `at = \"top\"`"));
+        }
+        let files = &self.cassette.files;
+        if self.screen.as_ref().is_some_and(|screen| screen.opener.is_some()) {
+            Err(cannot("use the second display file", "use a standard screen, or write a tape"))
+        } else if files.iter().any(|file| file.role == Role::Main { is_plain: false }) {
+            Err(cannot(
+                "hold variables, or start after its first line",
+                "remove the block's `state` and `autostart`",
+            ))
+        } else if !self.parts.is_empty() || files.iter().any(|file| file.role == Role::Extra) {
+            Err(cannot(
+                "hold further files to load",
+                "write a tape, or put all the BASIC in one program",
+            ))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Code for `origin` that lowers RAMTOP and copies each block to RAM, then goes on with `then`.
+    /// The blocks follow it, but for those that are `in_place` at their own address.
+    fn installer(
+        &self,
+        origin: u16,
+        blocks: &[&Block],
+        in_place: impl Fn(&Block) -> bool,
+        then: &str,
+    ) -> Vec<u8> {
+        let (mut table, mut data) = (String::new(), Vec::new());
+        for block in blocks {
+            let (to, length) = (block.address, block.bytes.len());
+            let from =
+                if in_place(block) { to.to_string() } else { format!("data+{}", data.len()) };
+            table += &format!(
+                " ld hl,{from}\n ld de,{to}\n ld bc,{length}\n call {}\n",
+                PRINTER_BUFFER.start
+            );
+            data.extend(block.bytes.iter().filter(|_| !in_place(block)));
+        }
+        let clear = self.clear.map(|last| format!(" ld hl,{last}\n ld ({RAMTOP}),hl\n"));
+        let border = self.screen.as_ref().and_then(|screen| screen.border).map(|colour| {
+            let lower_screen = colour << 3 | if colour < 4 { 7 } else { 0 };
+            format!(" ld a,{colour}\n out ($FE),a\n ld a,{lower_screen}\n ld ({BORDCR}),a\n")
+        });
+        let (buffer, settings) =
+            (PRINTER_BUFFER.start, clear.into_iter().chain(border).collect::<String>());
+        let source = format!(
+            " di\n ld hl,copier\n ld de,{buffer}\n ld bc,data-copier\n ldir\n{table}{settings}{then}\n\
+             copier: in a,($F4)\n push af\n ld a,(hl)\n ex af,af'\n xor a\n out ($F4),a\n ex af,af'\n \
+             ld (de),a\n pop af\n out ($F4),a\n inc de\n cpi\n jp pe,{buffer}\n ret\ndata:"
+        );
+        [assemble_own(&source, origin), data].concat()
+    }
+
+    fn basic_cartridge(
+        &self,
+        blocks: &[&Block],
+        autostart: Autostart,
+    ) -> Result<Burnt, Diagnostic> {
+        let first = self.program.lines.first().map_or(0, |line| line.number);
+        if matches!(autostart, Autostart::Line(line) if line > first) {
+            return Err(cannot("start after its first line", "make that line a GO TO"));
+        }
+        let program = self.program.without_function_calls(self.model.dialect).map_err(|span| {
+            let hint = "the ROM looks for functions only in RAM, so only one with no parameters, which tsdev writes out at each call, will do";
+            cannot("use DEF FN", hint).at(span).hint("use GO SUB, or VAL of a string")
+        })?;
+        let starts = autostart != Autostart::None;
+        if blocks.is_empty() {
+            let cartridge = Cartridge::basic(&program.bytes(), starts, &[]).map_err(refusal)?;
+            return Ok(Burnt { cartridge, notes: Vec::new() });
+        }
+        // After RUN, RAMTOP shows that the blocks are there already, with whatever was POKEd.
+        let lines = |entry: u16| {
+            let call = format!("IF USR {entry} THEN");
+            let text = self.clear.map_or(call.clone(), |last| {
+                format!("IF PEEK {RAMTOP}+256*PEEK {}<>{last} THEN {call}", RAMTOP + 1)
+            });
+            let lines: Vec<Line> =
+                [&[generated_line(0, &text, self.model)], &program.lines[..]].concat();
+            Program { lines }.bytes()
+        };
+        let origin = usize::from(Aros::BODY) + lines(Aros::BODY).len() + 1;
+        let then = wipe() + " ei\n ret";
+        let origin =
+            u16::try_from(origin).map_err(|_| cannot("hold more than 32K", "try `--shrink`"))?;
+        // USR goes to the cartridge for any address in a chunk that it has, so code there must be in it.
+        let (mut end, mut installer) = (0, Vec::new());
+        let is_covered = |block: &Block, end: usize| {
+            (Aros::ADDRESS.into()..end.next_multiple_of(Chunk::SIZE))
+                .contains(&usize::from(block.address))
+        };
+        for _ in 0..=blocks.len() {
+            installer = self.installer(origin, blocks, |block| is_covered(block, end), &then);
+            end = end.max(usize::from(origin) + installer.len());
+        }
+        let covered: Vec<&&Block> = blocks.iter().filter(|block| is_covered(block, end)).collect();
+        let mut code = vec![(origin, &installer[..])];
+        code.extend(covered.iter().map(|block| (block.address, &block.bytes[..])));
+        let cartridge = Cartridge::basic(&lines(origin), starts, &code).map_err(|cause| {
+            refusal(cause)
+                .hint("the BASIC starts at 32776; put the code above it, as `at = \"top\"` does")
+        })?;
+        let note = |block: &&&Block| {
+            format!(
+                "USR runs `{}` from the cartridge, where it cannot change its own bytes; at a higher address it would run from RAM",
+                block.name
+            )
+        };
+        Ok(Burnt { cartridge, notes: covered.iter().map(note).collect() })
+    }
+
+    fn code_cartridge(&self, blocks: &[&Block]) -> Result<Burnt, Diagnostic> {
+        let calls = self
+            .program
+            .operands(self.model.dialect, |action| action == Action::Function(token::USR));
+        let Some(&Some(entry)) = calls.first() else {
+            return Err(cannot("be empty", "add [basic] or [[code]] to tsdev.toml"));
+        };
+        let reserve = self.cassette.reserve.unwrap_or(0);
+        let cartridge = if blocks.iter().any(|block| block.address == Aros::BODY) {
+            let code: Vec<_> =
+                blocks.iter().map(|block| (block.address, &block.bytes[..])).collect();
+            Cartridge::machine_code(&code, entry, reserve)
+        } else {
+            // Two scraps of code go on the stack, where paging cannot reach: `halt` and `jr` back to
+            // it for the code to return to, then `out ($F4),a`, `ei` and `ret` to start it.
+            let open = Routine::OpenChannel.address(self.model);
+            let then = format!(
+                "{} ld iy,{ERR_NR}\n ld a,2\n call {open}\n ld hl,$FD18\n push hl\n ld hl,$7600\n push hl\n \
+                 ld hl,0\n add hl,sp\n ex de,hl\n ld hl,$C9FB\n push hl\n ld hl,$F4D3\n push hl\n ld hl,0\n \
+                 add hl,sp\n push de\n ld bc,{entry}\n push bc\n xor a\n jp (hl)",
+                wipe()
+            );
+            let installer = self.installer(Aros::BODY, blocks, |_| false, &then);
+            Cartridge::machine_code(&[(Aros::BODY, &installer)], Aros::BODY, reserve)
+        };
+        Ok(Burnt { cartridge: cartridge.map_err(refusal)?, notes: Vec::new() })
+    }
+}
+
+/// Code that empties the printer buffer again.
+fn wipe() -> String {
+    format!(" ld hl,{}\n xor a\nwipe: ld (hl),a\n inc l\n jr nz,wipe\n", PRINTER_BUFFER.start)
+}

@@ -1,0 +1,114 @@
+//! Whether the tape that a manifest describes would load.
+
+use tsdev_basic::grammar::Payload;
+use tsdev_basic::{Load, Program};
+use tsdev_model::{Diagnostic, Warning, charset};
+use tsdev_tape::{FileKind, Header};
+
+use super::Role;
+use super::contents::Contents;
+use crate::layout::describe;
+use crate::{Autostart, Build, Region};
+
+fn finds(load: &Load, header: &Header) -> bool {
+    let is_of_kind = match load.payload {
+        Payload::Program { .. } => header.kind == FileKind::PROGRAM,
+        Payload::Code(_) | Payload::Screen => header.kind == FileKind::BYTES,
+        Payload::Array(_) => matches!(header.kind, FileKind::NUMBERS | FileKind::CHARACTERS),
+    };
+    is_of_kind && (load.name.is_empty() || Header::padded_name(&load.name) == header.name)
+}
+
+fn shown(header: &Header) -> String {
+    let name: String = header.name.iter().map(|it| charset::decode(*it).unwrap_or('?')).collect();
+    format!("{}: {}", header.kind.title().unwrap_or("Unknown"), name.trim_end())
+}
+
+impl Contents<'_, '_> {
+    pub fn check(&mut self, build: &mut Build) {
+        if let Some(options) = &self.manifest.tape.cartridge
+            && let Err(error) = build.cartridge(Autostart::default())
+        {
+            let span = error.span.unwrap_or(options.span);
+            self.diagnostics.push(error.at(span));
+        }
+        if self.model.dialect.is_zx81() {
+            return;
+        } else if build.cassette.loader.is_none() {
+            self.make_room(build);
+        }
+        if self.manifest.tape.has_contents() || build.cassette.loader.is_some() {
+            let tape = build.tape(Autostart::default());
+            let (headers, first) = (tape.headers().collect::<Vec<_>>(), tape.blocks.get(1));
+            let is_first = |program: &Program| {
+                first.and_then(|it| it.get(1..)).is_some_and(|it| it.starts_with(&program.bytes()))
+            };
+            let main = is_first(&build.program).then(|| build.program.clone());
+            for program in std::mem::take(&mut self.programs).into_iter().chain(main) {
+                self.check_loads(&program, &headers, is_first(&program));
+            }
+        }
+    }
+
+    /// The first program on the tape is followed from file to file for as long as it goes straight on.
+    fn check_loads(&mut self, program: &Program, headers: &[Header], is_first: bool) {
+        let mut next = 1;
+        for load in program.loads(self.model.dialect) {
+            let is_followed = is_first && load.is_certain;
+            let from = if is_followed { next.min(headers.len()) } else { 0 };
+            match headers[from..].iter().position(|header| finds(&load, header)) {
+                // Loading a program is the end of this one.
+                Some(_) if is_followed && matches!(load.payload, Payload::Program { .. }) => break,
+                Some(skipped) => next = from + skipped + 1,
+                None if matches!(load.payload, Payload::Array(_)) => {}
+                None => {
+                    let left: Vec<String> = headers[from..].iter().map(shown).collect();
+                    let hint = match left.is_empty() {
+                        true => {
+                            "the tape has ended by then; add a [[block]] to tsdev.toml".to_owned()
+                        }
+                        false => format!("it would find only {}", left.join(", ")),
+                    };
+                    let message = "the tape has no block for this to load";
+                    let warning = Diagnostic::warning(Warning::MissingBlock, message).hint(hint);
+                    self.diagnostics.push(warning.at(program.locate(load.line, load.statement)));
+                }
+            }
+        }
+    }
+
+    /// Keeps BASIC and the project's code away from the data that tsdev's loader loads.
+    fn make_room(&mut self, build: &mut Build) {
+        let (memory, (early, _)) = (build.memory(), build.files_around_main());
+        let headers =
+            early.iter().filter(|it| it.role == Role::Extra).flat_map(|it| it.tape.headers());
+        for header in headers.filter(|header| header.kind == FileKind::BYTES) {
+            let (start, size) = (header.start, header.length.into());
+            let listed = self.manifest.tape.blocks.iter().find(|listed| listed.at == Some(start));
+            let region = Region {
+                name: shown(&header),
+                start,
+                size,
+                span: listed.and_then(|it| it.source.span),
+            };
+            let mut taken = memory.reserved().into_iter().chain(build.regions.clone());
+            let problem = match taken.find(|other| other.overlaps(&region)) {
+                Some(other) => Some(format!("overlaps {}", describe(&other))),
+                None => (region.end() > 0x10000).then(|| "runs past the end of memory".to_owned()),
+            };
+            self.diagnostics.extend(problem.map(|problem| {
+                let hint =
+                    "the loader loads it; for the program to do that, list the program before it";
+                Diagnostic::error(format!("{} {problem}", describe(&region)))
+                    .at(region.span)
+                    .hint(hint)
+            }));
+            let limit = build.clear.map_or(memory.top(), |last| last + 1);
+            if (memory.program_start()..limit).contains(&start) {
+                build.clear = Some(start - 1);
+                build.free = build.free.saturating_sub((limit - start).into());
+            }
+            build.regions.insert(build.regions.partition_point(|it| it.start < start), region);
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! The bytes of a source that only the tape has.
+
+use std::collections::BTreeMap;
+
+use tsdev_assembler::{Assembly, Options, assemble};
+use tsdev_basic::{Names, Outline, Program, Surroundings};
+use tsdev_graphics::{Screen, read_text, screen};
+use tsdev_model::{Diagnostic, Diagnostics, Loader, Model, Severity, Warning, display, zx81};
+
+use crate::manifest::{Manifest, Named};
+
+/// In a program's saved state or a cartridge's bank, the room to leave for the BASIC.
+pub const PROGRAM_SIZE: &str = "PROGRAM_SIZE";
+
+pub struct Contents<'a, 'files> {
+    pub manifest: &'a Manifest,
+    pub model: &'static Model,
+    pub names: Names,
+    pub loader: &'a mut Loader<'files>,
+    pub diagnostics: &'a mut Diagnostics,
+    /// The programs compiled so far, whose LOADs are checked once the tape is known.
+    pub programs: Vec<Program>,
+}
+
+pub fn is_basic(source: &Named) -> bool {
+    source.has_extension(&["bas", "b81", "b82"])
+}
+
+impl<'a, 'files> Contents<'a, 'files> {
+    pub fn new(
+        manifest: &'a Manifest,
+        names: &Names,
+        loader: &'a mut Loader<'files>,
+        diagnostics: &'a mut Diagnostics,
+    ) -> Self {
+        // Most projects have nothing of their own here, and the symbols can be many.
+        let mut names = if manifest.tape.has_contents() { names.clone() } else { Names::default() };
+        for (name, address) in manifest.model().symbols().filter(|_| manifest.tape.has_contents()) {
+            names.symbols.entry(name.to_owned()).or_insert(address.into());
+        }
+        Contents {
+            manifest,
+            model: manifest.model(),
+            names,
+            loader,
+            diagnostics,
+            programs: Vec::new(),
+        }
+    }
+
+    pub fn report<T>(&mut self, outcome: Result<T, Diagnostic>) -> Option<T> {
+        outcome.map_err(|error| self.diagnostics.push(error)).ok()
+    }
+
+    pub fn refuse<T>(&mut self, source: &Named, cause: &str, hint: &str) -> Option<T> {
+        self.report(Err(source.cannot_use(cause).hint(hint)))
+    }
+
+    pub fn compile(&mut self, source: &Named) -> Option<Program> {
+        let file = self.loader.text(&source.path, source.span);
+        let file = self.report(file)?;
+        let outline = Outline::read(self.loader, file, self.manifest.basic);
+        let surroundings = Surroundings { is_part: true, ..Surroundings::default() };
+        let (program, found) = outline.compile(self.loader, &self.names, &surroundings);
+        let is_early = |it: &&Diagnostic| it.severity == Severity::Warning(Warning::MissingBlock);
+        self.diagnostics.extend(found.iter().filter(|it| !is_early(it)).cloned());
+        Some(program)
+    }
+
+    /// `more` are symbols besides the project's.
+    pub fn assemble(
+        &mut self,
+        source: &Named,
+        origin: u16,
+        more: &[(&str, usize)],
+    ) -> Option<Assembly> {
+        let file = self.loader.text(&source.path, source.span);
+        let file = self.report(file)?;
+        let more = more.iter().map(|(name, value)| (name.to_string(), *value as i64));
+        let external: BTreeMap<String, i64> =
+            self.names.symbols.clone().into_iter().chain(more).collect();
+        let is_zx81 = self.model.dialect.is_zx81();
+        let charset = is_zx81.then_some(zx81::charset::encode as fn(char) -> Option<u8>);
+        let assembly = assemble(
+            self.loader,
+            file,
+            &Options { origin, external, charset, ..Options::default() },
+        );
+        self.diagnostics.extend(assembly.diagnostics.iter().cloned());
+        (!assembly.diagnostics.has_errors()).then_some(assembly)
+    }
+
+    /// The bytes of anything but BASIC, with the address that they imply.
+    pub fn bytes(&mut self, source: &Named, at: Option<u16>) -> Option<(Vec<u8>, Option<u16>)> {
+        if source.has_extension(&["asm", "a80", "s"]) {
+            let assembly = self.assemble(source, at.unwrap_or(0), &[])?;
+            return Some((assembly.bytes, assembly.own_origin.map(|_| assembly.start)));
+        } else if source.has_extension(&["udg"]) {
+            let file = self.loader.text(&source.path, source.span);
+            let file = self.report(file)?;
+            let sprites = read_text(&self.loader.sources.file(file).text, file, self.diagnostics);
+            let cells = sprites.into_iter().flat_map(|sprite| sprite.cells);
+            return Some((cells.flatten().collect(), Some(Model::UDG_START)));
+        }
+        let bytes = self.loader.bytes(&source.path, source.span);
+        let bytes = self.report(bytes)?;
+        if !source.has_extension(&["png", "scr"]) {
+            return Some((bytes, None));
+        }
+        match Screen::read(&bytes, screen::Options::default()) {
+            Ok(ref screen) if let [(_, bytes)] = screen.blocks()[..] => {
+                Some((bytes.to_vec(), Some(display::PIXELS)))
+            }
+            Ok(_) => self.refuse(source, "it needs both display files", "name it under [screen]"),
+            Err(screen::Error::Unusable(cause)) => self.report(Err(source.cannot_use(&cause))),
+            Err(screen::Error::Clashes { cells, .. }) => {
+                let cause = format!(
+                    "{} of its cells have colours that the machine cannot show",
+                    cells.len()
+                );
+                self.refuse(source, &cause, "name it under [screen] to see which")
+            }
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! A cartridge as a source for each bank, and its BASIC.
+
+use tsdev_basic::Program;
+use tsdev_model::Model;
+use tsdev_tape::{Aros, Bank, Cartridge, Chunk, Language};
+
+use super::assembler::{INDENT, Tracer};
+use super::{Form, quoted};
+use crate::cassette::{PROGRAM, PROGRAM_SIZE};
+
+const INTERRUPT_HANDLER: u16 = 0x38;
+
+/// With its BASIC as text, and failing that as part of its bank.
+pub fn forms(cartridge: &Cartridge, model: &'static Model) -> Vec<Form> {
+    let program = Program::read(&cartridge.basic_lines().unwrap_or_default(), model.dialect);
+    let mut tracer = Tracer::new(model, [&program]);
+    let code = cartridge.aros().filter(|aros| aros.language == Language::MachineCode);
+    let system = cartridge.lros().map(|lros| [lros.entry, INTERRUPT_HANDLER]);
+    let has_no_header = cartridge.aros().is_none() && system.is_none();
+    let entries = system.or(has_no_header.then_some([0, INTERRUPT_HANDLER])).into_iter().flatten();
+    entries.chain(code.map(|aros| aros.start)).for_each(|entry| tracer.add_entry(entry));
+
+    let form = |lines: Option<(Aros, &Program)>| {
+        let mut form = Form { block: "\n[cartridge]\n".to_owned(), ..Form::default() };
+        if let Some((_, program)) = lines {
+            form.tables = "\n[basic]\nmain = \"src/main.bas\"\n".to_owned();
+            form.add_file("src/main.bas", program.source(model.dialect));
+        }
+        for (index, bank) in cartridge.banks.iter().enumerate() {
+            let lines = lines.filter(|_| bank.id == Bank::DOCK);
+            let room = lines.map(|(aros, program)| (aros.start.into(), program.stored_size()));
+            let path = format!("src/bank-{index}.asm");
+            form.add_file(&path, source(bank, room, &tracer));
+            let letter = |chunk: &Chunk| match chunk {
+                Chunk::Absent => '.',
+                Chunk::Rom(_) => 'R',
+                Chunk::Ram(contents) => {
+                    if contents.is_some() {
+                        'W'
+                    } else {
+                        'w'
+                    }
+                }
+            };
+            form.block += "\n[[cartridge.bank]]\n";
+            form.set("id", bank.id);
+            form.set("chunks", quoted(&bank.chunks.iter().map(letter).collect::<String>()));
+            form.set("source", quoted(&path));
+        }
+        form
+    };
+    let lines = cartridge.aros().filter(|_| !program.lines.is_empty());
+    lines.map(|aros| form(Some((aros, &program)))).into_iter().chain([form(None)]).collect()
+}
+
+/// `room` is the address and size of the BASIC, which may grow into the padding that follows it.
+fn source(bank: &Bank, room: Option<(usize, usize)>, tracer: &Tracer) -> String {
+    let (mut source, mut start) = (String::new(), 0);
+    for run in bank.chunks.chunk_by(|a, b| a.image().is_some() == b.image().is_some()) {
+        let bytes: Vec<u8> = run.iter().filter_map(Chunk::image).flatten().copied().collect();
+        let code = |from: usize, to: usize| match from < to {
+            true => format!(
+                "\n{INDENT}org ${:04X}\n{}",
+                start + from,
+                tracer.source(&bytes[from..to], (start + from) as u16, false)
+            ),
+            false => String::new(),
+        };
+        match room.filter(|(at, size)| *at >= start && at + size < start + bytes.len()) {
+            None => source += &code(0, bytes.len()),
+            Some((at, size)) => {
+                let (from, marker) = (at - start, at - start + size);
+                let padding = &bytes[marker + 1..];
+                let spare = padding.iter().take_while(|byte| **byte == padding[0]).count();
+                let end = marker + 1 + spare;
+                source += &code(0, from);
+                source += &format!(
+                    "\n{PROGRAM}:\n{INDENT}ds {PROGRAM_SIZE}\n{INDENT}db ${:02X}\n",
+                    bytes[marker]
+                );
+                source.extend(
+                    padding
+                        .first()
+                        .map(|byte| format!("{INDENT}ds {}-$,${byte:02X}\n", start + end)),
+                );
+                source += &code(end, bytes.len());
+            }
+        }
+        start += run.len() * Chunk::SIZE;
+    }
+    source
+}

@@ -1,0 +1,163 @@
+//! Which machine a tape is for. A TAP file does not say, and most BASIC runs on either.
+
+use tsdev_basic::grammar::{Action, Step};
+use tsdev_basic::{Line, Program};
+use tsdev_model::{Model, Routine, SPECTRUM_48, TS2068, token};
+use tsdev_tape::{FileKind, Media};
+
+use super::{Item, items, program};
+
+const CALL: u8 = 0xCD;
+/// Inside the Spectrum's routine for loading a block, where custom loaders enter it.
+const SPECTRUM_LOADER: [u16; 4] = [0x0556, 0x0562, 0x05E3, 0x05E7];
+const TIMEX_PORTS: [u16; 4] = [244, 245, 246, 255];
+const SECOND_DISPLAY: u16 = 0x6000;
+
+#[derive(Clone, Debug)]
+pub struct Guess {
+    pub model: &'static Model,
+    /// Words that can follow "because".
+    pub reason: String,
+}
+
+struct Evidence<'a> {
+    items: Vec<Item<'a>>,
+    programs: Vec<Program>,
+}
+
+pub fn guess_model(media: &Media) -> Guess {
+    let hinted =
+        media.hint.as_ref().and_then(|it| Some((Model::named(it.machine.name())?, it.reason)));
+    let items = items(&media.tape);
+    let programs = items.iter().filter_map(|item| item.program(TS2068.dialect)).collect();
+    let evidence = Evidence { items, programs };
+    let (model, reason) =
+        hinted.or_else(|| evidence.weigh()).unwrap_or((&TS2068, "nothing in it needs a Spectrum"));
+    Guess { model, reason: reason.to_owned() }
+}
+
+impl Evidence<'_> {
+    /// From the surest sign.
+    fn weigh(&self) -> Option<(&'static Model, &'static str)> {
+        let (timex, sinclair) = (self.rom_calls(&TS2068), self.rom_calls(&SPECTRUM_48));
+        Some(if self.any_statement(uses_timex_keyword) {
+            (&TS2068, "it uses the TS2068's keywords")
+        } else if self.calls_remark(&TS2068) != self.calls_remark(&SPECTRUM_48) {
+            let model = if self.calls_remark(&TS2068) { &TS2068 } else { &SPECTRUM_48 };
+            (model, "it calls code in a REM where that machine puts it")
+        } else if self.takes_timex_system_memory() {
+            (&SPECTRUM_48, "it uses memory that the TS2068 keeps for itself")
+        } else if timex.max(sinclair) > 2 * timex.min(sinclair) + 1 {
+            (
+                if timex > sinclair { &TS2068 } else { &SPECTRUM_48 },
+                "its code calls that machine's ROM",
+            )
+        } else if self.any_statement(uses_timex_port) {
+            (&TS2068, "it uses the TS2068's ports")
+        } else if self
+            .programs
+            .iter()
+            .any(|it| it.source(SPECTRUM_48.dialect).len() > it.source(TS2068.dialect).len())
+        {
+            (&TS2068, "its numbers were worked out by the TS2068's ROM")
+        } else if self.any_statement(silences_spectrum) {
+            (&SPECTRUM_48, "it changes the Spectrum's table of channels")
+        } else {
+            return None;
+        })
+    }
+
+    fn any_statement(&self, test: fn(&Line, &[Step]) -> bool) -> bool {
+        let mut lines = self.programs.iter().flat_map(|program| &program.lines);
+        lines.any(|line| line.steps(TS2068.dialect).iter().any(|steps| test(line, steps)))
+    }
+
+    fn operands(&self, wanted: Action) -> impl Iterator<Item = u16> {
+        let all = self
+            .programs
+            .iter()
+            .flat_map(move |it| it.operands(TS2068.dialect, |found| found == wanted));
+        all.flatten()
+    }
+
+    fn calls_remark(&self, model: &Model) -> bool {
+        let calls: Vec<u16> = self.operands(Action::Function(token::USR)).collect();
+        let mut remarks = self.programs.iter().flat_map(|it| program::remarks(it, model));
+        remarks.any(|(_, origin, bytes)| {
+            calls.iter().any(|it| usize::from(it.wrapping_sub(origin)) < bytes.len())
+        })
+    }
+
+    fn takes_timex_system_memory(&self) -> bool {
+        let system = SPECTRUM_48.program_start()..TS2068.program_start();
+        let loads_there = |item: &Item| {
+            let Item::File { header: Some(header), data, .. } = item else { return false };
+            let is_picture = header.start == SECOND_DISPLAY && data.len() <= 6912;
+            let covers = header.start < system.end
+                && usize::from(header.start) + data.len() > system.start.into();
+            header.kind == FileKind::BYTES
+                && header.start >= 0x4000
+                && covers
+                && !is_picture
+                && !(header.start == 0x4000 && data.len() >= 0x3800 && data.len() <= 0x3B00)
+        };
+        let named = [Action::Command(token::CLEAR), Action::Function(token::USR)];
+        named
+            .into_iter()
+            .flat_map(|it| self.operands(it))
+            .any(|address| system.contains(&address) && !(0x6200..0x6840).contains(&address))
+            || self.operands(Action::Command(token::CLEAR)).any(|address| system.contains(&address))
+            || self.items.iter().any(loads_there)
+    }
+
+    /// How many calls there are to routines that only `model` has at that address.
+    fn rom_calls(&self, model: &Model) -> usize {
+        let is_its = |address: u16| {
+            let has = |model: &Model| {
+                Routine::at(address, model).is_some()
+                    || (*model == SPECTRUM_48 && SPECTRUM_LOADER.contains(&address))
+            };
+            has(model) && has(&TS2068) != has(&SPECTRUM_48)
+        };
+        let data = self
+            .items
+            .iter()
+            .filter_map(|item| if let Item::File { data, .. } = item { Some(*data) } else { None });
+        let calls =
+            data.flat_map(|data| data.array_windows::<3>()).filter(|[opcode, ..]| *opcode == CALL);
+        let targets = calls.map(|[_, low, high]| u16::from_le_bytes([*low, *high]));
+        let weight = |address: u16| if SPECTRUM_LOADER.contains(&address) { 2 } else { 1 };
+        let from_basic =
+            self.operands(Action::Function(token::USR)).filter(|it| is_its(*it)).count();
+        targets.filter(|it| is_its(*it)).map(weight).sum::<usize>() + 2 * from_basic
+    }
+}
+
+fn uses_timex_keyword(_: &Line, steps: &[Step]) -> bool {
+    use token::{DELETE, FREE, SOUND, STICK};
+    steps.iter().any(|step| {
+        matches!(
+            step.action,
+            Action::OnError(_) | Action::Command(DELETE | SOUND) | Action::Function(STICK | FREE)
+        )
+    })
+}
+
+/// The first operand of a statement that is `keyword`.
+fn first_operand(line: &Line, steps: &[Step], keyword: u8) -> Option<u16> {
+    steps.last().filter(|last| last.action == Action::Command(keyword))?;
+    (1..=2).rev().find_map(|count| {
+        line.last_number(
+            steps.get(..count).filter(|it| count == 1 || it[0].action == Action::Text)?,
+            TS2068.dialect,
+        )
+    })
+}
+
+fn uses_timex_port(line: &Line, steps: &[Step]) -> bool {
+    first_operand(line, steps, token::OUT).is_some_and(|port| TIMEX_PORTS.contains(&port))
+}
+
+fn silences_spectrum(line: &Line, steps: &[Step]) -> bool {
+    first_operand(line, steps, token::POKE) == Some(SPECTRUM_48.channels + 5)
+}
