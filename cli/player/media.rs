@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 use tsdev_model::{Diagnostic, Dialect, Model};
 use tsdev_project::import::{Item, guess_model};
-use tsdev_tape::{FileKind, Header, Media, Zx81Program};
+use tsdev_tape::{FileKind, Format, Header, Media, Zx81Program};
 
 use crate::console::{Console, Failure, Outcome};
 use crate::disk;
@@ -27,7 +27,9 @@ impl TapeFile {
             Diagnostic::error(format!("{} is not a whole tape: {cause}", path.display()))
                 .hint("tsdev reads TAP, TZX, P, P81, DCK, WAV and ZIP files, and sources named .bas or .asm")
         };
-        let media = Media::read(&bytes).map_err(|cause| refuse(&cause))?;
+        let media =
+            if bytes.is_empty() { Ok(Media::empty(Format::Tap)) } else { Media::read(&bytes) };
+        let media = media.map_err(|cause| refuse(&cause))?;
         let has_cartridge =
             media.cartridge.as_ref().is_some_and(|it| it.write().len() > 9 * it.banks.len());
         let has_file = media.tape.blocks.len() > 1 || !media.tape.programs.is_empty();

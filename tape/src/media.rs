@@ -60,7 +60,8 @@ impl Media {
         Ok(media)
     }
 
-    pub(crate) fn empty(format: Format) -> Media {
+    /// A tape with nothing on it.
+    pub fn empty(format: Format) -> Media {
         Media {
             format,
             member: None,

@@ -16,6 +16,10 @@ use crate::{Event, Landmark, Session};
 const SPARE_SECONDS: f64 = 10.0;
 /// A later file of bytes is loaded here, clear of both machines' systems.
 const SCRATCH: u16 = 28_000;
+/// The TS2068's ROM crashes if an interrupt comes in the 40 T-states when it has half switched banks.
+/// On a real machine that is chance, but here it would happen every time to the same tape. So a
+/// load that fails is tried once more, with the tape this many T-states ahead.
+const SECOND_TRY: u64 = 20_011;
 
 /// How many of a tape's files were loaded and compared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +28,7 @@ pub struct Verified {
     pub files: usize,
 }
 
+#[derive(Clone)]
 struct Expected<'a> {
     name: String,
     /// None for wherever BASIC is.
@@ -112,6 +117,21 @@ impl Session {
         }
     }
 
+    /// As [`Session::wait_for`], on a copy, which it gives back.
+    fn loaded(
+        &self,
+        expected: Vec<Expected>,
+        destinations: &[u16],
+        seconds: f64,
+    ) -> Result<Session, String> {
+        let attempt = |lead: u64| {
+            let mut session = self.clone();
+            session.machine.player().into_iter().for_each(|player| player.advance(lead));
+            session.wait_for(expected.clone(), destinations, seconds).map(|()| session)
+        };
+        attempt(0).or_else(|_| attempt(SECOND_TRY))
+    }
+
     /// A copy that has been told `command`, with the tape playing from its block number `first`.
     fn loading(&self, command: &str, media: &Media, first: usize) -> Result<Session, String> {
         let mut session = self.clone();
@@ -159,13 +179,13 @@ pub fn verify_tape(
         return Err("the tape has no program for LOAD \"\" to load".to_owned());
     }
     expected.extend(blocks.clone().map(Expected::of_block));
-    let mut session = booted.loading("LOAD \"\"", media, 0)?;
     let first_program = early[0]
         .program(model.dialect)
         .filter(|_| build.starts_from_tape() && !model.dialect.is_zx81());
     let mut destinations = first_program.map(|it| it.numbers(model.dialect)).unwrap_or_default();
     destinations.retain(|address| *address >= display::PIXELS);
-    session.wait_for(expected, &destinations, seconds)?;
+    let session =
+        booted.loading("LOAD \"\"", media, 0)?.loaded(expected, &destinations, seconds)?;
     blocks.map(Expected::of_block).try_for_each(|block| block.check(&session))?;
 
     let size = |item: &Item| 1 + usize::from(matches!(item, Item::File { header: Some(_), .. }));
@@ -180,7 +200,7 @@ pub fn verify_tape(
                 true => format!("CLEAR {}: LOAD \"\"CODE {SCRATCH}", SCRATCH - 1),
                 false => "LOAD \"\"".to_owned(),
             };
-            booted.loading(&command, media, first)?.wait_for(vec![file], &[SCRATCH], seconds)?;
+            booted.loading(&command, media, first)?.loaded(vec![file], &[SCRATCH], seconds)?;
             loaded += 1;
         }
         first += size(item);

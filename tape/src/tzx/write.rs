@@ -12,16 +12,17 @@ const PULSES_IN_A_SYMBOL: usize = 18;
 const FORCE_HIGH: u8 = 3;
 
 /// Blocks look the same from a Spectrum and a TS2068, so `machine` is stated if it is one of those.
+/// That comes after them, so that a player meets nothing but data until the tape has loaded.
 pub fn write(tape: &Tape, machine: Option<Machine>) -> Vec<u8> {
     let mut file = [SIGNATURE, &VERSION].concat();
-    if let Some(machine) = machine.filter(|machine| !machine.saves_programs()) {
-        let id = if machine == Machine::Ts2068 { info::TS2068 } else { info::SPECTRUM_48K };
-        file.extend([HARDWARE, 1, info::COMPUTER, id, info::RUNS]);
-    }
     for block in &tape.blocks {
         file.push(STANDARD_DATA);
         file.extend(PAUSE_MS.to_le_bytes());
         tap::write_block(&mut file, block);
+    }
+    if let Some(machine) = machine.filter(|machine| !machine.saves_programs()) {
+        let id = if machine == Machine::Ts2068 { info::TS2068 } else { info::SPECTRUM_48K };
+        file.extend([HARDWARE, 1, info::COMPUTER, id, info::RUNS]);
     }
     tape.programs.iter().for_each(|program| write_program(&mut file, program));
     file
