@@ -5,6 +5,7 @@ use tsdev_basic::grammar::significant;
 use tsdev_model::Report;
 use tsdev_model::charset::ENTER;
 use tsdev_model::sysvar::*;
+use tsdev_model::token::{ACS, ASN, EXP, PRINT, RND, SIN, SQR, STR, TAN, VAL};
 
 use crate::cost::Cost;
 use crate::interpreter::{Basic, Outcome};
@@ -19,7 +20,7 @@ const STACK_IN_USE: u16 = 16;
 const STACK_IN_CALCULATION: u16 = 22;
 
 /// The ZX81's margin of 36 bytes, and about how much stack its ROM is using when it checks.
-const ZX81_MARGIN: u32 = 36 + 10;
+const ZX81_MARGIN: u32 = 36 + 16;
 
 /// From the base of the TS2068's stack down to its system tables, less what an interrupt needs.
 const TIMEX_STACK_SIZE: u16 = 0x2C0;
@@ -198,9 +199,29 @@ impl Basic<'_> {
 
     /// Checks for room to calculate with this many more values on the stack.
     pub fn test_room_to_calculate(&self, count: u16) -> Outcome {
+        if self.dialect.is_zx81() {
+            return Ok(());
+        }
         self.test_room(
             count * 5 + if self.model.fixed_stack.is_some() { 0 } else { STACK_IN_CALCULATION },
         )
+    }
+
+    /// Checks for the room that the ZX81's ROM takes to work out a keyword or sign. With 1K, these
+    /// few bytes decide whether a program runs. Each is measured, as the least that will do.
+    pub fn test_zx81_room(&self, code: u8) -> Outcome {
+        if !self.dialect.is_zx81() {
+            return Ok(());
+        }
+        self.test_room(match code {
+            ASN | ACS => 61,
+            b'^' | SQR | STR | TAN | VAL => 47,
+            SIN..=EXP => 41,
+            RND => 30,
+            PRINT => 25,
+            b'(' => 17,
+            _ => 8,
+        })
     }
 
     pub fn push(&mut self, number: impl Into<Number>) -> Outcome {

@@ -158,3 +158,32 @@ fn damaged_lines_on_the_original_rom() {
             .then(|| format!("{text} is stored as {}, not {}", hex(&ours), hex(&stored)))
     });
 }
+
+#[test]
+#[ignore = "needs the ZX81 ROM in TSDEV_ROM_DIR"]
+fn memory_runs_out_as_on_the_original_rom() {
+    let model = TS1000.with_ram(1).unwrap();
+    for statement in [
+        "PRINT 1",
+        "PRINT \"A\"",
+        "LET A=RND",
+        "LET A=SIN 1",
+        "LET A=2**3",
+        "LET A=ASN .5",
+        "LET A=VAL \"1\"",
+        "LET A=PEEK 0",
+        "PRINT Z$(1)",
+    ] {
+        let [builtin, original] = [Rig::builtin(model), Rig::original(model)].map(|rig| {
+            let sizes: Vec<u16> = (1..900).collect();
+            sizes.partition_point(|size| {
+                let mut session = rig.start_fast(&format!("10 DIM Z$({size})\n20 {statement}"));
+                session.run(600).unwrap().report() == Some("0/20")
+            })
+        });
+        assert!(
+            original > 500 && builtin.abs_diff(original) <= 12,
+            "{statement}: {builtin}, not {original}"
+        );
+    }
+}

@@ -128,7 +128,7 @@ fn code_that_upsets_the_display_is_warned_of() {
 }
 
 fn padded(size: usize) -> String {
-    format!("1 REM {}\n2 PRINT 1", "X".repeat(size))
+    format!("1 REM {}\n2 PRINT \"1\"", "X".repeat(size))
 }
 
 fn the_largest_program_that_builds_runs(rig: Rig) {

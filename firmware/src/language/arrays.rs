@@ -28,6 +28,7 @@ impl Basic<'_> {
     }
 
     pub fn subscript(&mut self, after: After) -> Outcome {
+        self.test_zx81_room(b'(')?;
         let position = self.pop_word()?;
         let place = match (self.pop_place()?, after) {
             (Place::Array { sizes, left, index, of_type }, _) => {

@@ -42,6 +42,7 @@ fn arithmetic(keyword: u8) -> Option<Unary> {
 impl Basic<'_> {
     pub fn function(&mut self, keyword: u8) -> Outcome {
         self.state.meter.keyword(keyword);
+        self.test_zx81_room(keyword)?;
         let result: Number = match keyword {
             PI => Number::PI,
             RND => {
@@ -82,6 +83,7 @@ impl Basic<'_> {
 
     pub fn operate(&mut self, operator: Operator) -> Outcome {
         self.test_room_to_calculate(0)?;
+        self.test_zx81_room(if operator == Operator::Power { b'^' } else { b'+' })?;
         let (right, left) = (self.pop(), self.pop());
         self.charge(match operator {
             Operator::Or | Operator::And | Operator::StringAnd => Cost::Logic,

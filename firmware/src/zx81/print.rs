@@ -110,6 +110,7 @@ impl Zx81<'_, '_> {
             return Ok(());
         }
         // The sign goes out before the long work on the digits.
+        self.test_zx81_room(tsdev_model::token::PRINT)?;
         let number = self.pop();
         self.next([Task::PrintDigits(number.abs())]);
         self.next(number.is_negative().then_some(Task::Put(MINUS)));
