@@ -85,6 +85,9 @@ pub struct SourceOptions {
     /// How the BASIC is written: zmakebas, zmakebas-plus, bas2tap, zxtext2p or archive
     #[arg(long, value_parser = notation)]
     pub notation: Option<Notation>,
+    /// Store BASIC lines that the machine's editor would refuse, with a warning
+    #[arg(long)]
+    pub unchecked: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

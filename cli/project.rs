@@ -81,6 +81,7 @@ impl Project {
             notation: options.notation,
             ram: options.ram,
             shrink: false,
+            unchecked: options.unchecked,
         };
         Ok(Project { build_folder: build_folder(file), root, overrides })
     }

@@ -18,6 +18,7 @@ use crate::project::Built;
 use crate::rom_store;
 use crate::studio::Banner;
 pub use media::{TapeFile, describe};
+pub use outputs::encode_png;
 
 /// A machine at its prompt, ready to be copied for each start.
 pub struct Booted {

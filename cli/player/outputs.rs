@@ -12,7 +12,7 @@ use crate::arguments::RunOptions;
 use crate::console::{Console, Outcome};
 use crate::disk;
 
-fn encode_png(image: &Image) -> Result<Vec<u8>, png::EncodingError> {
+pub fn encode_png(image: &Image) -> Result<Vec<u8>, png::EncodingError> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, image.width as u32, image.height as u32);
     encoder.set_color(png::ColorType::Rgb);

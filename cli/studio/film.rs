@@ -85,11 +85,3 @@ impl Film {
         self.encoder.into_inner().ok().filter(|_| self.frames > 0)
     }
 }
-
-pub fn png(image: &tsdev_emulator::Image) -> Result<Vec<u8>, png::EncodingError> {
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, image.width as u32, image.height as u32);
-    encoder.set_color(png::ColorType::Rgb);
-    encoder.write_header()?.write_image_data(&image.rgb)?;
-    Ok(bytes)
-}

@@ -99,7 +99,8 @@ impl Studio<'_> {
         let picture =
             self.running.as_ref().and_then(|running| running.game.session.machine.picture());
         let image = picture.ok_or_else(|| Diagnostic::error("there is no picture yet"))?.image();
-        let png = super::film::png(&image).map_err(|error| Diagnostic::error(error.to_string()))?;
+        let png = crate::player::encode_png(&image)
+            .map_err(|error| Diagnostic::error(error.to_string()))?;
         self.keep("screenshot", "png", &png)
     }
 

@@ -38,6 +38,7 @@ warnings! {
     CodeAbove32K "code-above-32k",
     EnlargedPicture "enlarged-picture",
     ScatteredSprite "scattered-sprite",
+    RefusedLine "refused-line",
     ;
     AmbiguousExpression "ambiguous-expression",
     AmbiguousLabel "ambiguous-label",

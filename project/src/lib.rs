@@ -44,6 +44,8 @@ pub struct Overrides {
     pub ram: Option<u16>,
     /// Makes the BASIC smaller without changing what it does.
     pub shrink: bool,
+    /// Stores the lines that the editor would refuse, with a warning.
+    pub unchecked: bool,
 }
 
 pub struct Outcome {

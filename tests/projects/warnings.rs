@@ -116,6 +116,17 @@ fn a_warning_is_silenced_for_a_line_or_a_project() {
 }
 
 #[test]
+fn an_unchecked_program_keeps_a_line_that_the_editor_refuses() {
+    let build = |keys: &str| {
+        try_project(&format!("[project]\n[basic]\nmain='a.bas'\n{keys}"), &[("a.bas", "PRINT ?")])
+    };
+    assert!(build("").0.is_none());
+    let (built, warnings) = build("unchecked=true");
+    assert_eq!(built.unwrap().program.lines[0].body, b"\xF5?");
+    assert!(warnings.len() == 1 && warnings[0].ends_with("[refused-line]"));
+}
+
+#[test]
 fn every_warning_is_documented() {
     let page = include_str!("../../docs/basic.md");
     assert!(Warning::ALL.iter().all(|warning| page.contains(&format!("| `{}` |", warning.name()))));

@@ -110,6 +110,15 @@ fn other_peoples_basic_builds_unchanged() {
         )
         .unwrap();
     }
+    // This listing is of a damaged tape, and one of its lines could not be typed.
+    let files = MemoryFiles::default()
+        .with("a.bas", std::fs::read(root.join("zx81-utils/test/hitch-h-p2txt-z.bas")).unwrap());
+    let overrides = Overrides { model: Some(&TS1000), unchecked: true, ..Default::default() };
+    let outcome = tsdev_project::build(&files, &Root::Basic("a.bas".into()), overrides);
+    let found = outcome.diagnostics.iter().map(|found| found.short(&outcome.sources));
+    let refused: Vec<String> = found.filter(|text| text.contains("[refused-line]")).collect();
+    assert!(outcome.build.is_some() && refused.len() == 1 && refused[0].starts_with("a.bas:412:"));
+
     // Their authors' tools work out other hidden numbers, which a listing leaves out.
     let listed = |bytes: &[u8]| -> Vec<String> {
         let (mut rest, mut lines) = (bytes, Vec::new());

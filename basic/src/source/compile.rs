@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use tsdev_model::{
-    Diagnostic, Diagnostics, Dialect, Loader, Sources, Span, Warning, charset, token,
+    Diagnostic, Diagnostics, Dialect, Loader, Severity, Sources, Span, Warning, charset, token,
 };
 
 use super::outline::SourceLine;
@@ -158,14 +158,17 @@ impl Outline {
             diagnostics.push(warning.at(Span::new(self.main, 0..0)));
         }
         let mut errors: Vec<Diagnostic> = Vec::new();
-        for line in lines.iter().filter(|line| !line.is_sound()).take(Diagnostics::LIMIT) {
+        // Unchecked, a run of warnings must not hide an error that follows it.
+        let limit = if self.options.unchecked { usize::MAX } else { Diagnostics::LIMIT };
+        for line in lines.iter().filter(|line| !line.is_sound()).take(limit) {
             match line.checked.error.filter(|_| line.typed.errors.is_empty()) {
-                Some(error) => errors.push(explain::syntax_error(
-                    line,
-                    error,
-                    self.options.model,
-                    &loader.sources,
-                )),
+                Some(error) => {
+                    let mut found = explain::syntax_error(line, error, model, &loader.sources);
+                    if self.options.unchecked {
+                        found.severity = Severity::Warning(Warning::RefusedLine);
+                    }
+                    errors.push(found);
+                }
                 None => errors.extend(line.typed.errors.iter().cloned()),
             }
         }

@@ -32,6 +32,8 @@ pub struct Options {
     pub step: Option<u16>,
     /// Numbers every line afresh, and changes the jumps to match.
     pub renumber: bool,
+    /// Stores the lines that the editor would refuse, with a warning, as tools with no checks do.
+    pub unchecked: bool,
 }
 
 impl Options {
@@ -42,6 +44,7 @@ impl Options {
             first_line: None,
             step: None,
             renumber: false,
+            unchecked: false,
         }
     }
 }

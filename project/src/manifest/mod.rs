@@ -113,6 +113,7 @@ impl Manifest {
             (None, _) => model,
         };
         manifest.basic.notation = overrides.notation.unwrap_or(manifest.basic.notation);
+        manifest.basic.unchecked |= overrides.unchecked;
         manifest.tape.shrink |= overrides.shrink;
         Some(manifest)
     }
@@ -136,7 +137,7 @@ impl Manifest {
             .require("project", "[project]", errors)?
             .table(&["name", "model", "ram", "allow"], errors)?;
         let mut manifest = Manifest::from_project(&project, errors)?;
-        let basic_keys = ["main", "notation", "first_line", "step", "renumber"];
+        let basic_keys = ["main", "notation", "first_line", "step", "renumber", "unchecked"];
         if let Some(basic) = top.get("basic").and_then(|entry| entry.table(&basic_keys, errors)) {
             manifest.main = basic.require_file("main", "src/main.bas", loader, errors);
             read_basic_options(&basic, &mut manifest.basic, errors);
@@ -167,7 +168,8 @@ impl Manifest {
     fn from_project(project: &Table, errors: &mut Diagnostics) -> Option<Manifest> {
         let name = project.get("name").and_then(|entry| entry.text(errors));
         let mut manifest = Manifest::empty(name.unwrap_or("program").to_owned());
-        let warnings: Vec<&str> = Warning::ALL.iter().map(|warning| warning.name()).collect();
+        let warnings: Vec<&str> =
+            Warning::ALL.iter().chain(Warning::ASSEMBLER).map(|warning| warning.name()).collect();
         let allowed = project.list("allow");
         manifest.allowed =
             allowed.filter_map(|item| item.choice(Warning::named, &warnings, errors)).collect();
@@ -201,4 +203,5 @@ fn read_basic_options(basic: &Table, options: &mut Options, errors: &mut Diagnos
         basic.get("first_line").and_then(|entry| entry.number(1..=LAST_LINE_NUMBER, errors));
     options.step = basic.get("step").and_then(|entry| entry.number(1..=LAST_LINE_NUMBER, errors));
     options.renumber = basic.is_set("renumber", errors);
+    options.unchecked = basic.is_set("unchecked", errors);
 }
