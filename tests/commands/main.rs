@@ -7,6 +7,7 @@ mod support;
 
 mod building;
 mod listings;
+mod pictures;
 mod roms;
 mod running;
 mod watching;
