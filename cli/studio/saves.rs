@@ -105,6 +105,7 @@ impl Studio<'_> {
             return Ok(());
         };
         self.console.diagnostics(&diagnostics, &sources);
+        build.notes.iter().for_each(|note| self.console.note(note.short(&sources)));
         self.overlay.build_error = None;
         let booted = match saves.booted.take_if(|booted| std::ptr::eq(booted.model(), build.model))
         {
