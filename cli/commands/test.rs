@@ -8,6 +8,7 @@ use clap::{Args, FromArgMatches};
 use serde_json::json;
 use tsdev_live::Session;
 use tsdev_model::{Diagnostic, Loader};
+use tsdev_project::MANIFEST_NAME;
 use tsdev_testing::{Bench, Coverage, Suite, Test, Trial, Verdict};
 use walkdir::WalkDir;
 
@@ -89,9 +90,7 @@ impl Subject {
         let entries = WalkDir::new(&folder).max_depth(FOLDER_DEPTH).sort_by_file_name();
         let mut files = Vec::new();
         for entry in entries.into_iter().filter_map(Result::ok) {
-            // Editors leave hidden copies, and links to nothing, beside a file that is open.
-            let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-            if disk::has_extension(entry.path(), &["test"]) && !is_hidden {
+            if is_test_file(entry.path()) {
                 files.push(loader.text(entry.path(), None)?);
             }
         }
@@ -157,9 +156,28 @@ impl Subject {
     }
 }
 
+/// Editors leave hidden copies, and links to nothing, beside a file that is open.
+fn is_test_file(path: &Path) -> bool {
+    let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    disk::has_extension(path, &["test"]) && !is_hidden
+}
+
+/// The manifest in a folder that `file` names. Otherwise it is the nearest to the current folder.
+fn project_of(file: &Path) -> Option<PathBuf> {
+    file.ancestors().map(|folder| folder.join(MANIFEST_NAME)).find(|manifest| manifest.is_file())
+}
+
 pub fn run(options: &TestOptions, console: Console) -> Outcome {
-    let mut subject = Subject::start(&options.source, &options.firmware, console)?;
-    let suite = subject.read_suite(console)?;
+    let file = options.source.path.as_ref().filter(|path| is_test_file(path) && path.is_file());
+    let path = file.map_or(options.source.path.clone(), |file| project_of(file));
+    let mut subject =
+        Subject::start(&SourceOptions { path, ..options.source }, &options.firmware, console)?;
+    let mut suite = subject.read_suite(console)?;
+    if let Some(file) = file {
+        let path =
+            |test: &Test| subject.built.sources.file(test.span.file).path.canonicalize().ok();
+        suite.tests.retain(|test| path(test) == file.canonicalize().ok());
+    }
     let sources = &subject.built.sources;
     let mut coverage = (options.coverage || options.lcov.is_some()).then(Coverage::default);
     let mut counts = BTreeMap::from([("passed", 0), ("failed", 0), ("skipped", 0)]);

@@ -8,17 +8,24 @@ use tsdev_emulator::Image;
 /// Bytes that a stored picture may unpack to, many times what a screen needs.
 const SIZE_LIMIT: usize = 16 << 20;
 
-pub fn encode(image: &Image) -> Vec<u8> {
+/// Names the text chunk that holds, in hexadecimal, the font that a picture's characters are in.
+const FONT_KEYWORD: &str = "tsdev font";
+
+pub fn encode(image: &Image, font: Option<&[u8]>) -> Vec<u8> {
     let mut bytes = Vec::new();
     let mut encoder = Encoder::new(&mut bytes, image.width as u32, image.height as u32);
     encoder.set_color(ColorType::Rgb);
+    if let Some(font) = font {
+        let digits = font.iter().map(|byte| format!("{byte:02x}")).collect();
+        encoder.add_text_chunk(FONT_KEYWORD.to_owned(), digits).expect("the keyword is ASCII");
+    }
     let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(&image.rgb));
     written.expect("an image has pixels, and memory takes any write");
     bytes
 }
 
-/// Takes any colour type, since an optimiser may have been over the file.
-pub fn decode(bytes: &[u8]) -> Result<Image, String> {
+/// A picture and any font. It takes any colour type, since an optimiser may have been over the file.
+pub fn decode(bytes: &[u8]) -> Result<(Image, Vec<u8>), String> {
     let mut decoder = Decoder::new(Cursor::new(bytes));
     decoder.set_transformations(Transformations::normalize_to_color8());
     let mut reader = decoder.read_info().map_err(|error| error.to_string())?;
@@ -27,5 +34,11 @@ pub fn decode(bytes: &[u8]) -> Result<Image, String> {
     let frame = reader.next_frame(&mut samples).map_err(|error| error.to_string())?;
     let pixels = samples[..frame.buffer_size()].chunks(frame.color_type.samples());
     let rgb = pixels.flat_map(|pixel| pixel.first_chunk().copied().unwrap_or([pixel[0]; 3]));
-    Ok(Image { width: frame.width as usize, height: frame.height as usize, rgb: rgb.collect() })
+    let image =
+        Image { width: frame.width as usize, height: frame.height as usize, rgb: rgb.collect() };
+    let chunk =
+        reader.info().uncompressed_latin1_text.iter().find(|chunk| chunk.keyword == FONT_KEYWORD);
+    let pairs = chunk.into_iter().flat_map(|chunk| chunk.text.as_bytes().chunks(2));
+    let font = pairs.filter_map(|pair| u8::from_str_radix(str::from_utf8(pair).ok()?, 16).ok());
+    Ok((image, font.collect()))
 }

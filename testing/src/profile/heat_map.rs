@@ -104,6 +104,6 @@ impl Profile {
             }
         }
         rows.truncate(ROW_LIMIT);
-        image::encode(&draw(&rows))
+        image::encode(&draw(&rows), None)
     }
 }

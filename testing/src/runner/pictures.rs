@@ -9,6 +9,7 @@ use tsdev_model::{Diagnostic, Span};
 
 use super::{Outcome, Runner};
 use crate::image;
+use crate::screen::builtin_font;
 
 /// Says how `stored` differs from the screen, of which each cell may be as in either picture.
 fn difference(stored: &Image, screen: &[Image; 2], first_row: usize) -> Option<String> {
@@ -49,21 +50,26 @@ impl Runner<'_> {
         let read = |path| self.bench.files.read(path);
         let path =
             if read(&own).is_ok() { own.clone() } else { folder.join(format!("{name}.png")) };
-        let screen = self.screen.pictures(self.probe.machine(), rows.clone());
+        let font = builtin_font(self.bench.build.model);
+        // A picture keeps its font, so that it outlives any redrawing of the built-in one.
+        let screen = |kept: &[u8]| {
+            let font = if kept.len() == font.len() { kept } else { font };
+            self.screen.pictures(self.probe.machine(), font, rows.clone())
+        };
         let fault = match read(&path).map(|bytes| image::decode(&bytes)) {
             Err(error) if error.kind() == ErrorKind::NotFound => {
                 format!("there is no picture {}", path.display())
             }
             Err(error) => format!("cannot read {}: {error}", path.display()),
             Ok(Err(cause)) => format!("{} is not a readable PNG: {cause}", path.display()),
-            Ok(Ok(stored)) => match difference(&stored, &screen, *rows.start()) {
+            Ok(Ok((stored, kept))) => match difference(&stored, &screen(&kept), *rows.start()) {
                 Some(difference) => {
                     format!("the screen is not as in {}: {difference}", path.display())
                 }
                 None => return Ok(()),
             },
         };
-        let png = image::encode(&screen[0]);
+        let png = image::encode(&screen(font)[0], Some(font));
         if self.bench.updates {
             self.updated.push((path, png));
             return Ok(());

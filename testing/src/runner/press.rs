@@ -12,8 +12,9 @@ use tsdev_model::{Routine, token, zx81};
 use super::{Outcome, Runner};
 use crate::probe::{Event, Look, Probe, scanned_keys};
 
-// In frames. The ROMs ignore a key that comes back sooner, or that is not seen for a few scans.
-const GAP: u64 = 6;
+// In frames. The ROMs ignore a key that comes back at once, or that is not seen for a few scans, and
+// machine code may poll far more often than it acts. So keys come no faster than a person's.
+const GAP: u64 = 10;
 const HELD_IN_WAIT: u64 = 6;
 const UNTIL_SCANNED: u64 = 2;
 /// A ZX81 is deaf while it redraws the line that is being typed.
@@ -190,7 +191,8 @@ impl Runner<'_> {
                 } else if let Some((place, look)) = runner.look() {
                     let is_turn = runner.is_new_turn(place, turn.get(&place));
                     turn.entry(place).or_insert(runner.probe.t_states);
-                    let is_ready = look == Look::Direct || frame >= keyboard.released_at + GAP;
+                    let needs_gap = look == Look::Scanned || matches!(place, Place::Instruction(_));
+                    let is_ready = !needs_gap || frame >= keyboard.released_at + GAP;
                     // Looks on the way to the loop are no part of it.
                     if is_turn && is_ready {
                         let first = turn[&place];

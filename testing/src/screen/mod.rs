@@ -10,6 +10,8 @@ use tsdev_model::display::{self, COLUMNS, ROWS};
 use tsdev_model::zx81::charset::{INVERSE, NEWLINE};
 use tsdev_model::{Dialect, Model, sysvar, zx81};
 
+pub use picture::builtin_font;
+
 type Shape = [u8; 8];
 
 /// Codes that Unicode has no character for are kept in its private area.

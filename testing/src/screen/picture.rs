@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use tsdev_emulator::{Breakpoints, Image, Machine, Picture};
+use tsdev_model::Model;
 use tsdev_model::display::{self, COLUMNS, ROWS};
 use tsdev_model::zx81::{self, charset::INVERSE};
 
@@ -15,8 +16,14 @@ const VIDEO_PORT: u16 = 0xFF;
 const SECOND_FILE: u16 = 0x2000;
 const HIGH_COLOUR: u8 = 2;
 
-fn zx81_picture(machine: &Machine, rows: RangeInclusive<usize>) -> Image {
-    let font = &tsdev_firmware::rom(machine.model())[zx81::FONT_START.into()..];
+/// The shapes in the built-in firmware's ROM.
+pub fn builtin_font(model: &Model) -> &'static [u8] {
+    let (start, count) =
+        if model.dialect.is_zx81() { (zx81::FONT_START, 64) } else { (Model::FONT_START, 96) };
+    &tsdev_firmware::rom(model)[start.into()..][..count * 8]
+}
+
+fn zx81_picture(machine: &Machine, font: &[u8], rows: RangeInclusive<usize>) -> Image {
     let mut rgb = Vec::new();
     for codes in zx81_rows(machine).take(rows.end() + 1).skip(*rows.start()) {
         for (y, x) in (0..8).flat_map(|y| (0..WIDTH).map(move |x| (y, x))) {
@@ -44,12 +51,17 @@ fn television(mut machine: Machine, rows: RangeInclusive<usize>) -> Image {
 }
 
 impl Screen {
-    /// Two pictures of these rows. The first has the ROM's characters in the built-in font. The
+    /// Two pictures of these rows. The first has the ROM's characters in `font`. The
     /// second is as it is, since a drawing may happen to look like a character of one font alone.
-    pub fn pictures(&self, machine: &Machine, rows: RangeInclusive<usize>) -> [Image; 2] {
+    pub fn pictures(
+        &self,
+        machine: &Machine,
+        font: &[u8],
+        rows: RangeInclusive<usize>,
+    ) -> [Image; 2] {
         let dialect = machine.model().dialect;
         if dialect.is_zx81() {
-            return [rows.clone(), rows].map(|rows| zx81_picture(machine, rows));
+            return [rows.clone(), rows].map(|rows| zx81_picture(machine, font, rows));
         }
         let mut steady = machine.clone();
         let mode = if dialect.timex_keywords { steady.read_port(VIDEO_PORT) & 7 } else { 0 };
@@ -68,7 +80,7 @@ impl Screen {
             let shape = shape_at(machine, address, 256);
             for flip in [0, 0xFF] {
                 let Some(code) = self.font.get(&shape.map(|row| row ^ flip)) else { continue };
-                for (y, row) in (0..).zip(tsdev_firmware::glyph(*code)) {
+                for (y, row) in (0..8).zip(&font[usize::from(code - 32) * 8..]) {
                     lettered.poke(address + y * 256, row ^ flip);
                 }
             }
