@@ -4,6 +4,7 @@
 //! place machine code. [`Outline::compile`] then makes the bytes, once every symbol is known.
 
 mod compile;
+mod conditions;
 mod exact;
 mod explain;
 mod inline;

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use tsdev_model::{Diagnostic, Diagnostics, FileId, Loader, Span};
 
+use super::conditions::Conditions;
 use super::{Options, numbering};
 use crate::grammar::LAST_LINE_NUMBER;
 
@@ -115,21 +116,26 @@ impl Splitter<'_, '_> {
         self.open_files.push(file);
         let text = self.loader.sources.file(file).text.clone();
         let (mut start, mut next, mut opening) = (0, 0, None);
+        let mut conditions = Conditions::new(self.options.model);
         for line in text.split('\n') {
             let end = next + line.len();
             let is_comment = start == next && line.trim_start().starts_with('#');
             next = end + 1;
             if opening.is_some() {
-                if let Some(opening) = opening.take_if(|_| is_directive(line, "#endasm")) {
+                let closed = opening.take_if(|_| is_directive(line, "#endasm"));
+                if let Some(opening) = closed.filter(|_| !conditions.is_skipping()) {
                     self.add_assembler(opening, start);
                 }
             } else if is_comment && is_directive(line, "#asm") {
                 opening = Some(Span::new(file, start..end));
             } else if is_comment {
-                self.comment(line, Span::new(file, start..end));
+                conditions.comment(line, Span::new(file, start..end), &mut self.diagnostics);
+                if !conditions.is_skipping() {
+                    self.comment(line, Span::new(file, start..end));
+                }
             } else if self.options.notation.has_labels() && is_joined(line) && next < text.len() {
                 continue;
-            } else {
+            } else if !conditions.is_skipping() {
                 self.line(&text[..end], Span::new(file, start..end));
             }
             start = next;
@@ -139,6 +145,7 @@ impl Splitter<'_, '_> {
                 .at(opening)
                 .hint("end it with `#endasm`")
         }));
+        conditions.finish(&mut self.diagnostics);
         self.open_files.pop();
     }
 
