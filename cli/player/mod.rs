@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 use tsdev_live::{Cause, Ending, Session, StartError, deck_blocks};
 use tsdev_model::{Diagnostic, Model, Sources, Span};
-use tsdev_tape::{Media, Tape};
+use tsdev_tape::Media;
 
 use crate::arguments::RunOptions;
 use crate::console::{Console, Outcome};
@@ -24,7 +24,7 @@ pub use outputs::encode_png;
 pub struct Booted {
     session: Session,
     /// From `--tape`.
-    extra_tape: Tape,
+    extra_tape: Option<Media>,
     console: Console,
     pub firmware: &'static str,
 }
@@ -55,9 +55,8 @@ impl Booted {
         let extra_tape = options
             .tape
             .as_ref()
-            .map(|path| TapeFile::read_for_use(path, console).map(|file| file.media.tape))
-            .transpose()?
-            .unwrap_or_default();
+            .map(|path| TapeFile::read_for_use(path, console).map(|file| file.media))
+            .transpose()?;
         Ok(Booted { session, extra_tape, console, firmware: firmware.name() })
     }
 
@@ -75,9 +74,15 @@ impl Booted {
         }
         .map_err(Diagnostic::error)?;
         if session.runs_cartridge_from_ram() {
-            self.console.note("the built-in firmware runs a cartridge's BASIC from RAM, so it has less room for variables");
+            self.console.note("the built-in firmware runs a cartridge's BASIC from RAM, so it is faster and has less room for variables");
         }
-        session.machine.deck.append(&deck_blocks(&self.extra_tape));
+        match &self.extra_tape {
+            Some(media) if session.is_out_of_tape() => {
+                session.insert_tape(&media.tape, &media.signal)
+            }
+            Some(media) => session.machine.deck.append(&deck_blocks(&media.tape)),
+            None => {}
+        }
         session.script = options.keys.clone().unwrap_or_default();
         options
             .joystick

@@ -120,6 +120,13 @@ fn sound_and_traps_take_turns(is_original: bool) {
         let ran =
             sandbox.write("b.tzx", tzx).succeed_on(is_original, "run b.tzx --headless --json");
         assert_eq!(ran.json()["screen"][0], "500 99", "a tone of 5005 pulses on the {model}");
+
+        let rest =
+            [&b"ZXTape!\x1A\x01\x14"[..], &tone, &pause, &last.write(Format::Tzx)[10..]].concat();
+        let ran = sandbox
+            .write("c.tzx", rest)
+            .succeed_on(is_original, "run --tape c.tzx --headless --json");
+        assert_eq!(ran.json()["screen"][0], "500 99");
     }
 }
 
@@ -132,6 +139,24 @@ fn a_custom_loader_hears_pulses_between_standard_blocks() {
 #[ignore = "needs original ROMs"]
 fn a_custom_loader_hears_pulses_on_the_original_rom() {
     sound_and_traps_take_turns(true);
+}
+
+#[test]
+#[ignore = "needs original ROMs"]
+fn an_original_rom_hears_a_program_that_is_only_pulses() {
+    let sandbox = project("zx81", BASIC, "PRINT 6*7\n");
+    sandbox.succeed("tape -o a.p81");
+    let mut tzx = b"ZXTape!\x1A\x01\x14\x20\xB8\x0B\x13\x01\x88\x13".to_vec();
+    for byte in sandbox.read("a.p81") {
+        let cycles = (0..8).map(|bit| if byte << bit & 0x80 == 0 { 3 } else { 8 });
+        let pulses: Vec<u16> =
+            cycles.flat_map(|count| [[530, 520].repeat(count), vec![530, 4689]].concat()).collect();
+        tzx.extend([0x13, pulses.len() as u8]);
+        tzx.extend(pulses.iter().flat_map(|pulse| pulse.to_le_bytes()));
+    }
+    let ran =
+        sandbox.write("a.tzx", tzx).succeed_on(true, "run a.tzx --model zx81 --headless --json");
+    assert_eq!(ran.json()["screen"][0], "42");
 }
 
 #[test]

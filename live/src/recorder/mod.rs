@@ -81,6 +81,11 @@ impl Session {
         self.play_from(section);
     }
 
+    /// Whether there is neither a block nor any sound left to play.
+    pub fn is_out_of_tape(&self) -> bool {
+        self.machine.deck.is_at_end() && self.next_sound().is_none()
+    }
+
     /// Whether a loader is taking sound from the tape. Nobody wants to wait for that.
     pub fn is_loading(&self) -> bool {
         matches!(self.recorder.motor, Motor::On { idle_frames: 0, .. })

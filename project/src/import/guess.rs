@@ -1,8 +1,10 @@
 //! Which machine a tape is for. A TAP file does not say, and most BASIC runs on either.
 
+use std::collections::BTreeSet;
+
 use tsdev_basic::grammar::{Action, Step};
 use tsdev_basic::{Line, Program};
-use tsdev_model::{Model, Routine, SPECTRUM_48, TS2068, token};
+use tsdev_model::{Model, Routine, SPECTRUM_48, TS2068, display, token};
 use tsdev_tape::{FileKind, Media};
 
 use super::{Item, items, program};
@@ -12,6 +14,8 @@ const CALL: u8 = 0xCD;
 const SPECTRUM_LOADER: [u16; 4] = [0x0556, 0x0562, 0x05E3, 0x05E7];
 const TIMEX_PORTS: [u16; 4] = [244, 245, 246, 255];
 const SECOND_DISPLAY: u16 = 0x6000;
+/// The TS2068's programs may call this, up to the table of channels.
+const BANK_SWITCHING_CODE: u16 = 0x6200;
 
 #[derive(Clone, Debug)]
 pub struct Guess {
@@ -89,28 +93,33 @@ impl Evidence<'_> {
     }
 
     fn takes_timex_system_memory(&self) -> bool {
-        let system = SPECTRUM_48.program_start()..TS2068.program_start();
-        let loads_there = |item: &Item| {
+        let (system, start) =
+            (SPECTRUM_48.program_start()..TS2068.channels, TS2068.program_start());
+        let is_in_the_way = |item: &Item| {
             let Item::File { header: Some(header), data, .. } = item else { return false };
-            let is_picture = header.start == SECOND_DISPLAY && data.len() <= 6912;
-            let covers = header.start < system.end
-                && usize::from(header.start) + data.len() > system.start.into();
-            header.kind == FileKind::BYTES
-                && header.start >= 0x4000
-                && covers
-                && !is_picture
-                && !(header.start == 0x4000 && data.len() >= 0x3800 && data.len() <= 0x3B00)
+            let (from, to) = (header.start, usize::from(header.start) + data.len());
+            let is_picture = [display::PIXELS, SECOND_DISPLAY].contains(&from)
+                && to <= usize::from(SECOND_DISPLAY + display::SIZE);
+            match header.kind {
+                FileKind::PROGRAM => data.len() > usize::from(Model::UDG_START - start),
+                FileKind::BYTES => {
+                    (display::PIXELS..system.end).contains(&from)
+                        && to > system.start.into()
+                        && !is_picture
+                }
+                _ => false,
+            }
         };
-        let named = [Action::Command(token::CLEAR), Action::Function(token::USR)];
-        named
-            .into_iter()
-            .flat_map(|it| self.operands(it))
-            .any(|address| system.contains(&address) && !(0x6200..0x6840).contains(&address))
-            || self.operands(Action::Command(token::CLEAR)).any(|address| system.contains(&address))
-            || self.items.iter().any(loads_there)
+        let mut calls = self.operands(Action::Function(token::USR));
+        calls.any(|address| (system.start..BANK_SWITCHING_CODE).contains(&address))
+            || self
+                .operands(Action::Command(token::CLEAR))
+                .any(|last| (system.start..start).contains(&last))
+            || self.items.iter().any(is_in_the_way)
     }
 
-    /// How many calls there are to routines that only `model` has at that address.
+    /// How many routines are called that only `model` has at that address. One that is called often
+    /// counts once, since it may be other bytes that look like a call.
     fn rom_calls(&self, model: &Model) -> usize {
         let is_its = |address: u16| {
             let has = |model: &Model| {
@@ -125,11 +134,12 @@ impl Evidence<'_> {
             .filter_map(|item| if let Item::File { data, .. } = item { Some(*data) } else { None });
         let calls =
             data.flat_map(|data| data.array_windows::<3>()).filter(|[opcode, ..]| *opcode == CALL);
-        let targets = calls.map(|[_, low, high]| u16::from_le_bytes([*low, *high]));
+        let targets: BTreeSet<u16> =
+            calls.map(|[_, low, high]| u16::from_le_bytes([*low, *high])).collect();
         let weight = |address: u16| if SPECTRUM_LOADER.contains(&address) { 2 } else { 1 };
         let from_basic =
             self.operands(Action::Function(token::USR)).filter(|it| is_its(*it)).count();
-        targets.filter(|it| is_its(*it)).map(weight).sum::<usize>() + 2 * from_basic
+        targets.into_iter().filter(|it| is_its(*it)).map(weight).sum::<usize>() + 2 * from_basic
     }
 }
 
