@@ -213,7 +213,7 @@ impl Build {
                 self.cassette
                     .files
                     .iter()
-                    .any(|it| matches!(&it.role, Role::Memory(listed) if listed.start == start))
+                    .any(|it| matches!(&it.role, Role::Memory(listed) if listed.contains(&start)))
             };
             let regions = self.regions.iter().filter(|it| range.contains(&it.start.into()));
             if !regions.clone().any(|region| is_listed(region.start.into())) {

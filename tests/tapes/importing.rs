@@ -36,6 +36,17 @@ fn a_tape_becomes_a_readable_project() {
 }
 
 #[test]
+fn udgs_saved_above_code_become_a_sheet() {
+    let sandbox =
+        project("48", &format!("{BASIC}{CODE}[[udg]]\nsheet = \"a.udg\"\n"), "PRINT USR @answer\n");
+    sandbox.write("a.udg", format!("a:\n{}", "#.#.....\n".repeat(8))).succeed("tape -o a.tap");
+    round_trip(&sandbox, "a.tap");
+    assert!(sandbox.text("back/gfx/answer.udg").ends_with(&"#.#.....\n".repeat(8)));
+    assert!(sandbox.text("back/src/answer.asm").ends_with("ret\n"));
+    assert!(sandbox.text("back/tsdev.toml").contains("[[udg]]"));
+}
+
+#[test]
 fn a_zx81_program_keeps_its_variables_when_it_is_edited() {
     let basic = "10 LET A=5\n20 PRINT \"HI\"\n30 SAVE \"A\"\n40 PRINT A+USR @answer\n";
     let sandbox = project("zx81", &format!("{BASIC}{CODE}"), basic);

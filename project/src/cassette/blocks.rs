@@ -50,7 +50,22 @@ impl Contents<'_, '_> {
     pub fn files(&mut self, listed: &Listed, build: &mut Build) -> Vec<File> {
         let (manifest, is_it) = (self.manifest, |other: &Named| other.path == listed.source.path);
         let part = manifest.parts.iter().position(|(source, _)| is_it(source));
-        let ranges = self.ranges(&listed.source, build);
+        let mut ranges = self.ranges(&listed.source, build);
+        if let Some(sheet) = &listed.udg
+            && let Some(last) = ranges.last_mut()
+        {
+            let cells = self.ranges(sheet, build).pop();
+            match cells.map(|it| last.start..it.end).filter(|it| build.bytes_at(it).is_some()) {
+                Some(both) if both.end > last.end => *last = both,
+                _ => {
+                    let hint =
+                        "it must be under [[udg]], with the block's code just below the UDGs";
+                    return self
+                        .refuse(sheet, "it does not follow the code in memory", hint)
+                        .unwrap_or_default();
+                }
+            }
+        }
         let file = if manifest.main.as_ref().is_some_and(is_it) {
             self.main(listed, build)
         } else if let Some(index) = part {
@@ -113,7 +128,10 @@ impl Contents<'_, '_> {
             let (image, _) = self.bytes(source, Some(VERSN))?;
             return self.image(listed, source, &source.stem(), image);
         }
-        let (bytes, implied) = self.bytes(source, listed.at)?;
+        let (mut bytes, implied) = self.bytes(source, listed.at)?;
+        if let Some(sheet) = &listed.udg {
+            bytes.extend(self.bytes(sheet, None)?.0);
+        }
         self.code(listed, &bytes, listed.at.or(implied))
     }
 

@@ -94,6 +94,20 @@ fn set_false_fields(form: &mut Form, header: Header, usual: Header) {
     }
 }
 
+fn udg_table(path: &str) -> String {
+    format!("\n[[udg]]\nsheet = {}\n", quoted(path))
+}
+
+/// UDGs or a font, with a sprite for each cell.
+fn sheet(bytes: &[u8]) -> String {
+    let name = |index: usize| match bytes.len() {
+        FONT_SIZE => format!("char_{}", 32 + index),
+        _ => format!("udg_{}", char::from(b'a' + index as u8)),
+    };
+    let drawing = |(index, cell)| Drawing::from_bytes(&name(index), 1, cell);
+    write_text_sheet(&bytes.chunks(CELL_SIZE).enumerate().map(drawing).collect::<Vec<_>>())
+}
+
 fn set_autostart(form: &mut Form, program: &Program, line: Option<u16>) -> Autostart {
     match line {
         Some(line) if program.lines.first().map_or(0, |it| it.number) == line => {
@@ -229,17 +243,27 @@ impl Importer<'_> {
                 (format!("src/{stem}.bin"), data.to_vec(), None)
             } else if is_sheet {
                 let path = format!("gfx/{stem}.udg");
-                let name = |index: usize| match data.len() {
-                    FONT_SIZE => format!("char_{}", 32 + index),
-                    _ => format!("udg_{}", char::from(b'a' + index as u8)),
-                };
-                let cells = data.chunks(CELL_SIZE).enumerate();
-                let drawings: Vec<Drawing> =
-                    cells.map(|(index, cell)| Drawing::from_bytes(&name(index), 1, cell)).collect();
-                let tables = fills_udgs.then(|| format!("\n[[udg]]\nsheet = {}\n", quoted(&path)));
-                (path, write_text_sheet(&drawings).into(), tables)
+                let tables = fills_udgs.then(|| udg_table(&path));
+                (path, sheet(data).into(), tables)
             } else {
                 let path = format!("src/{stem}.asm");
+                // Code at the top of memory is often saved with the UDGs above it.
+                let below = address.and_then(|at| Model::UDG_START.checked_sub(at));
+                let split = below.and_then(|size| data.split_at_checked(size.into())).filter(
+                    |(code, cells)| {
+                        let is_whole = !cells.is_empty() && cells.len().is_multiple_of(CELL_SIZE);
+                        is_whole
+                            && !code.is_empty()
+                            && !self.tracer.is_entered(Model::UDG_START, cells.len())
+                    },
+                );
+                let (data, mut udgs) = (split.map_or(data, |(code, _)| code), String::new());
+                if let Some((_, cells)) = split {
+                    let path = format!("gfx/{stem}.udg");
+                    form.add_file(&path, sheet(cells));
+                    form.set("udg", quoted(&path));
+                    udgs = udg_table(&path);
+                }
                 let source = match address {
                     Some(at) => format!(
                         "; Loaded at {at}.\n\n{}",
@@ -249,7 +273,7 @@ impl Importer<'_> {
                 };
                 let tables = address
                     .filter(|_| is_entered)
-                    .map(|at| format!("\n[[code]]\nsource = {}\nat = {at}\n", quoted(&path)));
+                    .map(|at| format!("\n[[code]]\nsource = {}\nat = {at}\n{udgs}", quoted(&path)));
                 (path, source.into(), tables)
             };
         form.add_file(&path, contents);

@@ -16,6 +16,7 @@ const BLOCK_KEYS: &[&str] = &[
     "autostart",
     "array",
     "state",
+    "udg",
     "rem",
     "header",
     "flag",
@@ -53,6 +54,8 @@ pub struct Listed {
     pub array: Option<(u8, bool)>,
     /// Assembler for what was saved with a program.
     pub state: Option<Named>,
+    /// A sheet whose cells follow the source's bytes.
+    pub udg: Option<Named>,
     /// Assembler for the REMs of these lines.
     pub rems: Vec<(u16, Named)>,
     /// None for a block without a header.
@@ -139,6 +142,7 @@ impl Listed {
             autostart: None,
             array: None,
             state: None,
+            udg: None,
             rems: Vec::new(),
             header: Some(FalseFields::default()),
             flag: DATA_FLAG,
@@ -184,6 +188,7 @@ impl Reader<'_, '_> {
             }),
             array: block.get("array").and_then(|entry| self.array(entry)),
             state: block.get("state").and_then(|entry| entry.file(self.loader, self.errors)),
+            udg: block.get("udg").and_then(|entry| entry.file(self.loader, self.errors)),
             header: self.header(block),
             flag: self.byte(block, "flag").unwrap_or(DATA_FLAG),
             checksum: self.byte(block, "checksum"),
