@@ -204,7 +204,7 @@ impl Runner<'_> {
     }
 
     /// The screen from a row and column to the end of that row.
-    fn text_from(&mut self, place: &[Expression]) -> Outcome<String> {
+    pub(super) fn text_from(&mut self, place: &[Expression]) -> Outcome<String> {
         let (row, column) = (self.below(&place[0], ROWS)?, self.below(&place[1], COLUMNS)?);
         Ok(self.rows()[usize::from(row)].chars().skip(column.into()).collect())
     }
@@ -296,47 +296,5 @@ impl Runner<'_> {
                 }
             }
         }))
-    }
-
-    /// Adds to `error` what each part of a condition came to.
-    pub(super) fn explain(&mut self, mut error: Diagnostic, condition: &Expression) -> Diagnostic {
-        let (mut notes, mut parts) = (Vec::new(), vec![condition]);
-        while let Some(part) = parts.pop() {
-            let note = match &part.term {
-                Term::Number(_)
-                | Term::Text(_)
-                | Term::Symbol(_)
-                | Term::Function(Function::Line, _) => None,
-                Term::Binary(_, sides) => {
-                    parts.extend(sides.iter().rev());
-                    None
-                }
-                Term::Function(Function::Not | Function::Negate, operands) => {
-                    parts.extend(operands);
-                    None
-                }
-                Term::Function(Function::At, operands) => {
-                    let found = self.text_from(&operands[1..]).ok();
-                    found.map(|text| {
-                        format!("the screen there has {}", Value::Text(text.trim_end().into()))
-                    })
-                }
-                Term::Report(_) => Some(match self.report() {
-                    Some(report) => format!("the report is \"{report}\""),
-                    None => "there has been no report".to_owned(),
-                }),
-                _ => match self.value(part) {
-                    Ok(value) => Some(format!("`{}` is {value}", self.text(part.span))),
-                    Err(Halt::Missing(name, _)) => {
-                        let missing = self.no_variable(&name);
-                        Some([vec![missing.message], missing.hints].concat().join("; "))
-                    }
-                    Err(_) => None,
-                },
-            };
-            notes.extend(note.filter(|note| !notes.contains(note)));
-        }
-        error.hints.splice(..0, notes);
-        error
     }
 }

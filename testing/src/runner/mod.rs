@@ -2,6 +2,7 @@
 
 mod calls;
 mod evaluate;
+mod explain;
 mod pictures;
 mod press;
 mod steps;
