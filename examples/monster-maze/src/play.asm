@@ -14,11 +14,12 @@ score:   dw 0
 views:   db 0                   ; counts the views drawn
 began:   db 0                   ; FRAMES at the start of this one
 held:    db 0                   ; the key that is down
-pressed: db 0                   ; a press that has yet to be obeyed
+pressed: db 0,0                 ; presses that have yet to be obeyed, oldest first
 
 play:   xor a
         ld (rest),a             ; 256 views to look round before Rex stirs, unless you move
         ld (pressed),a
+        ld (pressed+1),a
 .view:  ld a,(FRAMES)
         ld (began),a
         call obey
@@ -73,14 +74,22 @@ listen: push hl,de,bc
         jr z,.done
         or a
         jr z,.done
-        ld (pressed),a
+        ld c,a
+        ld hl,pressed
+        ld a,(hl)
+        or a
+        jr z,.keep
+        inc hl                  ; a turn and a step may both come within one view
+.keep:  ld (hl),c
 .done:  pop bc,de,hl
         ret
 
 ; A press turns or steps once. Holding 7 keeps walking.
-obey:   ld hl,pressed
-        ld a,(hl)
-        ld (hl),0
+obey:   ld hl,(pressed)
+        ld a,l
+        ld l,h
+        ld h,0
+        ld (pressed),hl
         ld hl,heading
         cp "5"
         jr z,.left
