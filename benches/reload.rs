@@ -28,7 +28,10 @@ fn large_program() -> String {
 
 /// Each save changes the length of a line in the loop, and every other one adds a line.
 fn edited(source: &str, save: u64) -> String {
-    source.replace(MARK, &format!("LET mark={save}{}", if save % 2 == 0 { "\nREM" } else { "" }))
+    source.replace(
+        MARK,
+        &format!("LET mark={save}{}", if save.is_multiple_of(2) { "\nREM" } else { "" }),
+    )
 }
 
 /// The median and the 95th percentile, in milliseconds.

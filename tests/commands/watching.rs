@@ -143,6 +143,20 @@ fn a_file_that_is_written_slowly_is_taken_whole() {
 }
 
 #[test]
+fn an_edit_to_the_loader_restarts() {
+    let sandbox = Sandbox::new();
+    let manifest = "[project]\n[basic]\nmain='a.bas'\n[tape]\nloader='loader.bas'";
+    sandbox.write("tsdev.toml", manifest).write("a.bas", waiting("N<0"));
+    let watch = watch(sandbox.write("loader.bas", "LOAD \"\""), ".");
+    watch.event("started");
+    sandbox.save_by_rename("loader.bas", "BORDER 1: LOAD \"\"");
+    assert_eq!(
+        watch.event("restarted")["reason"],
+        "the loader or another block on the tape has changed"
+    );
+}
+
+#[test]
 fn a_folder_that_is_swapped_or_polled_is_still_followed() {
     for options in [".", ". --poll"] {
         let sandbox = Sandbox::new();

@@ -85,17 +85,37 @@ fn first_difference(original: &Rest, builtin: &Rest) -> Option<String> {
         .or((original.colours != builtin.colours).then(|| "the colours differ".to_owned()))
 }
 
+/// `ld a,r` is machine code's RANDOMIZE. `ld a,i` takes as long, and always gives the same.
+fn fix_refresh_readings(session: &mut Session) {
+    for address in session.program_range() {
+        if session.machine.peek_bytes(address, 2) == [0xED, 0x5F] {
+            session.machine.poke(address + 1, 0x57);
+        }
+    }
+}
+
 /// The tape in a row of the list, how the firmwares differ on it, and whether the built-in one runs it.
 fn compare(folder: &str, row: &[&str], model: &'static Model) -> (Tape, Option<String>, bool) {
     let file = std::fs::read(Path::new(folder).join(row[3]));
     let tape = Tape::read(&file.unwrap_or_else(|_| panic!("{} is missing", row[1]))).0;
-    let mut last_statement = None;
-    let [original, builtin] = [Rig::original(model), Rig::builtin(model)].map(|rig| {
-        let mut session = rig.boot();
-        session.machine.set_contention(true);
-        let loaded = session.load(&tape).map_err(|error| error.to_string());
-        loaded.and_then(|()| first_rest(session, &mut last_statement))
-    });
+    let on_both = |prepare: fn(&mut Session)| {
+        let mut last_statement = None;
+        [Rig::original(model), Rig::builtin(model)].map(|rig| {
+            let mut session = rig.boot();
+            session.machine.set_contention(true);
+            session.load(&tape).map_err(|error| error.to_string())?;
+            prepare(&mut session);
+            first_rest(session, &mut last_statement)
+        })
+    };
+    let [mut original, mut builtin] = on_both(|_| {});
+    if model.dialect.is_zx81() && original != builtin {
+        let fixed = on_both(fix_refresh_readings);
+        if fixed[0].is_ok() && fixed[0] == fixed[1] {
+            println!("With its readings of R fixed:");
+            [original, builtin] = fixed;
+        }
+    }
     let difference = match (&original, &builtin) {
         (Ok(original), Ok(builtin)) => first_difference(original, builtin),
         (_, Err(error)) if original != builtin => Some(error.clone()),

@@ -23,6 +23,7 @@ macro_rules! for_each_rig {
 mod support;
 
 mod going_back;
+mod imported;
 mod random_edits;
 mod scenarios;
 
@@ -49,15 +50,16 @@ fn version(text: &str, model: &'static Model) -> Arc<Version> {
         };
         files = files.with(kind, contents);
     }
-    let (files, overrides) = (
-        files.with("tsdev.toml", manifest),
-        Overrides { model: Some(model), ..Default::default() },
-    );
+    version_of(files.with("tsdev.toml", manifest), model)
+}
+
+fn version_of(files: MemoryFiles, model: &'static Model) -> Arc<Version> {
+    let overrides = Overrides { model: Some(model), ..Default::default() };
     let outcome = tsdev_project::build(&files, &Root::Manifest("tsdev.toml".into()), overrides);
     let messages: Vec<String> =
         outcome.diagnostics.iter().map(|found| found.short(&outcome.sources)).collect();
     Arc::new(Version::new(
-        outcome.build.unwrap_or_else(|| panic!("{messages:#?}\n{text}")),
+        outcome.build.unwrap_or_else(|| panic!("{messages:#?}")),
         outcome.sources,
     ))
 }

@@ -222,7 +222,7 @@ fn corruption(game: &Game) -> Option<&'static str> {
 fn run(rig: Rig, seed: u64) -> Result<(usize, usize), String> {
     let is_zx81 = rig.model.dialect.is_zx81();
     let mut maker = Maker { random: Rng::with_seed(seed), is_zx81, labels: 0 };
-    let (mut program, is_harmless) = (maker.program(), seed % 3 == 0);
+    let (mut program, is_harmless) = (maker.program(), seed.is_multiple_of(3));
     let place = ["asm", "rem"][seed as usize % 2];
     let mut game = Game::start(rig, &program.text(is_zx81, place));
     let mut untouched = game.clone();

@@ -10,6 +10,8 @@ use crate::{Ending, Event, KnownRom, Landmark, Session, deck_blocks};
 
 /// A statement that ends within this many frames is run to its end, in no time that anyone sees.
 const LOOK_AHEAD_FRAMES: usize = 3;
+/// The first statement also waits for RUN to clear the screen.
+const FIRST_LOOK_AHEAD_FRAMES: usize = 30;
 /// Machine code that has not returned after this many frames is taken to be the main loop.
 const MAIN_LOOP_FRAMES: u64 = 60;
 
@@ -136,6 +138,21 @@ impl Tracker {
         happenings
     }
 
+    /// A copy at the next point between statements, if that comes soon.
+    fn end_of_statement(&self, session: &Session) -> Option<Session> {
+        let limit =
+            if self.checkpoint.is_some() { LOOK_AHEAD_FRAMES } else { FIRST_LOOK_AHEAD_FRAMES };
+        let (mut copy, mut frames) = (session.clone(), 0);
+        while !copy.is_between_statements() {
+            match copy.advance() {
+                Event::FrameEnd if frames < limit => frames += 1,
+                Event::At(_) => {}
+                Event::FrameEnd | Event::Ended(_) => return None,
+            }
+        }
+        Some(copy)
+    }
+
     fn is_in_main_loop(&self, session: &Session) -> bool {
         let since = self.checkpoint.as_ref().map_or(0, |checkpoint| checkpoint.session.frames());
         session.frames().saturating_sub(since) >= MAIN_LOOP_FRAMES
@@ -156,7 +173,7 @@ impl Tracker {
             return Reload::Kept(changes);
         } else if new.build.image.is_some() || loaded.code.build.image.is_some() {
             return Reload::Restart("the code has moved, and it is the whole program".into());
-        } else if let Some(ahead) = end_of_statement(session) {
+        } else if let Some(ahead) = self.end_of_statement(session) {
             return self.commit(session, ahead, None, new);
         } else if !is_in_machine_code(session, &loaded.basic) {
             return self.go_back(session, new);
@@ -193,6 +210,10 @@ impl Tracker {
             Err("the ROM is not one that tsdev knows".into())
         } else if opener(&loaded.code) != opener(new) {
             Err("the screen mode has changed".into())
+        } else if new.build.is_cartridge() || loaded.code.build.is_cartridge() {
+            Err("a cartridge cannot be changed while it runs".into())
+        } else if loaded.code.build.cassette != new.build.cassette {
+            Err("the loader or another block on the tape has changed".into())
         } else {
             Ok(loaded)
         }
@@ -269,19 +290,6 @@ fn has_same_basic(old: &Version, new: &Version) -> bool {
             })
     };
     old.listings.len() == new.listings.len() && old.listings.iter().zip(&new.listings).all(is_same)
-}
-
-/// A copy at the next point between statements, if that comes soon.
-fn end_of_statement(session: &Session) -> Option<Session> {
-    let (mut copy, mut frames) = (session.clone(), 0);
-    while !copy.is_between_statements() {
-        match copy.advance() {
-            Event::FrameEnd if frames < LOOK_AHEAD_FRAMES => frames += 1,
-            Event::At(_) => {}
-            Event::FrameEnd | Event::Ended(_) => return None,
-        }
-    }
-    Some(copy)
 }
 
 /// Running the statement again would lose all that its machine code has done.
