@@ -27,6 +27,9 @@ pub fn projects() {
     for entry in
         ["templates", "examples"].into_iter().flat_map(|folder| entries(&root.join(folder)))
     {
+        if entry.is_dir() && !entry.join("src").is_dir() {
+            continue;
+        }
         let parts = entries(&entry);
         for watched in if entry.is_dir() { &parts[..] } else { std::slice::from_ref(&entry) } {
             println!("cargo::rerun-if-changed={}", watched.display());

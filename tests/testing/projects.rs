@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::{MODELS, Sandbox};
 
-on_both_firmwares!(each_template_passes_its_tests_on_each_model);
+on_both_firmwares!(each_template_passes_its_tests_on_each_model, each_example_passes_its_tests);
 
 const TEMPLATES: [&str; 3] = ["blank", "game", "asm"];
 
@@ -41,14 +41,16 @@ fn template_options() -> Vec<String> {
 fn example_options() -> Vec<String> {
     let mut options: Vec<String> =
         examples().iter().map(|name| format!("--template {name}")).collect();
-    if examples().iter().any(|name| name == "race-against-time") {
-        options.push("--template race-against-time --model 48".to_owned());
-    }
+    options.push("--template race-against-time --model 48".to_owned());
     options
 }
 
 fn each_template_passes_its_tests_on_each_model(firmware: &str) {
     for_each_new(template_options(), |sandbox| sandbox.pass_all(firmware, "test made"));
+}
+
+fn each_example_passes_its_tests(firmware: &str) {
+    for_each_new(example_options(), |sandbox| sandbox.pass_all(firmware, "test made"));
 }
 
 #[test]
