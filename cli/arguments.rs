@@ -97,18 +97,24 @@ pub enum FirmwareChoice {
 }
 
 #[derive(Args)]
-pub struct RunOptions {
-    #[command(flatten)]
-    pub source: SourceOptions,
-    /// Open no window. `run` then goes as fast as it can
-    #[arg(long)]
-    pub headless: bool,
+pub struct FirmwareOptions {
     /// Which BASIC to run [default: the original ROM if there is one]
     #[arg(long, value_enum, ignore_case = true)]
     pub firmware: Option<FirmwareChoice>,
     /// Run this ROM image
     #[arg(long, value_name = "FILE")]
     pub rom: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct RunOptions {
+    #[command(flatten)]
+    pub source: SourceOptions,
+    /// Open no window. `run` then goes as fast as it can
+    #[arg(long)]
+    pub headless: bool,
+    #[command(flatten)]
+    pub firmware: FirmwareOptions,
     /// Stop after this many frames [default for a headless run: 100000]
     #[arg(long, value_name = "N")]
     pub frames: Option<u64>,

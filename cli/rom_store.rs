@@ -8,7 +8,7 @@ use tsdev_live::{Firmware, KNOWN_ROMS, KnownRom};
 use tsdev_model::{Diagnostic, Model};
 use walkdir::WalkDir;
 
-use crate::arguments::{FirmwareChoice, RunOptions};
+use crate::arguments::{FirmwareChoice, FirmwareOptions};
 use crate::console::Outcome;
 use crate::disk;
 
@@ -133,7 +133,7 @@ pub fn assemble<'a>(
 }
 
 /// The firmware for a run, and how to describe it.
-pub fn choose(model: &Model, options: &RunOptions) -> Outcome<(Firmware, String)> {
+pub fn choose(model: &Model, options: &FirmwareOptions) -> Outcome<(Firmware, String)> {
     let builtin = (Firmware::Builtin, "the built-in firmware".to_owned());
     let mut found = match (options.firmware, &options.rom) {
         (Some(FirmwareChoice::Builtin), Some(_)) => {

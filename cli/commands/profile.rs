@@ -4,19 +4,15 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::{Value, json};
-use tsdev_emulator::Input;
 use tsdev_live::Script;
-use tsdev_model::{Chord, Diagnostic, Model, Sources};
+use tsdev_model::{Diagnostic, Model, Sources};
 use tsdev_testing::{Entry, Profile, Verdict, Work};
 
-use super::test::{FirmwareOptions, Subject};
-use crate::arguments::{MessageFormat, SourceOptions};
+use super::test::Subject;
+use crate::arguments::{FirmwareOptions, MessageFormat, SourceOptions};
 use crate::console::{self, Console, Failure, Outcome};
 use crate::disk::{self, Disk};
 
-/// Each key of `--keys` has this many frames, and is held for the last few, as for `run`.
-const KEY_FRAMES: u64 = 36;
-const HELD_FRAMES: u64 = 6;
 /// Characters of a source line in the table.
 const QUOTED: usize = 56;
 
@@ -30,8 +26,8 @@ pub struct ProfileOptions {
     #[arg(long, value_name = "N", default_value = "3000")]
     pub frames: u64,
     /// Keys to type, such as 'yes\n{WAIT 50}{BREAK}'
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub keys: Option<String>,
+    #[arg(long, value_name = "TEXT", value_parser = Script::typing, allow_hyphen_values = true)]
+    pub keys: Option<Script>,
     /// Play the test with this in its name
     #[arg(long, value_name = "NAME", conflicts_with_all = ["frames", "keys"])]
     pub test: Option<String>,
@@ -44,26 +40,6 @@ pub struct ProfileOptions {
     /// Print every row, and every instruction, as JSON
     #[arg(long)]
     pub json: bool,
-}
-
-/// Each key, and the frame at which it comes up.
-fn presses(keys: &str, model: &Model) -> Result<Vec<(u64, Chord)>, String> {
-    Script::typing(keys)?.check(model)?;
-    let (family, keys) = (model.dialect.family, keys.replace("\\n", "\n").replace("\r\n", "\n"));
-    let (mut presses, mut frame, mut characters) = (Vec::new(), 0, keys.chars());
-    while let Some(character) = characters.next() {
-        let inside = || characters.by_ref().take_while(|next| *next != '}').collect::<String>();
-        let name = (character == '{').then(inside).map(|name| name.to_ascii_uppercase());
-        if let Some(frames) = name.as_ref().and_then(|name| name.strip_prefix("WAIT")) {
-            frame += frames.trim().parse().unwrap_or(0);
-            continue;
-        }
-        frame += KEY_FRAMES;
-        let named = |name: String| Chord::named_on(family, name.trim());
-        let chord = name.map_or(Chord::typing_on(family, character), named);
-        presses.extend(chord.map(|chord| (frame, chord)));
-    }
-    Ok(presses)
 }
 
 /// The profile, and whether the run went wrong.
@@ -89,14 +65,10 @@ fn measure(
         return Ok((profile, matches!(trial.verdict, Verdict::Failed(_))));
     }
     let build = &subject.built.build;
-    let presses = presses(options.keys.as_deref().unwrap_or_default(), build.model)
-        .map_err(Diagnostic::error)?;
+    let keys = options.keys.clone().unwrap_or_default();
+    keys.check(build.model).map_err(Diagnostic::error)?;
     let profile = Profile::run(subject.session.clone(), build, options.frames, |frame| {
-        let mut input = Input::default();
-        let next = presses.get(presses.partition_point(|(end, _)| *end <= frame));
-        let held = next.filter(|(end, _)| frame + HELD_FRAMES >= *end);
-        held.into_iter().flat_map(|(_, chord)| chord.keys()).for_each(|key| input.press(key));
-        input
+        keys.input(frame, build.model.dialect.family)
     });
     let error = profile.ending.as_ref().filter(|ending| ending.is_error);
     error.inspect(|ending| console.diagnostic(&ending.explanation, &subject.built.sources));

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use clap::{Args, FromArgMatches};
+use clap::Args;
 use serde_json::json;
 use tsdev_live::Session;
 use tsdev_model::{Diagnostic, Loader};
@@ -12,23 +12,13 @@ use tsdev_project::MANIFEST_NAME;
 use tsdev_testing::{Bench, Coverage, Suite, Test, Trial, Verdict};
 use walkdir::WalkDir;
 
-use crate::arguments::{FirmwareChoice, MessageFormat, RunOptions, SourceOptions};
+use crate::arguments::{FirmwareOptions, MessageFormat, SourceOptions};
 use crate::console::{self, Console, Failure, Outcome};
 use crate::disk::{self, Disk};
 use crate::project::{Built, Project};
 use crate::rom_store;
 
 const FOLDER_DEPTH: usize = 8;
-
-#[derive(Args)]
-pub struct FirmwareOptions {
-    /// Which BASIC to run [default: the original ROM if there is one]
-    #[arg(long, value_enum, ignore_case = true)]
-    pub firmware: Option<FirmwareChoice>,
-    /// Run this ROM image
-    #[arg(long, value_name = "FILE")]
-    pub rom: Option<PathBuf>,
-}
 
 #[derive(Args)]
 pub struct TestOptions {
@@ -66,15 +56,8 @@ impl Subject {
     ) -> Outcome<Subject> {
         let project = Project::find(source)?;
         let built = project.build(console)?;
-        let defaults =
-            RunOptions::augment_args(clap::Command::new("run")).get_matches_from(["run"]);
-        let run = RunOptions {
-            firmware: options.firmware,
-            rom: options.rom.clone(),
-            ..RunOptions::from_arg_matches(&defaults).expect("every option of `run` is optional")
-        };
         let model = built.build.model;
-        let (firmware, description) = rom_store::choose(model, &run)?;
+        let (firmware, description) = rom_store::choose(model, options)?;
         console.note(format!("{} with {description}", model.title));
         let started = Session::boot(model, &firmware)
             .and_then(|mut session| session.start(&built.build).map(|()| session));

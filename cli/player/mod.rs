@@ -47,7 +47,7 @@ impl Booted {
     /// Boots, and says with which firmware.
     pub fn new(model: &'static Model, options: &RunOptions, console: Console) -> Outcome<Booted> {
         options.keys.iter().try_for_each(|keys| keys.check(model)).map_err(Diagnostic::error)?;
-        let (firmware, description) = rom_store::choose(model, options)?;
+        let (firmware, description) = rom_store::choose(model, &options.firmware)?;
         console.note(format!("{} with {description}", model.title));
         let mut session = Session::boot(model, &firmware)
             .map_err(|error| Diagnostic::error(error.to_string()))?;

@@ -81,7 +81,8 @@ impl Script {
             .map_or(Ok(()), |stroke| Err(format!("on the {}, {}", model.title, stroke.refusal())))
     }
 
-    pub(crate) fn input(&self, frame: u64, family: Family) -> Input {
+    /// What is held down during a frame.
+    pub fn input(&self, frame: u64, family: Family) -> Input {
         let mut input = Input::default();
         input.joysticks = self.joysticks;
         let next =

@@ -93,13 +93,16 @@ fn typing_at_input_on_the_original_rom() {
         );
         let typed: String =
             (0..random.usize(..16)).map(|_| keys[random.usize(..keys.len())]).collect();
-        let frames = typed.len() * 36 + typed.matches('\n').count() * 60 + 200;
-        compare(
-            model,
-            &source,
-            &format!("{{WAIT 60}}{}", typed.replace('\n', "\n{WAIT 60}")),
-            frames as u64,
-        )
+        // In SLOW the original misses keys while it redraws a long line.
+        let pause = if mode == "SLOW" { 15 } else { 0 };
+        let frames = typed.len() * (36 + pause) + typed.matches('\n').count() * 60 + 200;
+        let paced = |key: char| match key {
+            '\n' => "\n{WAIT 60}".to_owned(),
+            '0'..='9' => format!("{key}{{WAIT {pause}}}"),
+            _ => key.to_string(),
+        };
+        let keys: String = typed.chars().map(paced).collect();
+        compare(model, &source, &format!("{{WAIT 60}}{keys}"), frames as u64)
     });
 }
 

@@ -70,7 +70,11 @@ impl Zx81<'_, '_> {
             Some(keys::LEFT) if cursor > 0 => line.swap(cursor - 1, cursor),
             Some(keys::RIGHT) if cursor + 1 < line.len() => line.swap(cursor, cursor + 1),
             Some(keys::RUBOUT) if cursor > 0 => _ = line.remove(cursor - 1),
-            Some(keys::EDIT) if is_input => line = vec![CURSOR],
+            Some(keys::EDIT) if is_input => {
+                self.set_edit_line(&[CURSOR]);
+                self.begin_redraw();
+                return self.set_byte(DF_SZ, 2);
+            }
             Some(keys::EDIT) => line = self.current_line(),
             Some(mode @ (keys::GRAPHICS | keys::FUNCTION)) => {
                 let is_on = self.byte(MODE) == mode;
