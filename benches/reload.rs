@@ -22,8 +22,8 @@ fn large_program() -> String {
              PRINT AT 1,1;\"room {number}\";TAB 20;a*b: RETURN\n"
         )
     };
-    let routines: String = (0..290).map(routine).collect();
-    format!("LET b=0\n@loop: GO SUB @r0: GO SUB @r289\n{MARK}\nGO TO @loop\n{routines}")
+    let routines: String = (0..345).map(routine).collect();
+    format!("LET b=0\n@loop: GO SUB @r0: GO SUB @r344\n{MARK}\nGO TO @loop\n{routines}")
 }
 
 /// Each save changes the length of a line in the loop, and every other one adds a line.

@@ -71,11 +71,12 @@ mod corpus {
         assert!(program(&monster_maze()).ends_with(&lines.bytes()));
     }
 
-    /// Taps `key` until the screen has `text`.
-    fn tap_until(session: &mut Session, key: char, text: &str) {
-        let mut down = Input::default();
-        down.press(Chord::typing_on(Family::Zx81, key).unwrap().key);
+    /// Taps `keys` at random until the screen has `text`.
+    fn tap_until(session: &mut Session, keys: &str, text: &str) {
         let has_text = (0..60_000).any(|frame| {
+            let key = fastrand::Rng::with_seed(frame / 60).choice(keys.as_bytes()).unwrap();
+            let mut down = Input::default();
+            down.press(Chord::typing_on(Family::Zx81, char::from(*key)).unwrap().key);
             assert_eq!(
                 session.run_frame(if frame % 60 < 30 { down } else { Input::default() }),
                 None
@@ -93,8 +94,8 @@ mod corpus {
             session.load(&Tape::read(&monster_maze()).0).unwrap();
             session.run(60);
             assert!(session.screen()[10].contains("ANYONE THERE?"));
-            tap_until(&mut session, 'C', "SCORE");
-            tap_until(&mut session, '7', "POSTHUMOUSLY");
+            tap_until(&mut session, "C", "SCORE");
+            tap_until(&mut session, "77758", "POSTHUMOUSLY");
         }
     }
 }
