@@ -41,6 +41,10 @@ pub struct Watcher {
     stirred: Option<(Instant, Instant)>,
     /// The names of the followed files that are open and part written.
     being_written: BTreeSet<OsString>,
+    /// The names of those that have been closed, renamed or removed since the last look.
+    finished: BTreeSet<OsString>,
+    /// When a change was first seen that no event has told of.
+    untold: Option<Instant>,
     /// When polling, the last look, and the files that then differed.
     last_poll: (Instant, Vec<Version>),
     /// When the save that waits to be taken was finished.
@@ -79,6 +83,8 @@ impl Watcher {
             files: BTreeMap::new(),
             stirred: None,
             being_written: BTreeSet::new(),
+            finished: BTreeSet::new(),
+            untold: None,
             last_poll: (Instant::now(), Vec::new()),
             change: None,
         })
@@ -163,15 +169,22 @@ impl Watcher {
                     _ = self.being_written.insert(name.to_owned())
                 }
                 EventKind::Modify(ModifyKind::Metadata(_)) => {}
-                _ => _ = self.being_written.remove(name),
+                _ => {
+                    self.being_written.remove(name);
+                    self.finished.insert(name.to_owned());
+                }
             }
         }
     }
 
     /// What the files that differ from the last build's are like now.
     fn changed(&self) -> Vec<Version> {
-        let now = self.files.iter().map(|(path, old)| (disk::version(path), old));
-        now.filter(|(new, old)| new != *old).map(|(new, _)| new).collect()
+        self.changed_files().map(|(_, new)| new).collect()
+    }
+
+    fn changed_files(&self) -> impl Iterator<Item = (&Path, Version)> {
+        let now = self.files.iter().map(|(path, old)| (path, disk::version(path), old));
+        now.filter(|(_, new, old)| new != *old).map(|(path, new, _)| (path.as_path(), new))
     }
 
     fn settled_change(&mut self) -> Option<Instant> {
@@ -183,13 +196,22 @@ impl Watcher {
         self.being_written.clear();
         // A folder may have appeared. If watching it fails, the next build says so.
         let _ = self.watch_folders();
-        let changed = self.changed();
+        let (paths, changed): (Vec<&Path>, Vec<Version>) = self.changed_files().unzip();
+        // A look can be ahead of the events that would say that a file is still being written.
+        let is_told = |path: &&Path| path.file_name().is_some_and(|it| self.finished.contains(it));
+        if TELLS_OF_CLOSING
+            && !paths.iter().all(is_told)
+            && self.untold.get_or_insert_with(Instant::now).elapsed() < GRACE_FOR_A_GAP
+        {
+            return None;
+        }
         let has_gap =
             changed.iter().any(|new| new.as_ref().is_none_or(|(_, bytes)| bytes.is_empty()));
         if has_gap && last.elapsed() < GRACE_FOR_A_GAP && first.elapsed() < LONGEST_WAIT * 2 {
             return None;
         }
-        self.stirred = None;
+        (self.stirred, self.untold) = (None, None);
+        self.finished.clear();
         (!changed.is_empty()).then_some(last)
     }
 

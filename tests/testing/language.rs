@@ -22,6 +22,8 @@ fn variables_are_read_and_set(firmware: &str) {
         wait for n(2,1) = 7
         wait for @show
         expect a$ = "ONE" and a$(2) = "N" and n = 5 and score = .1 and score <> .1000001 and i = 1
+        let route$ = "758"
+        expect route$(2) = "5"
         set a$ = "A LONGER ONE"
         set n(1,3) = -70000.5
         set t$(2) = "XY"

@@ -112,8 +112,13 @@ impl Runner<'_> {
         subscripts: &[Expression],
         span: Span,
     ) -> Outcome<Value> {
-        if let Some(value) = self.values.get(name).filter(|_| subscripts.is_empty()) {
-            return Ok(value.clone());
+        match (self.values.get(name).cloned(), subscripts) {
+            (Some(value), []) => return Ok(value),
+            (Some(Value::Text(text)), [place]) => {
+                let index = self.whole(place, 1..=text.chars().count() as i64)? as usize - 1;
+                return Ok(Value::Text(text.chars().skip(index).take(1).collect()));
+            }
+            _ => {}
         }
         let ((variable, picked), dialect) =
             (self.find(name, subscripts, span)?, self.bench.build.model.dialect);
