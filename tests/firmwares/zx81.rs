@@ -93,8 +93,8 @@ fn typing_at_input_on_the_original_rom() {
         );
         let typed: String =
             (0..random.usize(..16)).map(|_| keys[random.usize(..keys.len())]).collect();
-        // In SLOW the original misses keys while it redraws a long line.
-        let pause = if mode == "SLOW" { 15 } else { 0 };
+        // In SLOW, with a collapsed display, the original misses keys while it redraws a long line.
+        let pause = if mode == "SLOW" && model.ram_size < 0x4000 { 40 } else { 0 };
         let frames = typed.len() * (36 + pause) + typed.matches('\n').count() * 60 + 200;
         let paced = |key: char| match key {
             '\n' => "\n{WAIT 60}".to_owned(),
