@@ -21,7 +21,7 @@ mod routines;
 mod speed;
 mod zx81;
 
-use tsdev_live::{Ending, Session};
+use tsdev_live::{Ending, Event, Landmark, Session};
 use tsdev_model::sysvar::*;
 use tsdev_model::{Model, display};
 
@@ -84,12 +84,22 @@ fn observe(session: &Session, ending: &Option<Ending>) -> Vec<(String, String)> 
     parts
 }
 
+fn finish_statement(session: &mut Session) {
+    let limit = session.frames() + 10;
+    while session.frames() < limit && session.advance() != Event::At(Landmark::BetweenStatements) {}
+}
+
 /// The first way in which the built-in firmware's run differs from the original's.
 fn difference(mut sessions: [Session; 2], frames: u64) -> Option<String> {
-    let [original, builtin] = sessions.each_mut().map(|session| {
-        let ending = session.run(frames);
-        observe(session, &ending)
-    });
+    let endings = sessions.each_mut().map(|session| session.run(frames));
+    let observe_both =
+        |sessions: &[Session; 2]| [0, 1].map(|it| observe(&sessions[it], &endings[it]));
+    let [mut original, mut builtin] = observe_both(&sessions);
+    if original != builtin && endings.iter().all(Option::is_none) {
+        // An endless loop may have been cut off in the middle of a statement.
+        sessions.iter_mut().for_each(finish_statement);
+        [original, builtin] = observe_both(&sessions);
+    }
     let ((part, wanted), (_, got)) =
         original.iter().zip(&builtin).find(|(original, builtin)| original != builtin)?;
     let same =
