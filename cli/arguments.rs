@@ -10,28 +10,38 @@ use tsdev_model::{MODELS, Model};
 
 use crate::commands::asm::AsmOptions;
 use crate::commands::build::BuildOptions;
+use crate::commands::completions::CompletionsOptions;
 use crate::commands::import::ImportOptions;
 use crate::commands::list::ListOptions;
+use crate::commands::man::ManOptions;
 use crate::commands::new::NewOptions;
 use crate::commands::profile::ProfileOptions;
+use crate::commands::rom::RomCommand;
 use crate::commands::tape::TapeOptions;
 use crate::commands::test::TestOptions;
 use crate::commands::watch::WatchOptions;
 
+const FIRST_STEPS: &str = "To start, run `tsdev new my-game` and then `tsdev watch my-game`.";
+const PROJECT_OR_TAPE: &str =
+    "A project folder, a .bas or .asm file, or a tape [default: the nearest tsdev.toml]";
+const PROJECT_OR_TEST: &str =
+    "A project folder, or a .bas, .asm or .test file [default: the nearest tsdev.toml]";
+
 /// Build, run and live-reload programs for the TS2068, TS1000, TS1500, ZX81 and ZX Spectrum.
 #[derive(Parser)]
-#[command(name = "tsdev", version)]
+#[command(name = "tsdev", bin_name = "tsdev", version, after_help = FIRST_STEPS)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
-    /// How diagnostics and events are printed
+    /// How results, diagnostics and events are printed
     #[arg(
         long,
         global = true,
         value_enum,
         ignore_case = true,
         value_name = "FORMAT",
-        default_value = "human"
+        default_value = "human",
+        display_order = 100
     )]
     pub message_format: MessageFormat,
 }
@@ -52,16 +62,19 @@ pub enum Command {
     /// Build into build/, and show the memory used and left
     Build(BuildOptions),
     /// Run a project, a source file or a tape
+    #[command(mut_arg("path", |path| path.help(PROJECT_OR_TAPE)))]
     Run(RunOptions),
     /// Run, and put every save into the running program
     Watch(WatchOptions),
     /// Write or play a tape for the real machine, or write a cartridge
+    #[command(mut_arg("path", |path| path.help(PROJECT_OR_TAPE)))]
     Tape(TapeOptions),
     /// Show the blocks and BASIC of a tape
     List(ListOptions),
     /// Turn a tape into a project
     Import(ImportOptions),
     /// Run a project's own tests
+    #[command(mut_arg("path", |path| path.help(PROJECT_OR_TEST)))]
     Test(TestOptions),
     /// Show where a program spends its time
     Profile(ProfileOptions),
@@ -70,6 +83,10 @@ pub enum Command {
     /// Manage original ROMs, which are optional
     #[command(subcommand)]
     Rom(RomCommand),
+    /// Print a script that completes tsdev's commands in a shell
+    Completions(CompletionsOptions),
+    /// Print the man page, or write one for each command
+    Man(ManOptions),
 }
 
 #[derive(Args)]
@@ -82,7 +99,7 @@ pub struct SourceOptions {
     /// The RAM of a TS1000 or ZX81: 1, 2 or 16 [default: the project's, or 16]
     #[arg(long, value_name = "KILOBYTES", value_parser = ram)]
     pub ram: Option<u16>,
-    /// How the BASIC is written: zmakebas, zmakebas-plus, bas2tap, zxtext2p or archive
+    /// How the BASIC is written: zmakebas (the default), zmakebas-plus, bas2tap, zxtext2p or archive
     #[arg(long, value_parser = notation)]
     pub notation: Option<Notation>,
     /// Store BASIC lines that the machine's editor would refuse, with a warning
@@ -99,7 +116,7 @@ pub enum FirmwareChoice {
 #[derive(Args)]
 pub struct FirmwareOptions {
     /// Which BASIC to run [default: the original ROM if there is one]
-    #[arg(long, value_enum, ignore_case = true)]
+    #[arg(long, value_enum, ignore_case = true, value_name = "WHICH")]
     pub firmware: Option<FirmwareChoice>,
     /// Run this ROM image
     #[arg(long, value_name = "FILE")]
@@ -110,7 +127,7 @@ pub struct FirmwareOptions {
 pub struct RunOptions {
     #[command(flatten)]
     pub source: SourceOptions,
-    /// Open no window. `run` then goes as fast as it can
+    /// Open no window: `run` goes as fast as it can, and `watch` at real speed
     #[arg(long)]
     pub headless: bool,
     #[command(flatten)]
@@ -121,7 +138,7 @@ pub struct RunOptions {
     /// Keys to type, such as 'yes\n{WAIT 50}{BREAK}'
     #[arg(long, value_name = "TEXT", value_parser = Script::typing, allow_hyphen_values = true)]
     pub keys: Option<Script>,
-    /// Switches to hold throughout, such as 1:up+fire
+    /// Joystick switches to hold throughout, such as 1:up+fire
     #[arg(long, value_name = "PLAYER:SWITCHES", value_parser = joystick)]
     pub joystick: Vec<(usize, Joystick)>,
     /// Put this tape in the recorder, for the program to LOAD, MERGE or VERIFY
@@ -142,17 +159,6 @@ pub struct RunOptions {
     /// Print the screen, report and timing at the end as JSON
     #[arg(long)]
     pub json: bool,
-}
-
-#[derive(Subcommand)]
-pub enum RomCommand {
-    /// Show the ROMs that are installed, and any that other emulators have
-    List,
-    /// Install the ROMs found in files, folders or ZIP archives
-    Add {
-        #[arg(required = true, value_name = "FILE|DIR|ZIP")]
-        paths: Vec<PathBuf>,
-    },
 }
 
 pub fn model(name: &str) -> Result<&'static Model, String> {

@@ -31,6 +31,7 @@ const CONFIGURE_OPTIONS: [&str; 14] = [
 
 fn main() {
     embed::projects();
+    widen_the_stack_on_windows();
     println!("cargo::rustc-check-cfg=cfg(window)");
     println!("cargo::rerun-if-changed=cli/build.rs");
     println!("cargo::rerun-if-env-changed=TSDEV_NO_WINDOW");
@@ -44,6 +45,16 @@ fn main() {
         Err(cause) => println!(
             "cargo::warning=tsdev will have no window: {cause}. Install SDL2's development files, or use `--features bundled`."
         ),
+    }
+}
+
+/// The limits on nesting assume the 8 MB that other systems give the main thread. Windows gives 1.
+fn widen_the_stack_on_windows() {
+    const SIZE: usize = 8 << 20;
+    if env::var_os("CARGO_CFG_WINDOWS").is_some() {
+        let is_msvc = env::var("CARGO_CFG_TARGET_ENV").as_deref() == Ok("msvc");
+        let option = if is_msvc { "/STACK:" } else { "-Wl,--stack," };
+        println!("cargo::rustc-link-arg-bins={option}{SIZE}");
     }
 }
 

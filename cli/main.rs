@@ -17,13 +17,38 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use arguments::{Arguments, Command};
-use console::{Console, Failure};
+use arguments::{Arguments, Command, MessageFormat};
+use console::{Console, Failure, Outcome};
+
+const WRONG_USAGE: u8 = 2;
 
 fn main() -> ExitCode {
-    let Arguments { command, message_format } = Arguments::parse();
-    let console = Console::new(message_format);
-    let outcome = match command {
+    disk::report_oversized_files();
+    let arguments = Arguments::try_parse();
+    let console =
+        Console::new(arguments.as_ref().map_or(MessageFormat::Human, |it| it.message_format));
+    let outcome = match arguments {
+        Ok(Arguments { command, .. }) => run(command, console),
+        Err(usage) => {
+            console.usage(&usage);
+            if usage.use_stderr() {
+                return WRONG_USAGE.into();
+            }
+            Ok(())
+        }
+    };
+    let mut status = ExitCode::SUCCESS;
+    for failure in [outcome, console.finish()].into_iter().filter_map(Result::err) {
+        if let Failure::Error(error) = failure {
+            console.diagnostic(&error, &Default::default());
+        }
+        status = ExitCode::FAILURE;
+    }
+    status
+}
+
+fn run(command: Command, console: Console) -> Outcome {
+    match command {
         Command::New(options) => commands::new::run(&options, console),
         Command::Check(options) => commands::build::check(&options, console),
         Command::Build(options) => commands::build::run(&options, console),
@@ -36,13 +61,7 @@ fn main() -> ExitCode {
         Command::Profile(options) => commands::profile::run(&options, console),
         Command::Asm(options) => commands::asm::run(&options, console),
         Command::Rom(command) => commands::rom::run(&command, console),
-    };
-    match outcome {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(Failure::Reported) => ExitCode::FAILURE,
-        Err(Failure::Error(error)) => {
-            console.diagnostic(&error, &Default::default());
-            ExitCode::FAILURE
-        }
+        Command::Completions(options) => commands::completions::run(&options, console),
+        Command::Man(options) => commands::man::run(&options, console),
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use tsdev_model::{Diagnostic, Sources};
+use tsdev_model::{Diagnostic, Files, Sources};
 use tsdev_project::{Build, MANIFEST_NAME, Overrides, Root};
 
 use crate::arguments::SourceOptions;
@@ -18,10 +18,25 @@ pub struct Project {
 }
 
 /// A build that had no errors.
+#[derive(Clone)]
 pub struct Built {
     pub build: Build,
     pub sources: Sources,
     pub inputs: BTreeSet<PathBuf>,
+}
+
+impl Built {
+    /// Prints the diagnostics, and fails if any is an error.
+    pub fn from_outcome(outcome: tsdev_project::Outcome, console: Console) -> Outcome<Built> {
+        let tsdev_project::Outcome { build, diagnostics, sources, inputs } = outcome;
+        console.diagnostics(&diagnostics, &sources);
+        Ok(Built { build: build.ok_or(Failure::Reported)?, sources, inputs })
+    }
+
+    /// Prints what the sources asked to have shown.
+    pub fn print_notes(&self, console: Console) {
+        self.build.notes.iter().for_each(|note| console.note(note.short(&self.sources)));
+    }
 }
 
 /// The `build` folder beside a file.
@@ -65,6 +80,9 @@ impl Project {
             None => Root::Manifest(nearest_manifest().ok_or_else(|| {
                 refuse(format!("there is no {MANIFEST_NAME} here or in any folder above"))
             })?),
+            Some(path) if let Err(error) = path.try_exists() => {
+                return Err(disk::cannot("read", path, &error).into());
+            }
             Some(path) if !path.exists() => {
                 return Err(refuse(format!("there is no file or folder {}", path.display())).into());
             }
@@ -73,7 +91,7 @@ impl Project {
             })?,
         };
         let (Root::Manifest(file) | Root::Basic(file) | Root::Assembler(file)) = &root;
-        if !file.exists() {
+        if !file.try_exists().map_err(|error| disk::cannot("read", file, &error))? {
             return Err(refuse(format!("there is no {}", file.display())).into());
         }
         let overrides = Overrides {
@@ -103,16 +121,13 @@ impl Project {
         path.unwrap_or_default().file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
-    pub fn build_from(&self, disk: &Disk) -> tsdev_project::Outcome {
-        tsdev_project::build(disk, &self.root, self.overrides)
+    pub fn build_from(&self, files: &dyn Files) -> tsdev_project::Outcome {
+        tsdev_project::build(files, &self.root, self.overrides)
     }
 
     /// Builds, and prints the diagnostics.
     pub fn build(&self, console: Console) -> Outcome<Built> {
-        let tsdev_project::Outcome { build, diagnostics, sources, inputs } =
-            self.build_from(&Disk::default());
-        console.diagnostics(&diagnostics, &sources);
-        Ok(Built { build: build.ok_or(Failure::Reported)?, sources, inputs })
+        Built::from_outcome(self.build_from(&Disk), console)
     }
 
     /// `build/NAME.extension`, whatever the project's name holds.
@@ -122,6 +137,25 @@ impl Project {
         let name = Some(name.trim_matches(['.', ' ']))
             .filter(|name| !name.is_empty())
             .unwrap_or("program");
-        self.build_folder.join(format!("{name}.{extension}"))
+        let prefix = if cfg!(windows) && is_device_name(name) { "_" } else { "" };
+        self.build_folder.join(format!("{prefix}{name}.{extension}"))
+    }
+}
+
+/// Windows keeps these for its devices, whatever extension follows.
+fn is_device_name(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or_default().trim_end().to_ascii_lowercase();
+    matches!(&*stem, "con" | "prn" | "aux" | "nul")
+        || matches!(stem.strip_suffix(char::is_numeric), Some("com" | "lpt"))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_names_of_windows_devices_are_known() {
+        assert!(
+            ["CON", "nul.game", "aux .1", "Com1", "lpt9"].into_iter().all(super::is_device_name)
+        );
+        assert!(!["conway", "com", "com10", "my.con"].into_iter().any(super::is_device_name));
     }
 }

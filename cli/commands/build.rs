@@ -1,15 +1,12 @@
 //! `tsdev check` and `tsdev build`.
 
-use std::collections::BTreeSet;
-use std::path::PathBuf;
-
 use clap::Args;
 use serde_json::{Value, json};
 use tsdev_model::Sources;
 use tsdev_project::{Autostart, Build};
 
 use crate::arguments::{MessageFormat, SourceOptions};
-use crate::console::{Console, Failure, Outcome};
+use crate::console::{Console, Outcome};
 use crate::disk::{self, Disk};
 use crate::project::{Built, Project};
 
@@ -32,18 +29,19 @@ pub struct BuildOptions {
 }
 
 pub fn check(options: &SourceOptions, console: Console) -> Outcome {
-    let Built { build, sources, .. } = Project::find(options)?.build(console)?;
-    print_notes(&build, &sources, console);
+    let built = Project::find(options)?.build(console)?;
+    built.print_notes(console);
     if console.format == MessageFormat::Human {
-        console.note(format!("{} builds for the {}", build.name, build.model.title));
+        console.note(format!("{} builds for the {}", built.build.name, built.build.model.title));
     }
     Ok(())
 }
 
 pub fn run(options: &BuildOptions, console: Console) -> Outcome {
     let project = Project::find(&options.source)?;
-    let (build, sources, inputs) = build_and_illustrate(&project, console)?;
-    print_notes(&build, &sources, console);
+    let built = build_and_illustrate(&project, console)?;
+    built.print_notes(console);
+    let Built { build, sources, inputs } = built;
     let format = build.usual_format();
     let path = project.output(&build, format.extension());
     disk::write(&path, &build.tape(Autostart::FirstLine).write(format), &inputs)?;
@@ -89,27 +87,22 @@ pub fn run(options: &BuildOptions, console: Console) -> Outcome {
 }
 
 /// Builds, and writes the pictures that go with any errors.
-fn build_and_illustrate(
-    project: &Project,
-    console: Console,
-) -> Outcome<(Build, Sources, BTreeSet<PathBuf>)> {
-    let outcome = project.build_from(&Disk::default());
-    console.diagnostics(&outcome.diagnostics, &outcome.sources);
-    for picture in outcome.diagnostics.iter().filter_map(|found| found.illustration.as_ref()) {
+fn build_and_illustrate(project: &Project, console: Console) -> Outcome<Built> {
+    let outcome = project.build_from(&Disk);
+    let pictures: Vec<_> =
+        outcome.diagnostics.iter().filter_map(|found| found.illustration.clone()).collect();
+    let (inputs, built) = (outcome.inputs.clone(), Built::from_outcome(outcome, console));
+    for picture in pictures {
         let path = project.build_folder.join(&picture.file_name);
-        disk::write(&path, &picture.png, &outcome.inputs)?;
+        disk::write(&path, &picture.png, &inputs)?;
         console.note(format!("the marked picture is {}", path.display()));
     }
-    Ok((outcome.build.ok_or(Failure::Reported)?, outcome.sources, outcome.inputs))
-}
-
-fn print_notes(build: &Build, sources: &Sources, console: Console) {
-    build.notes.iter().for_each(|note| console.note(note.short(sources)));
+    built
 }
 
 /// The extension and contents of each file that was asked for besides the tape.
 fn extra_files(options: &BuildOptions, build: &Build, sources: &Sources) -> Vec<(String, Vec<u8>)> {
-    let listing = options.listing.then(|| ("lst", build.listing(&Disk::default(), sources)));
+    let listing = options.listing.then(|| ("lst", build.listing(&Disk, sources)));
     let symbols = options.symbols.then(|| ("sym", build.symbol_file()));
     let texts =
         listing.into_iter().chain(symbols).map(|(kind, text)| (kind.to_owned(), text.into()));

@@ -1,8 +1,6 @@
 //! `tsdev import`.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::json;
@@ -10,9 +8,10 @@ use tsdev_model::{Diagnostic, Model};
 use tsdev_project::import::import;
 use tsdev_tape::Tape;
 
-use crate::console::{Console, Outcome};
+use crate::arguments;
+use crate::console::{Console, Outcome, quoted};
+use crate::disk::Vacancy;
 use crate::player::TapeFile;
-use crate::{arguments, disk};
 
 #[derive(Args)]
 pub struct ImportOptions {
@@ -27,13 +26,7 @@ pub struct ImportOptions {
 }
 
 pub fn run(ImportOptions { tape, folder, model }: &ImportOptions, console: Console) -> Outcome {
-    if folder.exists() && !fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none()) {
-        let error = Diagnostic::error(format!(
-            "{} already exists, and is not an empty folder",
-            folder.display()
-        ));
-        return Err(error.hint("choose another name; tsdev never overwrites").into());
-    }
+    let vacancy = Vacancy::find(folder)?;
     let file = TapeFile::read(tape)?;
     let cannot =
         |cause: &str| Diagnostic::error(format!("cannot import {}: {cause}", tape.display()));
@@ -45,29 +38,18 @@ pub fn run(ImportOptions { tape, folder, model }: &ImportOptions, console: Conso
             .into());
     }
     let model = file.model(*model, console)?;
-    let whole = std::path::absolute(folder).unwrap_or_default();
-    let name = whole.file_name().map_or("program".into(), |name| name.to_string_lossy());
-    let files = import(&file.media, model, &name).map_err(|cause| cannot(&cause))?;
-    for (name, bytes) in &files {
-        let path = folder.join(name);
-        create(&path, bytes).map_err(|error| disk::cannot("write", &path, &error))?;
-    }
+    let files = import(&file.media, model, &vacancy.name()).map_err(|cause| cannot(&cause))?;
+    vacancy.fill(&files)?;
 
     let names: Vec<&String> = files.keys().collect();
     let listed: String = names.iter().map(|name| format!("\n  {name}")).collect();
-    let place = folder.display();
+    let (place, typed) = (folder.display(), quoted(folder));
     console.result(
-        format!("{place}{listed}\nIt builds the same bytes. Try `tsdev watch {place}`."),
+        format!("{place}{listed}\nIt builds the same bytes. Try `tsdev watch {typed}`."),
         json!({"folder": folder.to_string_lossy(), "model": model.name, "files": names}),
     );
     if file.media.needs_pulses {
         console.note("a project keeps only the bytes and saves them at the usual speed, which this tape's own loader may not accept");
     }
     file.report_faults(console)
-}
-
-/// Fails rather than replace a file that has appeared since the folder was looked at.
-fn create(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    path.parent().map(fs::create_dir_all).transpose()?;
-    File::create_new(path)?.write_all(bytes)
 }

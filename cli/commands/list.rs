@@ -4,10 +4,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::{Value, json};
-use tsdev_basic::Program;
 use tsdev_model::Model;
-use tsdev_project::import::items;
-use tsdev_tape::{Bank, Cartridge, Chunk, Language, minutes};
+use tsdev_tape::minutes;
 
 use crate::arguments;
 use crate::console::{Console, Outcome};
@@ -40,15 +38,9 @@ pub fn run(options: &ListOptions, console: Console) -> Outcome {
         media.notes.iter().map(|note| format!("  {}: {}", note.label, printable(&note.text))),
     );
 
-    let items = items(&media.tape);
-    let files =
-        items.iter().map(|item| (describe(item, model.dialect), item.program(model.dialect)));
-    let cartridge = media.cartridge.iter().map(|cartridge| {
-        let program = cartridge.basic_lines().map(|lines| Program::read(&lines, model.dialect));
-        (describe_cartridge(cartridge), program)
-    });
     let (mut listings, mut all) = (Vec::new(), Vec::new());
-    for ((text, mut entry), program) in files.chain(cartridge) {
+    for (text, mut entry, program) in describe(&media.tape, media.cartridge.as_ref(), model.dialect)
+    {
         lines.push(text);
         if let Some(source) = program.map(|program| program.source(model.dialect)) {
             let title = [&entry["kind"], &entry["name"]].map(|it| it.as_str().unwrap_or_default());
@@ -72,34 +64,4 @@ pub fn run(options: &ListOptions, console: Console) -> Outcome {
     });
     console.result([lines, listings].concat().join("\n"), summary);
     file.report_faults(console)
-}
-
-/// What starts it and what it has in each bank, as text and as JSON.
-pub fn describe_cartridge(cartridge: &Cartridge) -> (String, Value) {
-    let (what, start) = match (cartridge.lros(), cartridge.aros()) {
-        (Some(lros), _) => ("a system of its own (LROS)", Some(lros.entry)),
-        (_, Some(aros)) if aros.language == Language::Basic => ("BASIC (AROS)", Some(aros.start)),
-        (_, Some(aros)) => ("machine code (AROS)", Some(aros.start)),
-        _ => ("with no header, so the ROM does not start it", None),
-    };
-    let mut text =
-        format!("  Cartridge, {what}{}", start.map(|it| format!(" at {it}")).unwrap_or_default());
-    let mut size = 0;
-    for bank in &cartridge.banks {
-        let name = match bank.id {
-            Bank::DOCK => "DOCK".to_owned(),
-            Bank::EXROM => "EXROM".to_owned(),
-            Bank::HOME => "HOME".to_owned(),
-            other => format!("bank {other}"),
-        };
-        for (index, chunk) in bank.chunks.iter().enumerate().filter(|it| *it.1 != Chunk::Absent) {
-            let kind = if matches!(chunk, Chunk::Rom(_)) { "ROM" } else { "RAM" };
-            text += &format!(
-                "\n  {name:7}  chunk {index}      8192 bytes of {kind} at {}",
-                index * Chunk::SIZE
-            );
-            size += Chunk::SIZE;
-        }
-    }
-    (text, json!({"kind": "Cartridge", "name": "", "size": size, "start": start}))
 }

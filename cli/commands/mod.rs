@@ -1,13 +1,16 @@
-//! One module for each command.
+//! One module for each command, and `subject` for what two of them share.
 
 pub mod asm;
 pub mod build;
+pub mod completions;
 pub mod import;
 pub mod list;
+pub mod man;
 pub mod new;
 pub mod profile;
 pub mod rom;
 pub mod run;
+mod subject;
 pub mod tape;
 pub mod test;
 pub mod watch;

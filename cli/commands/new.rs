@@ -1,9 +1,7 @@
 //! `tsdev new`.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::PossibleValuesParser;
@@ -12,8 +10,8 @@ use tsdev_model::{Diagnostic, MODELS, MemoryFiles, Model};
 use tsdev_project::{MANIFEST_NAME, Overrides, Root};
 
 use crate::arguments::model;
-use crate::console::{Console, Outcome};
-use crate::disk;
+use crate::console::{Console, Outcome, inert, quoted};
+use crate::disk::Vacancy;
 
 /// The folder, path and bytes of every file under `templates` and `examples`. A folder named
 /// `TEMPLATE-MODEL` has the files that differ on that model, or with a manifest all of its files.
@@ -70,9 +68,9 @@ fn personalise(manifest: &[u8], name: &str, model: &Model) -> Vec<u8> {
     let (manifest, mut table) = (String::from_utf8_lossy(manifest), "");
     let line = |line| {
         table = Some(line).filter(|line: &&str| line.starts_with('[')).unwrap_or(table);
-        // A JSON string is also a TOML one.
+        // A JSON string with no DEL in it is also a TOML one.
         match line.split_once(" = ").filter(|_| table == "[project]") {
-            Some(("name", _)) => format!("name = {}\n", json!(name)),
+            Some(("name", _)) => format!("name = {}\n", inert(&json!(name).to_string())),
             Some(("model", _)) => format!("model = {}\n", json!(model.name)),
             _ => format!("{line}\n"),
         }
@@ -89,34 +87,16 @@ fn unsuited(template: &str, model: Option<&Model>) -> Diagnostic {
     error.hint(format!("its models are {}", suited.join(", ")))
 }
 
-fn create(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    fs::File::create_new(path)?.write_all(bytes)
-}
-
 pub fn run(options: &NewOptions, console: Console) -> Outcome {
-    let folder = &options.name;
-    let is_empty = fs::read_dir(folder).is_ok_and(|mut entries| {
-        entries.all(|entry| entry.is_ok_and(|entry| entry.file_name() == ".git"))
-    });
-    if folder.symlink_metadata().is_ok() && !is_empty {
-        let error = Diagnostic::error(format!("{} already exists", folder.display()));
-        return Err(error.hint("choose another name; nothing was changed").into());
-    }
-    let real = folder.canonicalize().unwrap_or_else(|_| folder.clone());
-    let name = real.file_name().unwrap_or_default().to_string_lossy();
-    let files = files(&options.template, options.model);
+    let vacancy = Vacancy::find(&options.name)?;
+    let (name, mut files) = (vacancy.name(), files(&options.template, options.model));
     let model = builds_for(&files, options.model)
         .ok_or_else(|| unsuited(&options.template, options.model))?;
-    for (path, bytes) in files {
-        let bytes = if path == MANIFEST_NAME { personalise(&bytes, &name, model) } else { bytes };
-        let path = folder.join(path);
-        create(&path, &bytes).map_err(|error| disk::cannot("write", &path, &error))?;
-    }
-    let shown = folder.to_string_lossy();
-    let quoted = if shown.contains(' ') { format!("\"{shown}\"") } else { shown.to_string() };
+    files.entry(MANIFEST_NAME).and_modify(|bytes| *bytes = personalise(bytes, &name, model));
+    vacancy.fill(files)?;
+    let (shown, typed) = (options.name.to_string_lossy(), quoted(&options.name));
     let text = format!(
-        "Made {shown} for the {}. To play it:\n\n    cd {quoted}\n    tsdev watch",
+        "Made {shown} for the {}. To play it:\n\n    cd {typed}\n    tsdev watch",
         model.title
     );
     console.result(text, json!({"folder": shown, "name": name, "model": model.name}));

@@ -8,10 +8,10 @@ use tsdev_live::Script;
 use tsdev_model::{Diagnostic, Model, Sources};
 use tsdev_testing::{Entry, Profile, Verdict, Work};
 
-use super::test::Subject;
+use super::subject::Subject;
 use crate::arguments::{FirmwareOptions, MessageFormat, SourceOptions};
 use crate::console::{self, Console, Failure, Outcome};
-use crate::disk::{self, Disk};
+use crate::disk;
 
 /// Characters of a source line in the table.
 const QUOTED: usize = 56;
@@ -49,7 +49,7 @@ fn measure(
     console: Console,
 ) -> Outcome<(Profile, bool)> {
     if let Some(name) = &options.test {
-        let (suite, disk) = (subject.read_suite(console)?, Disk::default());
+        let suite = subject.read_suite(console)?;
         let picked = subject.choose(&suite, name)?;
         let exact = picked.iter().find(|test| test.name.eq_ignore_ascii_case(name));
         let Some(test) = exact.or(picked.first().filter(|_| picked.len() == 1)) else {
@@ -60,7 +60,7 @@ fn measure(
                 .fold(error, |error, test| error.hint(format!("try `--test \"{}\"`", test.name)))
                 .into());
         };
-        let (trial, profile) = subject.bench(&suite, &disk, false).profile(test);
+        let (trial, profile) = subject.bench(&suite, false).profile(test);
         subject.explain(&trial, console)?;
         return Ok((profile, matches!(trial.verdict, Verdict::Failed(_))));
     }

@@ -2,13 +2,25 @@
 
 use std::path::PathBuf;
 
+use clap::Subcommand;
 use serde_json::json;
 use tsdev_live::KNOWN_ROMS;
 use tsdev_model::{Diagnostic, MODELS};
 
-use crate::arguments::RomCommand;
-use crate::console::{Console, Outcome};
+use crate::console::{Console, Outcome, quoted};
 use crate::{disk, rom_store};
+
+#[derive(Subcommand)]
+pub enum RomCommand {
+    /// Show the ROMs that are installed, and any that other emulators have
+    List,
+    /// Install the ROMs found in files, folders or ZIP archives
+    Add {
+        /// Where to look. ROMs are known by their checksums, whatever their names
+        #[arg(required = true, value_name = "PATH")]
+        paths: Vec<PathBuf>,
+    },
+}
 
 pub fn run(command: &RomCommand, console: Console) -> Outcome {
     match command {
@@ -34,7 +46,7 @@ fn list(console: Console) {
     for (emulator, found) in rom_store::of_other_emulators() {
         if !available.iter().any(|have| have.rom == found.rom) {
             let (title, path) = (found.rom.title, found.path.to_string_lossy());
-            let text = format!("{emulator} has the {title}: tsdev rom add \"{path}\"");
+            let text = format!("{emulator} has the {title}: tsdev rom add {}", quoted(&found.path));
             console.result(text, json!({"model": found.rom.model.name, "emulator": emulator, "title": title, "file": path}));
         }
     }
@@ -45,8 +57,10 @@ fn add(paths: &[PathBuf], console: Console) -> Outcome {
         .ok_or_else(|| Diagnostic::error("there is no home folder to keep ROMs in"))?;
     let mut found = Vec::new();
     for path in paths {
-        path.metadata().map_err(|error| disk::cannot("read", path, &error))?;
-        let here = rom_store::search(path);
+        let here = match path.is_dir() {
+            true => rom_store::search(path),
+            false => rom_store::read(path)?.1,
+        };
         if here.is_empty() {
             console.note(format!("{} holds no ROM that tsdev knows", path.display()));
         }

@@ -3,9 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
+use tsdev_basic::Program;
 use tsdev_model::{Diagnostic, Dialect, Model};
-use tsdev_project::import::{Item, guess_model};
-use tsdev_tape::{FileKind, Format, Header, Media, Zx81Program};
+use tsdev_project::import::{Item, guess_model, items};
+use tsdev_tape::{
+    Bank, Cartridge, Chunk, FileKind, Format, Header, Language, Media, Tape, Zx81Program,
+};
 
 use crate::console::{Console, Failure, Outcome};
 use crate::disk;
@@ -21,8 +24,7 @@ pub struct TapeFile {
 impl TapeFile {
     /// Fails if nothing at all can be had from it.
     pub fn read(path: &Path) -> Outcome<TapeFile> {
-        let bytes =
-            disk::read_recording(path).map_err(|error| disk::cannot("read", path, &error))?;
+        let bytes = disk::read_tape(path).map_err(|error| disk::cannot("read", path, &error))?;
         let refuse = |cause: &dyn std::fmt::Display| {
             Diagnostic::error(format!("{} is not a whole tape: {cause}", path.display()))
                 .hint("tsdev reads TAP, TZX, P, P81, DCK, WAV and ZIP files, and sources named .bas or .asm")
@@ -95,8 +97,22 @@ impl TapeFile {
     }
 }
 
-/// One file of a tape, as a line of text and as JSON.
-pub fn describe(item: &Item, dialect: Dialect) -> (String, Value) {
+/// Each file of a tape, and any cartridge: as text, as JSON, and as BASIC if it is that.
+pub fn describe(
+    tape: &Tape,
+    cartridge: Option<&Cartridge>,
+    dialect: Dialect,
+) -> Vec<(String, Value, Option<Program>)> {
+    let items = items(tape);
+    let files = items.iter().map(|item| (describe_file(item, dialect), item.program(dialect)));
+    let cartridge = cartridge.map(|cartridge| {
+        let program = cartridge.basic_lines().map(|lines| Program::read(&lines, dialect));
+        (describe_cartridge(cartridge), program)
+    });
+    files.chain(cartridge).map(|((text, json), program)| (text, json, program)).collect()
+}
+
+fn describe_file(item: &Item, dialect: Dialect) -> (String, Value) {
     let (kind, size, start, remark) = match *item {
         Item::File { header: Some(header), data, .. } => {
             let remark = match header.kind {
@@ -121,4 +137,34 @@ pub fn describe(item: &Item, dialect: Dialect) -> (String, Value) {
     let name = item.name(dialect);
     let text = format!("  {kind:7}  {name:10}  {size:5} bytes{remark}");
     (text, json!({"kind": kind, "name": name, "size": size, "start": start}))
+}
+
+/// What starts it and what it has in each bank.
+fn describe_cartridge(cartridge: &Cartridge) -> (String, Value) {
+    let (what, start) = match (cartridge.lros(), cartridge.aros()) {
+        (Some(lros), _) => ("a system of its own (LROS)", Some(lros.entry)),
+        (_, Some(aros)) if aros.language == Language::Basic => ("BASIC (AROS)", Some(aros.start)),
+        (_, Some(aros)) => ("machine code (AROS)", Some(aros.start)),
+        _ => ("with no header, so the ROM does not start it", None),
+    };
+    let mut text =
+        format!("  Cartridge, {what}{}", start.map(|it| format!(" at {it}")).unwrap_or_default());
+    let mut size = 0;
+    for bank in &cartridge.banks {
+        let name = match bank.id {
+            Bank::DOCK => "DOCK".to_owned(),
+            Bank::EXROM => "EXROM".to_owned(),
+            Bank::HOME => "HOME".to_owned(),
+            other => format!("bank {other}"),
+        };
+        for (index, chunk) in bank.chunks.iter().enumerate().filter(|it| *it.1 != Chunk::Absent) {
+            let kind = if matches!(chunk, Chunk::Rom(_)) { "ROM" } else { "RAM" };
+            text += &format!(
+                "\n  {name:7}  chunk {index}      8192 bytes of {kind} at {}",
+                index * Chunk::SIZE
+            );
+            size += Chunk::SIZE;
+        }
+    }
+    (text, json!({"kind": "Cartridge", "name": "", "size": size, "start": start}))
 }

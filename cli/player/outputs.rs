@@ -12,13 +12,15 @@ use crate::arguments::RunOptions;
 use crate::console::{Console, Outcome};
 use crate::disk;
 
-pub fn encode_png(image: &Image) -> Result<Vec<u8>, png::EncodingError> {
+pub fn encode_png(image: &Image) -> Outcome<Vec<u8>> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, image.width as u32, image.height as u32);
     encoder.set_color(png::ColorType::Rgb);
-    let mut writer = encoder.write_header()?;
-    writer.write_image_data(&image.rgb)?;
-    writer.finish()?;
+    let written = encoder.write_header().and_then(|mut writer| {
+        writer.write_image_data(&image.rgb)?;
+        writer.finish()
+    });
+    written.map_err(|error| Diagnostic::error(error.to_string()))?;
     Ok(bytes)
 }
 
@@ -52,9 +54,7 @@ impl Game {
     ) -> Outcome {
         let inputs = self.inputs(options);
         if let Some(path) = &options.screenshot {
-            let png = encode_png(&self.last_picture())
-                .map_err(|error| Diagnostic::error(error.to_string()))?;
-            disk::write(path, &png, &inputs)?;
+            disk::write(path, &encode_png(&self.last_picture())?, &inputs)?;
         }
         if let Some(path) = &options.dump {
             disk::write(path, self.session.machine.memory(), &inputs)?;

@@ -30,9 +30,7 @@ impl Game {
         let numbered = (2..).map(|number| format!("saved-{number}"));
         for stem in ["saved".to_owned()].into_iter().chain(numbered) {
             let path = folder.join(stem).with_extension(extension);
-            let is_read = |input: &PathBuf| {
-                input.canonicalize().is_ok_and(|it| Some(it) == path.canonicalize().ok())
-            };
+            let is_read = |input: &PathBuf| disk::is_same_file(input, &path);
             match disk::read(&path) {
                 Ok(old) if old == bytes => return Ok(()),
                 Ok(old) if bytes.starts_with(&old) && !inputs.iter().any(is_read) => {}

@@ -13,6 +13,7 @@ use super::view::{Command, Tone};
 use super::{Running, Studio};
 use crate::console::Outcome;
 use crate::disk;
+use crate::player::encode_png;
 
 /// The inspector is brought up to date once in this many frames, which is as fast as it can be read.
 const INSPECTION_FRAMES: u64 = 6;
@@ -99,9 +100,7 @@ impl Studio<'_> {
         let picture =
             self.running.as_ref().and_then(|running| running.game.session.machine.picture());
         let image = picture.ok_or_else(|| Diagnostic::error("there is no picture yet"))?.image();
-        let png = crate::player::encode_png(&image)
-            .map_err(|error| Diagnostic::error(error.to_string()))?;
-        self.keep("screenshot", "png", &png)
+        self.keep("screenshot", "png", &encode_png(&image)?)
     }
 
     pub(super) fn add_to_film(&mut self) {

@@ -118,6 +118,7 @@ impl<'a> Studio<'a> {
 
     pub fn run(mut self) -> Option<Game> {
         while self.options.frames.is_none_or(|limit| self.frames < limit)
+            && (self.stage.is_seen() || !self.console.is_unread())
             && let Some(controls) =
                 self.stage.controls(self.running.as_ref().map(|running| &running.game.session))
         {

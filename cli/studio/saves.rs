@@ -11,7 +11,7 @@ use tsdev_model::{Diagnostic, Diagnostics, Sources};
 use super::view::{Banner, Tone, excerpt};
 use super::{Running, Studio};
 use crate::console::{Failure, Outcome, place_json, to_json};
-use crate::disk::Disk;
+use crate::disk::WatchedDisk;
 use crate::player::{Booted, Program};
 use crate::project::{Built, Project};
 use crate::watcher::Watcher;
@@ -95,7 +95,7 @@ impl Studio<'_> {
 
     /// A build that fails changes nothing.
     fn rebuild(&mut self, saved: Instant) -> Outcome {
-        let (Some(saves), disk) = (&mut self.saves, Disk::default()) else { return Ok(()) };
+        let (Some(saves), disk) = (&mut self.saves, WatchedDisk::default()) else { return Ok(()) };
         let tsdev_project::Outcome { build, diagnostics, sources, inputs, .. } =
             saves.project.build_from(&disk);
         let files = saves.watcher.changed_among(&disk.seen.borrow());
@@ -105,15 +105,15 @@ impl Studio<'_> {
             return Ok(());
         };
         self.console.diagnostics(&diagnostics, &sources);
-        build.notes.iter().for_each(|note| self.console.note(note.short(&sources)));
+        let built = Box::new(Built { build, sources, inputs });
+        built.print_notes(self.console);
+        let model = built.build.model;
         self.overlay.build_error = None;
-        let booted = match saves.booted.take_if(|booted| std::ptr::eq(booted.model(), build.model))
-        {
+        let booted = match saves.booted.take_if(|booted| std::ptr::eq(booted.model(), model)) {
             Some(booted) => booted,
-            None => Booted::new(build.model, self.options, self.console)?,
+            None => Booted::new(model, self.options, self.console)?,
         };
-        let (booted, built) =
-            (saves.booted.insert(booted), Box::new(Built { build, sources, inputs }));
+        let booted = saves.booted.insert(booted);
         let Some(Running { game, tracker, newest }) = &mut self.running else {
             self.running = Some(Running::new(booted.start(Program::Built(built), self.options)?));
             let started = json!({"event": "started", "model": booted.model().name, "firmware": booted.firmware});
@@ -163,14 +163,7 @@ impl Studio<'_> {
         let started =
             match (&game.program, self.saves.as_ref().and_then(|saves| saves.booted.as_ref())) {
                 (Program::Built(built), Some(booted)) => {
-                    let (build, sources, inputs) =
-                        (built.build.clone(), built.sources.clone(), built.inputs.clone());
-                    booted
-                        .start(
-                            Program::Built(Box::new(Built { build, sources, inputs })),
-                            self.options,
-                        )
-                        .map(|new| *game = new)
+                    booted.start(Program::Built(built.clone()), self.options).map(|new| *game = new)
                 }
                 _ => Ok(self
                     .beginning

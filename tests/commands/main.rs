@@ -6,9 +6,16 @@ mod command;
 mod support;
 
 mod building;
+mod limits;
 mod listings;
+mod manual;
+mod names;
+#[cfg(unix)]
+mod outputs;
 mod pictures;
 mod roms;
 mod running;
+mod shells;
+mod tutorial;
 mod watching;
 mod window;

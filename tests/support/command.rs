@@ -1,6 +1,6 @@
 //! Running the real binary in a folder of its own, as someone with no ROM or display would.
 
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, channel};
@@ -9,6 +9,7 @@ use std::time::Duration;
 use serde_json::Value;
 use tempfile::TempDir;
 
+const TSDEV: &str = env!("CARGO_BIN_EXE_tsdev");
 /// Only a hang takes this long.
 pub const PATIENCE: Duration = Duration::from_secs(30);
 
@@ -53,13 +54,32 @@ impl Sandbox {
         std::fs::read(self.path(name)).unwrap()
     }
 
+    /// The names in a folder, in order.
+    pub fn entries(&self, folder: &str) -> Vec<String> {
+        let entries = std::fs::read_dir(self.path(folder)).unwrap();
+        let mut names: Vec<String> =
+            entries.map(|it| it.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
     /// `line` is split at spaces.
     pub fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_tsdev"));
+        self.confine(Command::new(TSDEV), line)
+    }
+
+    /// The same, from a shell that has first run `script`.
+    pub fn command_after(&self, script: &str, line: &str) -> Command {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &format!("{script} && exec \"$@\""), "sh", TSDEV]);
+        self.confine(shell, line)
+    }
+
+    fn confine(&self, mut command: Command, line: &str) -> Command {
         for name in ["TSDEV_ROM_DIR", "DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"] {
             command.env_remove(name);
         }
-        for name in ["HOME", "XDG_DATA_HOME", "APPDATA"] {
+        for name in ["HOME", "XDG_DATA_HOME", "USERPROFILE", "APPDATA"] {
             command.env(name, self.path("home"));
         }
         command.current_dir(self.0.path()).args(line.split(' '));
@@ -102,7 +122,12 @@ pub struct Background {
 impl Background {
     pub fn start(command: &mut Command) -> Background {
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-        let (out, (sender, lines)) = (BufReader::new(child.stdout.take().unwrap()), channel());
+        Background::follow(child.stdout.take().unwrap(), child)
+    }
+
+    /// Takes the lines that `child` writes to `stream`.
+    pub fn follow(stream: impl Read + Send + 'static, child: Child) -> Background {
+        let (out, (sender, lines)) = (BufReader::new(stream), channel());
         std::thread::spawn(move || {
             out.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
         });

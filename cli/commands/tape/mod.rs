@@ -9,13 +9,11 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use tsdev_model::{Diagnostic, Model};
-use tsdev_project::import::items;
 use tsdev_project::{Autostart, Build};
 use tsdev_tape::{Cartridge, Format, Machine, Refusal, Signal, Tape, minutes};
 
 pub use options::TapeOptions;
 
-use super::list::describe_cartridge;
 use crate::console::{Console, Failure, Outcome};
 use crate::disk;
 use crate::player::{TapeFile, describe};
@@ -52,7 +50,6 @@ pub fn run(options: &TapeOptions, console: Console) -> Outcome {
 
     let path = options.output.clone().unwrap_or_else(|| project.output(&build, format.extension()));
     let bytes = medium.export(format, model, options)?;
-    disk::write(&path, &bytes, &inputs)?;
     let (mut lines, mut summary) = medium.summary(&path, model);
     let saved = build.cassette.bytes_saved;
     if options.shrink || saved > 0 {
@@ -64,10 +61,12 @@ pub fn run(options: &TapeOptions, console: Console) -> Outcome {
         let (text, kind) = verify::verify(&bytes, &build, autostart, options.sound().inverted)
             .map_err(|cause| {
                 Diagnostic::error(format!("{} does not verify: {cause}", path.display()))
+                    .hint("it was not written; without --verify it would be")
             })?;
         lines.push(text);
         summary["verified"] = kind.into();
     }
+    disk::write(&path, &bytes, &inputs)?;
     lines.push(medium.instruction(model));
     console.result(lines.join("\n"), summary);
     medium.play_if_asked(model, options, console)
@@ -162,14 +161,16 @@ impl Medium {
     }
 
     fn summary(&self, path: &Path, model: &Model) -> (Vec<String>, Value) {
-        let (files, time): (Vec<_>, _) = match self {
-            Medium::Cartridge(cartridge) => (vec![describe_cartridge(cartridge)], None),
-            Medium::Tape(tape, signal) => (
-                items(tape).iter().map(|item| describe(item, model.dialect)).collect(),
-                Some(signal.duration()),
-            ),
+        let (files, time) = match self {
+            Medium::Cartridge(cartridge) => {
+                (describe(&Tape::default(), Some(cartridge), model.dialect), None)
+            }
+            Medium::Tape(tape, signal) => {
+                (describe(tape, None, model.dialect), Some(signal.duration()))
+            }
         };
-        let (mut lines, files): (Vec<String>, Vec<Value>) = files.into_iter().unzip();
+        let (mut lines, files): (Vec<String>, Vec<Value>) =
+            files.into_iter().map(|(text, json, _)| (text, json)).unzip();
         lines.insert(0, path.display().to_string());
         lines.extend(time.map(|time| {
             format!("Loading time: {} ({:.0} seconds).", minutes(time), time.as_secs_f64())

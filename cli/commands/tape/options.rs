@@ -27,7 +27,7 @@ pub struct TapeOptions {
     /// Drop comments and write numbers in short forms, to save memory
     #[arg(long)]
     pub shrink: bool,
-    /// Load the written file into the emulated machine, and compare memory with the build
+    /// Write the file only if it loads on the emulated machine, and memory matches the build
     #[arg(long)]
     pub verify: bool,
     /// Play the tape through the sound card

@@ -1,4 +1,4 @@
-//! `--verify`: the written file, loaded as well as the ROMs at hand allow.
+//! `--verify`: the file that is about to be written, loaded as well as the ROMs at hand allow.
 
 use tsdev_live::recorder::{Verified, verify_cartridge, verify_tape};
 use tsdev_live::{Firmware, Session};

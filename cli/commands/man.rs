@@ -1,0 +1,52 @@
+//! `tsdev man`.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, Command, CommandFactory};
+use clap_mangen::Man;
+use serde_json::json;
+
+use crate::arguments::Arguments;
+use crate::console::{Console, Outcome};
+use crate::disk;
+
+/// The sections of the main page that `--help` does not have.
+const MAIN_SECTIONS: &str = include_str!("man.roff");
+const OTHER_SECTIONS: &str = ".SH SEE ALSO\n.BR tsdev (1)\n";
+
+#[derive(Args)]
+pub struct ManOptions {
+    /// Write tsdev.1 and a page for each command into this folder
+    #[arg(short, long, value_name = "DIR")]
+    pub output: Option<PathBuf>,
+}
+
+pub fn run(options: &ManOptions, console: Console) -> Outcome {
+    let mut command = Arguments::command().disable_help_subcommand(true).after_help(None);
+    command.build();
+    match &options.output {
+        Some(folder) => write_pages(&command, MAIN_SECTIONS, folder, console),
+        None => {
+            console.print(page(&command, MAIN_SECTIONS).1.trim_end());
+            Ok(())
+        }
+    }
+}
+
+/// Its file's name, and its text.
+fn page(command: &Command, last_sections: &str) -> (String, String) {
+    let title = command.get_display_name().unwrap_or(command.get_name()).to_uppercase();
+    // An empty date would move the source into its place.
+    let man = Man::new(command.clone()).title(title).date("\"\"");
+    let (man, mut text) = (man.source(concat!("tsdev ", env!("CARGO_PKG_VERSION"))), Vec::new());
+    man.render(&mut text).expect("memory takes any write");
+    (man.get_filename(), String::from_utf8_lossy(&text).into_owned() + last_sections)
+}
+
+fn write_pages(command: &Command, last_sections: &str, folder: &Path, console: Console) -> Outcome {
+    let (name, text) = page(command, last_sections);
+    let path = folder.join(name);
+    disk::write(&path, text.as_bytes(), &Default::default())?;
+    console.result(path.display(), json!({"file": path.to_string_lossy()}));
+    command.get_subcommands().try_for_each(|it| write_pages(it, OTHER_SECTIONS, folder, console))
+}

@@ -1,0 +1,96 @@
+//! `tsdev test`.
+
+mod coverage;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use serde_json::json;
+use tsdev_model::Diagnostic;
+use tsdev_project::MANIFEST_NAME;
+use tsdev_testing::{Coverage, Verdict};
+
+use super::subject::{Subject, is_test_file};
+use crate::arguments::{FirmwareOptions, SourceOptions};
+use crate::console::{self, Console, Failure, Outcome};
+use crate::disk;
+use coverage::{lcov, print_coverage};
+
+#[derive(Args)]
+pub struct TestOptions {
+    #[command(flatten)]
+    pub source: SourceOptions,
+    #[command(flatten)]
+    pub firmware: FirmwareOptions,
+    /// Run only tests with this in their name or their file's name
+    #[arg(long, short, value_name = "TEXT")]
+    pub filter: Option<String>,
+    /// Store the pictures that are missing or differ
+    #[arg(long)]
+    pub update: bool,
+    /// List the lines that no test ran
+    #[arg(long)]
+    pub coverage: bool,
+    /// Write the coverage as an LCOV file
+    #[arg(long, value_name = "FILE")]
+    pub lcov: Option<PathBuf>,
+}
+
+/// The manifest in a folder that `file` names. Otherwise it is the nearest to the current folder.
+fn project_of(file: &Path) -> Option<PathBuf> {
+    file.ancestors().map(|folder| folder.join(MANIFEST_NAME)).find(|manifest| manifest.is_file())
+}
+
+pub fn run(options: &TestOptions, console: Console) -> Outcome {
+    let file = options.source.path.as_ref().filter(|path| is_test_file(path) && path.is_file());
+    let path = file.map_or(options.source.path.clone(), |file| project_of(file));
+    let mut subject =
+        Subject::start(&SourceOptions { path, ..options.source }, &options.firmware, console)?;
+    let mut suite = subject.read_suite(console)?;
+    let sources = &subject.built.sources;
+    if let Some(file) = file {
+        suite.tests.retain(|test| disk::is_same_file(&sources.file(test.span.file).path, file));
+        if suite.tests.is_empty() {
+            let error =
+                Diagnostic::error(format!("{} has none of the project's tests", file.display()));
+            return Err(error.hint("tests start with `test NAME`, in the folder `tests`").into());
+        }
+    }
+    let mut coverage = (options.coverage || options.lcov.is_some()).then(Coverage::default);
+    let mut counts = BTreeMap::from([("passed", 0), ("failed", 0), ("skipped", 0)]);
+    for test in subject.choose(&suite, options.filter.as_deref().unwrap_or_default())? {
+        let trial = subject.bench(&suite, options.update).run(test, coverage.as_mut());
+        let mut event = console::place_json(Some(test.span), sources);
+        let (result, mark) = match &trial.verdict {
+            Verdict::Passed => ("passed", "ok"),
+            Verdict::Skipped => ("skipped", "skipped"),
+            Verdict::Failed(failure) => {
+                event["error"] = console::to_json(&failure.error, sources);
+                event["screen"] = json!(failure.screen);
+                ("failed", "FAILED")
+            }
+        };
+        *counts.entry(result).or_default() += 1;
+        (event["event"], event["name"]) = (json!("test"), json!(test.name));
+        (event["result"], event["frames"]) = (json!(result), json!(trial.frames));
+        console.result(format!("{mark:7} {}", test.name), event);
+        subject.explain(&trial, console)?;
+    }
+    if let Some(coverage) = coverage {
+        let files = coverage.lines(&subject.built.build, sources);
+        files
+            .iter()
+            .filter(|_| options.coverage)
+            .for_each(|(path, lines)| print_coverage(path, lines, console));
+        options.lcov.iter().try_for_each(|path| {
+            disk::write(path, lcov(&files).as_bytes(), &subject.built.inputs)
+        })?;
+    }
+    let [passed, failed, skipped] = ["passed", "failed", "skipped"].map(|result| counts[result]);
+    console.result(
+        format!("{passed} passed, {failed} failed, {skipped} skipped"),
+        json!({"event": "finished", "passed": passed, "failed": failed, "skipped": skipped, "firmware": subject.firmware}),
+    );
+    if failed == 0 { Ok(()) } else { Err(Failure::Reported) }
+}

@@ -1,0 +1,124 @@
+//! Everything that is printed. Results go to standard output, and the rest to standard error.
+//!
+//! Tapes, sources and file names can hold a terminal's control codes, so all text is made inert here.
+
+mod json;
+mod render;
+mod text;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::sync::OnceLock;
+
+use serde_json::{Value, json};
+use tsdev_model::{Diagnostic, Diagnostics, Sources};
+
+use crate::arguments::MessageFormat;
+pub use json::{place_json, to_json};
+pub use text::{inert, quoted};
+
+/// Why a command failed.
+pub enum Failure {
+    /// It has said why already.
+    Reported,
+    Error(Box<Diagnostic>),
+}
+
+pub type Outcome<T = ()> = Result<T, Failure>;
+
+impl From<Diagnostic> for Failure {
+    fn from(error: Diagnostic) -> Failure {
+        Failure::Error(Box::new(error))
+    }
+}
+
+/// A command goes on when it cannot print, so that its files are still written.
+#[derive(Clone, Copy)]
+pub struct Console {
+    pub format: MessageFormat,
+    /// Why a result first failed to be printed.
+    loss: &'static OnceLock<io::Error>,
+}
+
+fn write_line(mut stream: impl Write, text: impl Display) -> io::Result<()> {
+    stream.write_all(inert(&format!("{text}\n")).as_bytes())?;
+    stream.flush()
+}
+
+impl Console {
+    /// There is one for the life of the process.
+    pub fn new(format: MessageFormat) -> Console {
+        Console { format, loss: Box::leak(Box::default()) }
+    }
+
+    /// Prints a result, and flushes it.
+    pub fn print(self, text: impl Display) {
+        self.record(write_line(io::stdout().lock(), text));
+    }
+
+    /// Prints a result as `json` or as `text`, whichever was asked for.
+    pub fn result(self, text: impl Display, json: Value) {
+        if self.format == MessageFormat::Json { self.print(json) } else { self.print(text) }
+    }
+
+    /// Progress, or a notice.
+    pub fn note(self, text: impl Display) {
+        let _ = match self.format {
+            MessageFormat::Json => {
+                write_line(io::stderr(), json!({"severity": "note", "message": text.to_string()}))
+            }
+            _ => write_line(io::stderr(), text),
+        };
+    }
+
+    pub fn diagnostics(self, diagnostics: &Diagnostics, sources: &Sources) {
+        diagnostics.iter().for_each(|diagnostic| self.diagnostic(diagnostic, sources));
+        if diagnostics.is_full() {
+            self.note(format!("only the first {} errors are shown", Diagnostics::LIMIT));
+        }
+    }
+
+    pub fn diagnostic(self, diagnostic: &Diagnostic, sources: &Sources) {
+        let _ = match self.format {
+            MessageFormat::Json => write_line(io::stderr(), to_json(diagnostic, sources)),
+            MessageFormat::Human => render::render(diagnostic, sources),
+            MessageFormat::Short => {
+                write_line(io::stderr(), text::one_line(&diagnostic.short(sources)))
+            }
+        };
+    }
+
+    /// Prints the help, the version or a mistake in the arguments, which it may quote.
+    pub fn usage(self, usage: &clap::Error) {
+        let is_active =
+            |argument: std::ffi::OsString| argument.to_string_lossy().contains(text::is_active);
+        if !usage.use_stderr() {
+            self.record(usage.print().and_then(|()| io::stdout().flush()));
+        } else if std::env::args_os().any(is_active) {
+            self.note(usage.render().to_string().trim_end());
+        } else {
+            let _ = usage.print();
+        }
+    }
+
+    fn record(self, printed: io::Result<()>) {
+        if let Err(error) = printed {
+            let _ = self.loss.set(error);
+        }
+    }
+
+    /// Whether results no longer reach anyone.
+    pub fn is_unread(self) -> bool {
+        self.loss.get().is_some()
+    }
+
+    /// Fails if a result was lost, as to a full disk. A closed pipe is the reader's choice.
+    pub fn finish(self) -> Outcome {
+        match self.loss.get().filter(|error| error.kind() != io::ErrorKind::BrokenPipe) {
+            Some(error) => {
+                Err(Diagnostic::error(format!("cannot write to standard output: {error}")).into())
+            }
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! Files that are too large, or are not ordinary ones.
+
+use std::io::{Cursor, Write};
+
+use crate::command::Sandbox;
+
+/// The rest is a hole, which takes no room on most disks.
+fn sized(sandbox: &Sandbox, name: &str, start: &[u8], size: u64) {
+    let path = sandbox.write(name, start).path(name);
+    std::fs::File::options().write(true).open(path).unwrap().set_len(size).unwrap();
+}
+
+#[test]
+fn a_source_picture_or_rom_may_have_32_mb() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.asm", " incbin big.bas,0,1").write("a.bas", "CLS");
+    sized(&sandbox, "big.bas", b"", 32 << 20);
+    sandbox.succeed("asm a.asm -o a.bin");
+    sized(&sandbox, "big.bas", b"", (32 << 20) + 1);
+    for line in
+        ["asm a.asm -o a.bin", "check big.bas", "run a.bas --rom big.bas", "rom add big.bas"]
+    {
+        sandbox.fail(line, "cannot read big.bas: it is over 32 MB");
+    }
+}
+
+#[test]
+fn a_tape_may_have_64_mb_and_a_recording_2048() {
+    let sandbox = Sandbox::new();
+    sized(&sandbox, "a.tap", b"", (64 << 20) + 1);
+    sandbox.fail("list a.tap", "cannot read a.tap: it is over 64 MB");
+    sandbox.write("a.bas", "CLS").succeed("tape a.bas -o a.wav");
+    sized(&sandbox, "a.wav", &sandbox.read("a.wav"), (64 << 20) + 1);
+    assert!(sandbox.succeed("list a.wav").out.contains("CLS"));
+    // Windows would fill the hole.
+    if cfg!(unix) {
+        sized(&sandbox, "a.wav", b"RIFF", (2 << 30) + 1);
+        sandbox.fail("list a.wav", "cannot read a.wav: it is over 2048 MB");
+    }
+}
+
+#[test]
+fn a_source_line_of_over_1000_bytes_is_not_shown() {
+    let sandbox = Sandbox::new();
+    for (length, is_shown) in [(1000, true), (1001, false)] {
+        let error = sandbox
+            .write("a.bas", format!("{:x<length$}", "PRIMT 1: REM "))
+            .fail("check a.bas", "`PRINT`");
+        assert_eq!(error.err.contains("REM xxx"), is_shown, "{error:?}");
+    }
+}
+
+#[test]
+fn tests_are_found_eight_levels_down() {
+    let sandbox = Sandbox::new();
+    let file = |depth: usize| format!("tests/{}a.test", "d/".repeat(depth - 1));
+    sandbox.write("a.bas", "CLS").write(&file(9), "test deep\nexpect 1 = 2");
+    sandbox.write(&file(8), "test found\nexpect 1 = 1");
+    assert!(sandbox.succeed("test a.bas").out.ends_with("1 passed, 0 failed, 0 skipped\n"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_archive_is_searched_for_roms_without_holding_all_that_it_unpacks_to() {
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    zip.start_file("0", zip::write::SimpleFileOptions::default()).unwrap();
+    zip.write_all(&[0; 0x20000]).unwrap();
+    let mut first = zip.finish_into_readable().unwrap();
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for name in 0..10_000 {
+        zip.raw_copy_file_rename(first.by_index(0).unwrap(), name.to_string()).unwrap();
+    }
+    let sandbox = Sandbox::new();
+    sandbox.write("a.zip", zip.finish().unwrap().into_inner());
+    let ran = Sandbox::finish(&mut sandbox.command_after("ulimit -v 400000", "rom add a.zip"));
+    assert!(ran.status == 1 && ran.err.contains("no ROM was added"), "{ran:?}");
+}
+
+#[test]
+#[cfg(unix)]
+fn pipes_devices_folders_and_loops_of_links_are_refused_at_once() {
+    use std::os::unix::fs::symlink;
+    use std::path::Path;
+
+    let pipe = |path: &Path| {
+        assert!(std::process::Command::new("mkfifo").arg(path).status().unwrap().success())
+    };
+    let kinds = [
+        (pipe as fn(&Path), "not an ordinary file"),
+        (|path| symlink("/dev/zero", path).unwrap(), "not an ordinary file"),
+        (|path| symlink(path, path).unwrap(), "symbolic links"),
+        (|path| std::fs::create_dir(path).unwrap(), "folder"),
+    ];
+    for (make, cause) in kinds {
+        let sandbox = Sandbox::new();
+        sandbox
+            .write("a.bas", "CLS")
+            .write("a.asm", " incbin odd")
+            .write("b.bas", "#include \"odd\"");
+        sandbox.write("tests/a.test", "test a").write("project/src/main.bas", "CLS");
+        for name in ["odd", "odd.bas", "tests/odd.test", "project/tsdev.toml"] {
+            make(&sandbox.path(name));
+        }
+        for line in [
+            "check odd.bas",
+            "check b.bas",
+            "build project",
+            "asm odd -o out",
+            "asm a.asm -o out",
+            "list odd",
+            "import odd out",
+            "tape odd -o out.tap",
+            "run odd --headless",
+            "run a.bas --headless --tape odd",
+            "run a.bas --headless --rom odd",
+            "test a.bas",
+        ] {
+            sandbox.fail(line, cause);
+        }
+        sandbox.fail("rom add odd", "odd");
+        sandbox.fail("rom add .", "no ROM was added");
+    }
+}
