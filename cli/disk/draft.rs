@@ -23,7 +23,10 @@ pub struct Draft {
 impl Draft {
     /// Makes `folder` if need be.
     pub fn new(folder: &Path) -> io::Result<Draft> {
-        fs::create_dir_all(folder)?;
+        fs::create_dir_all(folder).map_err(|error| match error.kind() {
+            io::ErrorKind::AlreadyExists => io::ErrorKind::NotADirectory.into(),
+            _ => error,
+        })?;
         for number in 1..=MOST_DRAFTS {
             let path = folder.join(format!("{PREFIX}{number}"));
             drop(Draft::abandoned(&path));

@@ -52,7 +52,8 @@ impl Game {
         build_folder: &Path,
         console: Console,
     ) -> Outcome {
-        let inputs = self.inputs(options);
+        let mut inputs = self.inputs(options);
+        inputs.extend(options.firmware.rom.clone());
         if let Some(path) = &options.screenshot {
             disk::write(path, &encode_png(&self.last_picture())?, &inputs)?;
         }

@@ -48,6 +48,7 @@ fn roms_are_recognised_joined_split_or_zipped_whatever_their_names() {
             ran.json()["firmware"] == "original" && ran.err.contains("original ROM"),
             "{ran:?}"
         );
+        sandbox.fail("run a.bas --headless --rom joined --dump joined", "will not be overwritten");
         assert_eq!(
             sandbox.succeed("run a.bas --headless --json --firmware builtin").json()["firmware"],
             "builtin"

@@ -85,7 +85,9 @@ fn copy(path: &Path, options: &TapeOptions, console: Console) -> Outcome {
     let format = options.format()?;
     if format.is_none() && !options.play {
         let error = Diagnostic::error(format!("{} is a tape already", path.display()));
-        return Err(error.hint("give `-o FILE` to copy it to another format, or `--play`").into());
+        return Err(error
+            .hint("`-o NAME.wav` or `--format` copies it to another format, and `--play` plays it")
+            .into());
     } else if media.needs_pulses && format.is_some_and(|format| format != Format::Wav) {
         console.note(
             "only its bytes are copied; a WAV file would keep the sound that its own loader needs",
