@@ -103,7 +103,8 @@ impl Meter {
     fn add(&mut self, item: usize, times: u32, share: u32) {
         let t_states = self.prices[item].saturating_mul(times);
         self.owed = self.owed.saturating_add(t_states);
-        self.contended += u64::from(t_states) * u64::from(share);
+        let contended = self.contended + u64::from(t_states) * u64::from(share);
+        self.contended = contended.min(u64::from(self.owed) * 64);
         if let Some(counts) = &mut self.counts {
             counts[item] += times;
         }

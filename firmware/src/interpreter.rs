@@ -1,7 +1,5 @@
 //! The agenda of tasks, and the hand-over between Rust and the emulated CPU.
 
-use std::fmt;
-
 use tsdev_basic::number::Calculator;
 use tsdev_emulator::Machine;
 use tsdev_model::sysvar::Shared;
@@ -9,6 +7,7 @@ use tsdev_model::zx81::Routine;
 use tsdev_model::{Dialect, Family, Model, Report, display};
 
 use crate::cost::{Cost, Meter};
+use crate::fault::Fault;
 use crate::language::{Call, Place};
 use crate::rom::Rom;
 use crate::task::Task;
@@ -24,68 +23,12 @@ const TASK_LIMIT: usize = 1000;
 /// More waiting tasks than any real program has, unless machine code abandons calls without end.
 const AGENDA_LIMIT: usize = 1 << 20;
 
-// The timings of `spend` in rom.asm.
+// The timings of `spend` in spend.asm.
 const SPEND_OVERHEAD: u32 = 55;
 const SPEND_LOOP: u32 = 26;
 const SPEND_CONTENDED_LOOP: u32 = 21;
 /// Keeps the contended copy within the display file.
 const SPEND_MOST: u32 = display::SIZE as u32 * SPEND_CONTENDED_LOOP;
-
-/// Something that the built-in firmware cannot carry on from. It never guesses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fault {
-    /// A jump to ROM code that it does not provide.
-    NoRoutine {
-        address: u16,
-        in_exrom: bool,
-    },
-    /// A jump into the TS2068's bank-switching code in RAM.
-    NoRamRoutine(u16),
-    NoCalculatorCode(u8),
-    /// An IM 2 interrupt took its vector from ROM bytes, with this value in I.
-    RomVector(u8),
-    /// Machine code changed a register that the original ROM depends on.
-    Clobbered(&'static str),
-    /// Machine code returned with the stack in disorder.
-    StackLost,
-}
-
-impl Fault {
-    /// Whether the program may be sound, and only need the original ROM.
-    pub fn needs_original(self) -> bool {
-        !matches!(self, Fault::Clobbered(_) | Fault::StackLost)
-    }
-}
-
-impl fmt::Display for Fault {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let (place, address) = match *self {
-            Fault::NoRoutine { address, in_exrom } => {
-                (if in_exrom { "EXROM" } else { "ROM" }, address)
-            }
-            Fault::NoRamRoutine(address) => ("system RAM", address),
-            Fault::NoCalculatorCode(code) => {
-                return write!(out, "the built-in firmware has no calculator code ${code:02X}");
-            }
-            Fault::RomVector(page) => {
-                return write!(
-                    out,
-                    "the built-in firmware has no IM 2 vector at ROM address ${page:02X}FF"
-                );
-            }
-            Fault::Clobbered(register) => {
-                return write!(out, "machine code changed {register}, which the ROM depends on");
-            }
-            Fault::StackLost => {
-                return write!(out, "machine code returned to the ROM with the stack in disorder");
-            }
-        };
-        write!(
-            out,
-            "the built-in firmware has no routine at {place} address {address} (${address:04X})"
-        )
-    }
-}
 
 /// The Rust half of the firmware. It belongs to one machine, and is cloned with it.
 #[derive(Clone, Debug)]

@@ -12,6 +12,7 @@
 mod cost;
 mod devices;
 mod entry;
+mod fault;
 mod interpreter;
 mod language;
 mod memory;
@@ -20,5 +21,6 @@ mod task;
 mod zx81;
 
 pub use cost::Meter;
-pub use interpreter::{Fault, Interpreter};
+pub use fault::Fault;
+pub use interpreter::Interpreter;
 pub use rom::{add_traps, glyph, rom};

@@ -9,10 +9,15 @@ use crate::interpreter::{Basic, Outcome};
 use crate::task::Task;
 
 impl Basic<'_> {
-    pub fn list(&mut self) -> Outcome {
+    /// Makes LIST's line the current one, and gives its address.
+    pub fn pop_line_to_list(&mut self) -> Outcome<u16> {
         let number = self.pop_word()? & 0x3FFF;
-        self.set_word(E_PPC, number);
-        let (address, _) = self.find_line(number);
+        self.set_word(self.sys.e_ppc, number);
+        Ok(self.find_line(number).0)
+    }
+
+    pub fn list(&mut self) -> Outcome {
+        let address = self.pop_line_to_list()?;
         self.then([Task::ListFrom(address)]);
         Ok(())
     }

@@ -8,7 +8,8 @@ use tsdev_model::token::*;
 
 use super::Answer;
 use crate::cost::Cost;
-use crate::interpreter::{Basic, Exit, Fault, Outcome};
+use crate::fault::Fault;
+use crate::interpreter::{Basic, Exit, Outcome};
 use crate::task::Task;
 
 const CONSTANTS: [Number; 5] =

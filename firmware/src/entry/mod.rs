@@ -10,7 +10,8 @@ use tsdev_emulator::z80::{Z80, flag};
 use tsdev_model::sysvar::FRAMES;
 use tsdev_model::{Key, Report, Routine};
 
-use crate::interpreter::{Basic, Exit, Fault, Outcome};
+use crate::fault::Fault;
+use crate::interpreter::{Basic, Exit, Outcome};
 use crate::rom::{BLANK, BLANK_VECTOR, TIMEX_RAM_CODE};
 use crate::task::Task;
 

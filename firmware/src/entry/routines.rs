@@ -7,7 +7,8 @@ use tsdev_model::{Report, Routine, display};
 
 use super::Answer;
 use crate::devices::{NO_KEY, Scan, line_number_digits, pixel, row_address};
-use crate::interpreter::{Basic, Exit, Fault, Outcome};
+use crate::fault::Fault;
+use crate::interpreter::{Basic, Exit, Outcome};
 use crate::memory::Text;
 use crate::task::Task;
 
@@ -225,15 +226,10 @@ impl Basic<'_> {
     /// Prints message `index` from a table in which each ends with its top bit set, as does the
     /// byte before the first.
     fn print_message(&mut self, table: u16, index: u8) {
-        let rest = self.machine.memory()[table.into()..].split_inclusive(|byte| *byte >= 0x80);
-        let message: Vec<u8> = rest
-            .into_iter()
-            .nth(usize::from(index) + 1)
-            .unwrap_or_default()
-            .iter()
-            .map(|byte| byte & 0x7F)
-            .collect();
-        self.print(&message);
+        let mut messages =
+            self.machine.memory()[table.into()..].split_inclusive(|byte| *byte >= 0x80);
+        let message = messages.nth(usize::from(index) + 1).unwrap_or_default();
+        self.print(&message.iter().map(|byte| byte & 0x7F).collect::<Vec<_>>());
     }
 
     /// Finds the variable named at CH_ADD. Carry means that there is none, and zero that

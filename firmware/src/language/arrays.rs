@@ -116,7 +116,7 @@ impl Basic<'_> {
     pub fn end_dim(&mut self, name: Name) -> Outcome {
         let data_size = self.array_size()?;
         let sizes = self.state.dimensions.get(1..).unwrap_or_default();
-        let length = data_size.wrapping_add(sizes.len() as u16 * 2 + 1);
+        let length = data_size.wrapping_add((sizes.len() * 2 + 1) as u16);
         let mut array =
             [&[array_tag(name, self.dialect)][..], &length.to_le_bytes(), &[sizes.len() as u8]]
                 .concat();

@@ -8,6 +8,7 @@ use tsdev_model::{Report, token};
 
 use crate::cost::Cost;
 use crate::interpreter::{Basic, Exit, Outcome};
+use crate::memory::ITEM_LIMIT;
 use crate::task::Task;
 
 /// PPC while a typed command runs.
@@ -123,8 +124,7 @@ impl Basic<'_> {
     /// before it.
     pub fn find_line(&mut self, number: u16) -> (u16, u16) {
         let (mut address, mut before) = (self.program_start(), self.program_start());
-        // A program that has been POKEd into a circle would keep the original looking for ever.
-        for _ in 0..0x4000 {
+        for _ in 0..ITEM_LIMIT {
             if self.line_number(address) >= number {
                 break;
             }

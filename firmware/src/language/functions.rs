@@ -9,7 +9,8 @@ use tsdev_model::token::*;
 use tsdev_model::{Family, Report, Routine, zx81};
 
 use crate::cost::Cost;
-use crate::interpreter::{Basic, Exit, Fault, Outcome};
+use crate::fault::Fault;
+use crate::interpreter::{Basic, Exit, Outcome};
 use crate::task::Task;
 
 /// The calculator code that ends a calculation, which HL' must point at when USR returns.

@@ -24,7 +24,8 @@ impl Basic<'_> {
         if name & IS_LOOP_VARIABLE == 0 {
             self.charge(Cost::ForNew);
             self.set_byte(name_at, name | IS_LOOP_VARIABLE);
-            self.make_room(value.wrapping_add(LIMIT), self.item_size(name_at) - 1 - LIMIT)?;
+            let size = STATEMENT + u16::from(!self.dialect.is_zx81());
+            self.make_room(value.wrapping_add(LIMIT), size - LIMIT)?;
         }
         self.set_number(value.wrapping_add(LIMIT), limit);
         self.set_number(value.wrapping_add(STEP), step);

@@ -115,12 +115,18 @@ impl Basic<'_> {
         self.open_prompt()
     }
 
-    /// Replaces line `number` with `line`, which has its header and may be nothing at all.
-    pub fn store_line(&mut self, number: u16, line: &[u8]) -> Outcome {
-        let ((address, _), program) = (self.find_line(number), self.word(PROG));
+    /// Deletes line `number` if there is one, and gives the address at which it belongs.
+    pub fn remove_line(&mut self, number: u16) -> u16 {
+        let (address, _) = self.find_line(number);
         if self.line_number(address) == number {
             self.reclaim(address, self.item_size(address));
         }
+        address
+    }
+
+    /// Replaces line `number` with `line`, which has its header and may be nothing at all.
+    pub fn store_line(&mut self, number: u16, line: &[u8]) -> Outcome {
+        let (program, address) = (self.word(PROG), self.remove_line(number));
         // Opened a byte early, so that VARS moves when the line goes at the end.
         self.make_room(address.wrapping_sub(1), line.len() as u16)?;
         self.set_word(PROG, program);

@@ -120,7 +120,6 @@ impl Basic<'_> {
             Type::Number => self.pop_digits().map(|digits| self.print(digits.as_bytes()))?,
             Type::String => {
                 let text = self.pop_text();
-
                 self.print_memory(text.address, text.length);
             }
         }

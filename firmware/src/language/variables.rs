@@ -7,7 +7,7 @@ use tsdev_model::{Dialect, Report};
 
 use crate::cost::Cost;
 use crate::interpreter::{Basic, Outcome};
-use crate::memory::{END_MARKER, Text};
+use crate::memory::{END_MARKER, ITEM_LIMIT, Text};
 
 const STRING: u8 = 0b010 << 5;
 const NUMBER: u8 = 0b011 << 5;
@@ -77,7 +77,7 @@ impl Basic<'_> {
         };
         self.charge_each(Cost::NameLetter, wanted.len() as u16 - 1);
         let mut address = self.word(self.sys.vars);
-        for _ in 0..0x4000 {
+        for _ in 0..ITEM_LIMIT {
             let tag = self.byte(address);
             if tag & !END_MARKER == 0 {
                 break;

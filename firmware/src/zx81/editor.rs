@@ -24,7 +24,7 @@ impl Zx81<'_, '_> {
     pub fn set_edit_line(&mut self, codes: &[u8]) {
         let start = self.word(E_LINE);
         self.machine.poke_bytes(start, &[codes, &[NEWLINE]].concat());
-        self.set_word(STKBOT, start.wrapping_add(codes.len() as u16 + 1));
+        self.set_word(STKBOT, start.wrapping_add((codes.len() + 1) as u16));
         self.empty_stack();
     }
 

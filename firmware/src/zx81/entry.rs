@@ -11,7 +11,8 @@ use super::print::{keyword_entry, number_codes};
 use super::{Task, Zx81, keyboard};
 use crate::cost::Cost;
 use crate::entry::{Answer, SPOILT, flags};
-use crate::interpreter::{Exit, Fault, Outcome};
+use crate::fault::Fault;
+use crate::interpreter::{Exit, Outcome};
 
 const ROM_SIZE: u16 = 0x2000;
 /// How long the tape is listened to between looks at BREAK.

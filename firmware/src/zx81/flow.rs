@@ -9,6 +9,7 @@ use super::{Task, Zx81};
 use crate::cost::Cost;
 use crate::interpreter::{Exit, Outcome};
 use crate::language::STACK_MARKER;
+use crate::memory::ITEM_LIMIT;
 
 /// T_ADDR points into the original's syntax table. Its PLOT routine unplots if that is beyond PLOT.
 pub const AT_PLOT: u16 = 0x0C9B;
@@ -109,8 +110,7 @@ impl Zx81<'_, '_> {
     /// Goes on after the next line that starts with this letter's NEXT, or else ends the program.
     pub fn skip_loop(&mut self, letter: u8) {
         let mut line = self.word(NXTLIN);
-        // A program that has been POKEd into a circle would keep the original looking for ever.
-        for _ in 0..0x4000 {
+        for _ in 0..ITEM_LIMIT {
             if !self.is_line(line) {
                 break;
             }

@@ -110,7 +110,7 @@ impl Zx81<'_, '_> {
             return Ok(());
         }
         // The sign goes out before the long work on the digits.
-        self.test_zx81_room(tsdev_model::token::PRINT)?;
+        self.test_zx81_room(token::PRINT)?;
         let number = self.pop();
         self.next([Task::PrintDigits(number.abs())]);
         self.next(number.is_negative().then_some(Task::Put(MINUS)));
@@ -222,9 +222,7 @@ impl Zx81<'_, '_> {
     }
 
     pub fn list(&mut self) -> Outcome {
-        let number = self.pop_word()? & 0x3FFF;
-        self.set_word(E_PPC, number);
-        let (address, _) = self.find_line(number);
+        let address = self.pop_line_to_list()?;
         self.next([Task::ListLine(address)]);
         Ok(())
     }

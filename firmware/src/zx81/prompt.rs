@@ -103,11 +103,7 @@ impl Zx81<'_, '_> {
         if number == 0 {
             return;
         }
-        let (address, _) = self.find_line(number);
-        if self.line_number(address) == number {
-            let size = self.item_size(address);
-            self.reclaim(address, size);
-        }
+        let address = self.remove_line(number);
         let line = Line::new(number, body.to_vec(), self.dialect).bytes();
         // Opened a byte early, so that D_FILE moves when the line goes at the end.
         if !body.is_empty() && self.make_room(address.wrapping_sub(1), line.len() as u16).is_ok() {
@@ -121,8 +117,10 @@ impl Zx81<'_, '_> {
         let (mut lines, mut address) = (Vec::new(), PROGRAM_START);
         while address < self.word(D_FILE) && self.is_line(address) {
             let size = self.item_size(address).max(5);
-            let (mut text, mut stored) =
-                (Vec::new(), self.machine.peek_bytes(address + 4, size - 5).into_iter());
+            let (mut text, mut stored) = (
+                Vec::new(),
+                self.machine.peek_bytes(address.wrapping_add(4), size - 5).into_iter(),
+            );
             while let Some(code) = stored.next().filter(|code| *code != NEWLINE) {
                 if code == NUMBER { _ = stored.nth(4) } else { text.push(code) }
             }

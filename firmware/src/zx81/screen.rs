@@ -136,7 +136,7 @@ impl Zx81<'_, '_> {
         self.set_byte(S_POSN + 1, line.wrapping_add(1));
         let top = self.word(D_FILE).wrapping_add(1);
         let length = (0..=u16::MAX).position(|at| self.byte(top.wrapping_add(at)) == NEWLINE);
-        let length = length.unwrap_or(0) as u16 + 1;
+        let length = (length.unwrap_or(0) + 1) as u16;
         self.charge_each(Cost::ScrollByte, length);
         self.reclaim(top, length);
         Ok(())

@@ -1,30 +1,22 @@
-//! BASIC's memory: system variables, the areas that grow and shrink, and the calculator stack.
+//! BASIC's memory: system variables, and the areas that grow and shrink.
+
+mod room;
+mod stack;
 
 use tsdev_basic::Number;
 use tsdev_basic::grammar::significant;
 use tsdev_model::Report;
 use tsdev_model::charset::ENTER;
 use tsdev_model::sysvar::*;
-use tsdev_model::token::{ACS, ASN, EXP, PRINT, RND, SIN, SQR, STR, TAN, VAL};
 
 use crate::cost::Cost;
 use crate::interpreter::{Basic, Outcome};
 
+/// More lines or variables than memory holds. A list that has been POKEd into a circle would keep
+/// the original looking for ever.
+pub const ITEM_LIMIT: usize = 0x4000;
 /// Ends the variables, and the edit line.
 pub const END_MARKER: u8 = 0x80;
-/// What must stay free above the calculator stack.
-const MARGIN: u32 = 80;
-/// About how much of the Spectrum's machine stack the original is using when it checks for room,
-/// and how much more while it calculates.
-const STACK_IN_USE: u16 = 16;
-const STACK_IN_CALCULATION: u16 = 22;
-
-/// The ZX81's margin of 36 bytes, and about how much stack its ROM is using when it checks.
-const ZX81_MARGIN: u32 = 36 + 16;
-
-/// From the base of the TS2068's stack down to its system tables, less what an interrupt needs.
-const TIMEX_STACK_SIZE: u16 = 0x2C0;
-
 /// A string: where its characters are, and how many.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Text {
@@ -93,32 +85,6 @@ impl Basic<'_> {
         let address = self.significant(self.word(self.sys.ch_add).wrapping_add(ahead));
         self.set_word(self.sys.ch_add, address);
         self.code(address)
-    }
-
-    /// Checks that BASIC can grow by `size` bytes.
-    pub fn test_room(&self, size: u16) -> Outcome {
-        if self.dialect.is_zx81() {
-            let needed = u32::from(self.word(self.sys.stkend)) + u32::from(size) + ZX81_MARGIN;
-            return (needed < self.machine.cpu.sp.into())
-                .then_some(())
-                .ok_or(Report::OUT_OF_MEMORY);
-        }
-        let limit = match self.model.fixed_stack {
-            Some(_) => self.word(self.sys.ramtop),
-            None => self.machine.cpu.sp.wrapping_sub(STACK_IN_USE),
-        };
-        let fits = u32::from(self.word(self.sys.stkend)) + u32::from(size) + MARGIN < limit.into();
-        if fits { Ok(()) } else { Err(Report::OUT_OF_MEMORY) }
-    }
-
-    /// Checks the machine stack. The TS2068's original never does, and crashes when it overflows.
-    pub fn test_stack(&self) -> Outcome {
-        match self.model.fixed_stack {
-            Some(_) if self.word(MSTBOT).wrapping_sub(self.machine.cpu.sp) > TIMEX_STACK_SIZE => {
-                Err(Report::OUT_OF_MEMORY)
-            }
-            _ => self.test_room(0),
-        }
     }
 
     /// Moves everything from `from` up to STKEND so that it starts at `to`, with the system
@@ -195,98 +161,6 @@ impl Basic<'_> {
     pub fn empty_stack(&mut self) {
         self.set_word(self.sys.stkend, self.word(self.sys.stkbot));
         self.set_word(self.sys.mem, self.sys.membot);
-    }
-
-    /// Checks for room to calculate with this many more values on the stack.
-    pub fn test_room_to_calculate(&self, count: u16) -> Outcome {
-        if self.dialect.is_zx81() {
-            return Ok(());
-        }
-        self.test_room(
-            count * 5 + if self.model.fixed_stack.is_some() { 0 } else { STACK_IN_CALCULATION },
-        )
-    }
-
-    /// Checks for the room that the ZX81's ROM takes to work out a keyword or sign. With 1K, these
-    /// few bytes decide whether a program runs. Each is measured, as the least that will do.
-    pub fn test_zx81_room(&self, code: u8) -> Outcome {
-        if !self.dialect.is_zx81() {
-            return Ok(());
-        }
-        self.test_room(match code {
-            ASN | ACS => 61,
-            b'^' | SQR | STR | TAN | VAL => 47,
-            SIN..=EXP => 41,
-            RND => 30,
-            PRINT => 25,
-            b'(' => 17,
-            _ => 8,
-        })
-    }
-
-    pub fn push(&mut self, number: impl Into<Number>) -> Outcome {
-        self.push_raw(self.calculator.storable(number.into()).0)
-    }
-
-    /// Pushes five bytes that may be a number or a string's place.
-    pub fn push_raw(&mut self, bytes: [u8; 5]) -> Outcome {
-        self.test_room(5)?;
-        let end = self.word(self.sys.stkend);
-        self.machine.poke_bytes(end, &bytes);
-        self.set_word(self.sys.stkend, end.wrapping_add(5));
-        Ok(())
-    }
-
-    pub fn push_text(&mut self, text: Text) -> Outcome {
-        let ([a, b], [c, d]) = (text.address.to_le_bytes(), text.length.to_le_bytes());
-        self.push_raw([0, a, b, c, d])
-    }
-
-    pub fn push_bytes(&mut self, bytes: &[u8]) -> Outcome {
-        let text = self.new_text(bytes)?;
-        self.push_text(text)
-    }
-
-    pub fn pop(&mut self) -> Number {
-        let top = self.word(self.sys.stkend).wrapping_sub(5);
-        self.set_word(self.sys.stkend, top);
-        self.number(top)
-    }
-
-    pub fn pop_text(&mut self) -> Text {
-        self.pop().into()
-    }
-
-    /// Pops a number rounded to 16 bits, as its size and whether it is negative.
-    pub fn pop_signed(&mut self) -> Outcome<(u16, bool)> {
-        let number = self.pop();
-        self.calculator.round(number)?.ok_or(Report::INTEGER_OUT_OF_RANGE)
-    }
-
-    /// The TS2068's own statements round a number without checking its sign or size.
-    pub fn pop_unchecked(&mut self) -> Outcome<u16> {
-        let number = self.pop();
-        self.calculator.nearest_whole(number).map(Number::magnitude)
-    }
-
-    pub fn pop_signed_byte(&mut self) -> Outcome<(u8, bool)> {
-        let (size, negative) = self.pop_signed()?;
-        Ok((size.try_into().map_err(|_| Report::INTEGER_OUT_OF_RANGE)?, negative))
-    }
-
-    pub fn pop_word(&mut self) -> Outcome<u16> {
-        let (size, negative) = self.pop_signed()?;
-        if negative { Err(Report::INTEGER_OUT_OF_RANGE) } else { Ok(size) }
-    }
-
-    pub fn pop_byte(&mut self) -> Outcome<u8> {
-        self.pop_word()?.try_into().map_err(|_| Report::INTEGER_OUT_OF_RANGE)
-    }
-
-    /// Pops two coordinates, in the order they were written. Their signs are ignored.
-    pub fn pop_coordinates(&mut self) -> Outcome<(u8, u8)> {
-        let (second, _) = self.pop_signed_byte()?;
-        Ok((self.pop_signed_byte()?.0, second))
     }
 
     /// The size of the program line or the variable at `address`.

@@ -1,0 +1,59 @@
+//! Where the built-in firmware gives up.
+
+use std::fmt;
+
+/// Something that the built-in firmware cannot carry on from. It never guesses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// A jump to ROM code that it does not provide.
+    NoRoutine {
+        address: u16,
+        in_exrom: bool,
+    },
+    /// A jump into the TS2068's bank-switching code in RAM.
+    NoRamRoutine(u16),
+    NoCalculatorCode(u8),
+    /// An IM 2 interrupt took its vector from ROM bytes, with this value in I.
+    RomVector(u8),
+    /// Machine code changed a register that the original ROM depends on.
+    Clobbered(&'static str),
+    /// Machine code returned with the stack in disorder.
+    StackLost,
+}
+
+impl Fault {
+    /// Whether the program may be sound, and only need the original ROM.
+    pub fn needs_original(self) -> bool {
+        !matches!(self, Fault::Clobbered(_) | Fault::StackLost)
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let (place, address) = match *self {
+            Fault::NoRoutine { address, in_exrom } => {
+                (if in_exrom { "EXROM" } else { "ROM" }, address)
+            }
+            Fault::NoRamRoutine(address) => ("system RAM", address),
+            Fault::NoCalculatorCode(code) => {
+                return write!(out, "the built-in firmware has no calculator code ${code:02X}");
+            }
+            Fault::RomVector(page) => {
+                return write!(
+                    out,
+                    "the built-in firmware has no IM 2 vector at ROM address ${page:02X}FF"
+                );
+            }
+            Fault::Clobbered(register) => {
+                return write!(out, "machine code changed {register}, which the ROM depends on");
+            }
+            Fault::StackLost => {
+                return write!(out, "machine code returned to the ROM with the stack in disorder");
+            }
+        };
+        write!(
+            out,
+            "the built-in firmware has no routine at {place} address {address} (${address:04X})"
+        )
+    }
+}

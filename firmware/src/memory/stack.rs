@@ -1,0 +1,74 @@
+//! The calculator stack, which holds five bytes for each number or string.
+
+use tsdev_basic::Number;
+use tsdev_model::Report;
+
+use super::Text;
+use crate::interpreter::{Basic, Outcome};
+
+impl Basic<'_> {
+    pub fn push(&mut self, number: impl Into<Number>) -> Outcome {
+        self.push_raw(self.calculator.storable(number.into()).0)
+    }
+
+    /// Pushes five bytes that may be a number or a string's place.
+    pub fn push_raw(&mut self, bytes: [u8; 5]) -> Outcome {
+        self.test_room(5)?;
+        let end = self.word(self.sys.stkend);
+        self.machine.poke_bytes(end, &bytes);
+        self.set_word(self.sys.stkend, end.wrapping_add(5));
+        Ok(())
+    }
+
+    pub fn push_text(&mut self, text: Text) -> Outcome {
+        let ([a, b], [c, d]) = (text.address.to_le_bytes(), text.length.to_le_bytes());
+        self.push_raw([0, a, b, c, d])
+    }
+
+    pub fn push_bytes(&mut self, bytes: &[u8]) -> Outcome {
+        let text = self.new_text(bytes)?;
+        self.push_text(text)
+    }
+
+    pub fn pop(&mut self) -> Number {
+        let top = self.word(self.sys.stkend).wrapping_sub(5);
+        self.set_word(self.sys.stkend, top);
+        self.number(top)
+    }
+
+    pub fn pop_text(&mut self) -> Text {
+        self.pop().into()
+    }
+
+    /// Pops a number rounded to 16 bits, as its size and whether it is negative.
+    pub fn pop_signed(&mut self) -> Outcome<(u16, bool)> {
+        let number = self.pop();
+        self.calculator.round(number)?.ok_or(Report::INTEGER_OUT_OF_RANGE)
+    }
+
+    /// The TS2068's own statements round a number without checking its sign or size.
+    pub fn pop_unchecked(&mut self) -> Outcome<u16> {
+        let number = self.pop();
+        self.calculator.nearest_whole(number).map(Number::magnitude)
+    }
+
+    pub fn pop_signed_byte(&mut self) -> Outcome<(u8, bool)> {
+        let (size, negative) = self.pop_signed()?;
+        Ok((size.try_into().map_err(|_| Report::INTEGER_OUT_OF_RANGE)?, negative))
+    }
+
+    pub fn pop_word(&mut self) -> Outcome<u16> {
+        let (size, negative) = self.pop_signed()?;
+        if negative { Err(Report::INTEGER_OUT_OF_RANGE) } else { Ok(size) }
+    }
+
+    pub fn pop_byte(&mut self) -> Outcome<u8> {
+        self.pop_word()?.try_into().map_err(|_| Report::INTEGER_OUT_OF_RANGE)
+    }
+
+    /// Pops two coordinates, in the order they were written. Their signs are ignored.
+    pub fn pop_coordinates(&mut self) -> Outcome<(u8, u8)> {
+        let (second, _) = self.pop_signed_byte()?;
+        Ok((self.pop_signed_byte()?.0, second))
+    }
+}
