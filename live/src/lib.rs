@@ -4,7 +4,12 @@
 //! written once: starting a program, loading tape blocks, noticing reports, and changing the
 //! program while it runs.
 
+mod ending;
 mod keyboard;
+mod landmark;
+mod position;
+mod printer;
+mod program;
 mod prompt;
 pub mod recorder;
 mod reload;
@@ -13,17 +18,23 @@ mod roms;
 mod screen;
 mod script;
 mod session;
+pub mod shapes;
 mod start;
-mod state;
 mod typist;
+mod variables;
 mod zx81;
 
+pub use ending::{Cause, Ending};
 pub use keyboard::Keyboard;
+pub use landmark::Landmark;
+pub use position::Position;
+pub use program::StoredLine;
 pub use reload::{Changes, Happening, Reload, Tracker, Version};
 pub use rewind::History;
 pub use roms::{KNOWN_ROMS, KnownRom};
+pub use screen::zx81_rows;
 pub use script::Script;
-pub use session::{Cause, Ending, Event, Firmware, Landmark, Session};
+pub use session::{Event, Firmware, Session};
 pub use start::{StartError, deck_blocks};
-pub use state::{Position, Value, Variable};
 pub use typist::Typist;
+pub use variables::{Value, Variable};

@@ -1,12 +1,15 @@
 //! Input that is written down beforehand.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use tsdev_emulator::{Input, Joystick};
 use tsdev_model::{Chord, Family, Model};
 
 const IDLE_FRAMES: u64 = 30;
 const HELD_FRAMES: u64 = 6;
+/// Some sixteen hours of typing.
+const KEY_LIMIT: usize = 100_000;
 
 /// Something to type, on whichever keyboard.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,8 +37,8 @@ impl Stroke {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Script {
-    /// In order of frame.
-    presses: Vec<(Range<u64>, Stroke)>,
+    /// In order of frame. Shared, since a session is copied every frame.
+    presses: Arc<[(Range<u64>, Stroke)]>,
     /// Held throughout.
     pub joysticks: [Joystick; 2],
 }
@@ -54,10 +57,9 @@ impl Script {
                 let name;
                 (name, rest) = rest.split_once('}').ok_or("a `{` has no `}`")?;
                 if let Some(frames) = name.to_ascii_uppercase().strip_prefix("WAIT") {
-                    let frames: u32 = frames
-                        .trim()
-                        .parse()
-                        .map_err(|_| format!("`{{{name}}}` needs a number of frames"))?;
+                    let frames: u32 = frames.trim().parse().map_err(|_| {
+                        format!("`{{{name}}}` needs a number of frames, up to {}", u32::MAX)
+                    })?;
                     frame += u64::from(frames);
                     continue;
                 }
@@ -70,11 +72,17 @@ impl Script {
             frame += IDLE_FRAMES + HELD_FRAMES;
             presses.push((frame - HELD_FRAMES..frame, stroke));
         }
-        Ok(Script { presses, joysticks: Default::default() })
+        Ok(Script { presses: presses.into(), joysticks: Default::default() })
     }
 
-    /// Says what the model's keyboard lacks, if anything.
+    /// Says if there are too many keys, or one that the model's keyboard lacks.
     pub fn check(&self, model: &Model) -> Result<(), String> {
+        if self.presses.len() > KEY_LIMIT {
+            return Err(format!(
+                "there are {} keys to type; the limit is {KEY_LIMIT}",
+                self.presses.len()
+            ));
+        }
         let mut strokes = self.presses.iter().map(|(_, stroke)| stroke);
         let missing = strokes.find(|stroke| stroke.chord(model.dialect.family).is_none());
         missing

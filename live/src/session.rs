@@ -5,13 +5,13 @@ use std::sync::Arc;
 use tsdev_emulator::z80::flag;
 use tsdev_emulator::{Bank, Breakpoints, Input, Machine, Stop, Transfer};
 use tsdev_firmware::{Fault, Interpreter};
-use tsdev_model::sysvar::SUBPPC;
-use tsdev_model::{Family, Model, Report, Routine, zx81};
+use tsdev_model::{Model, zx81};
 
-use crate::Script;
+use crate::printer::Printer;
 use crate::prompt::Prompt;
 use crate::recorder::{DockCalls, Recorder};
-use crate::screen::{Font, Printer};
+use crate::shapes::Font;
+use crate::{Ending, Landmark, Script};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Firmware {
@@ -26,60 +26,12 @@ impl Firmware {
     }
 }
 
-/// See [`tsdev_model::Landmarks`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Landmark {
-    Editor,
-    LineEntered,
-    KeyboardRead,
-    CommandStarts,
-    BetweenStatements,
-    Stopped,
-    ReportPrinted,
-    PrinterRow,
-    LoadBlock,
-    SaveBlock,
-}
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Event {
     FrameEnd,
     /// The CPU is at a landmark, and has not yet acted on it.
     At(Landmark),
     Ended(Ending),
-}
-
-/// How and where a run ended.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Ending {
-    pub cause: Cause,
-    /// 0 for a typed command.
-    pub line: u16,
-    pub statement: u8,
-    /// Since the start. For a report, up to the moment the program stopped.
-    pub t_states: u64,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Cause {
-    /// The report is on the screen, and the machine is at its prompt.
-    Report { report: Report, text: String },
-    /// The machine is stuck. `stack` is the top of its stack, where a caller's address may be.
-    Fault { fault: Fault, stack: u16 },
-}
-
-impl Ending {
-    /// The report as the machine prints it.
-    pub fn report(&self) -> Option<&str> {
-        match &self.cause {
-            Cause::Report { text, .. } => Some(text),
-            Cause::Fault { .. } => None,
-        }
-    }
-
-    pub fn is_error(&self) -> bool {
-        !matches!(self.cause, Cause::Report { report, .. } if !report.is_error())
-    }
 }
 
 /// A machine with its firmware. A clone continues exactly as the original does.
@@ -111,24 +63,7 @@ pub struct Session {
 
 impl Session {
     pub(crate) fn power_on(model: &'static Model, firmware: &Firmware) -> Session {
-        let (marks, mut breakpoints) = (model.landmarks, Breakpoints::default());
-        let tape_bank = if marks.tape_in_exrom { Bank::Exrom } else { Bank::Rom };
-        let keyboard_read = match model.dialect.family {
-            Family::Spectrum => Routine::Keyboard.address(model),
-            Family::Zx81 => zx81::Routine::Decode.address(),
-        };
-        let landmarks = [
-            (Landmark::BetweenStatements, Bank::Rom, marks.between_statements),
-            (Landmark::Editor, Bank::Rom, marks.editor),
-            (Landmark::LineEntered, Bank::Rom, marks.line_entered),
-            (Landmark::KeyboardRead, Bank::Rom, keyboard_read),
-            (Landmark::CommandStarts, Bank::Rom, marks.command_starts),
-            (Landmark::Stopped, Bank::Rom, marks.stopped),
-            (Landmark::ReportPrinted, Bank::Rom, marks.report_printed),
-            (Landmark::PrinterRow, Bank::Rom, marks.printer_row),
-            (Landmark::LoadBlock, tape_bank, marks.load_block),
-            (Landmark::SaveBlock, tape_bank, marks.save_block),
-        ];
+        let (landmarks, mut breakpoints) = (Landmark::places(model), Breakpoints::default());
         landmarks.iter().for_each(|(_, bank, address)| breakpoints.add(*bank, *address));
         let (rom, interpreter) = match firmware {
             Firmware::Original(rom) => (&**rom, None),
@@ -139,7 +74,7 @@ impl Session {
         };
         let machine = Machine::new(model, rom);
         Session {
-            font: Font::of(&machine),
+            font: Font::in_use(&machine),
             machine,
             interpreter,
             script: Script::default(),
@@ -159,12 +94,6 @@ impl Session {
 
     pub(crate) fn is_zx81(&self) -> bool {
         self.machine.model().dialect.is_zx81()
-    }
-
-    /// The line that is running; 0 for a typed command.
-    fn current_line(&self) -> u16 {
-        let line = self.machine.peek_word(self.machine.model().shared.ppc);
-        if line < 0x8000 { line } else { 0 }
     }
 
     /// Whole frames since the program started, less those that a custom loader took.
@@ -205,7 +134,7 @@ impl Session {
     pub fn advance(&mut self) -> Event {
         loop {
             let runs_instruction =
-                match std::mem::take(&mut self.is_at_breakpoint).then(|| self.service()) {
+                match std::mem::take(&mut self.is_at_breakpoint).then(|| self.serve()) {
                     Some(Err(_)) if self.is_stuck => {
                         self.machine.cpu.halted = true;
                         false
@@ -228,9 +157,11 @@ impl Session {
             }
             self.is_at_breakpoint = true;
             match self.landmark() {
-                Some(Landmark::Stopped) => self.stopping = Some(self.report()),
+                Some(Landmark::Stopped) => self.stopping = Some(self.ending_by_report()),
                 Some(Landmark::ReportPrinted) => {
-                    return Event::Ended(self.stopping.take().unwrap_or_else(|| self.report()));
+                    return Event::Ended(
+                        self.stopping.take().unwrap_or_else(|| self.ending_by_report()),
+                    );
                 }
                 Some(Landmark::KeyboardRead) => self.keep_typing_letters(),
                 Some(Landmark::LineEntered) => self.tokenise_edit_line(),
@@ -248,7 +179,13 @@ impl Session {
         }
     }
 
-    fn landmark(&self) -> Option<Landmark> {
+    /// Every address at which [`Session::serve`] may have something to do.
+    pub fn breakpoints(&self) -> &Breakpoints {
+        &self.breakpoints
+    }
+
+    /// The landmark that the CPU is at.
+    pub fn landmark(&self) -> Option<Landmark> {
         let pc = self.machine.cpu.pc;
         let found = self
             .landmarks
@@ -257,8 +194,9 @@ impl Session {
         found.map(|(landmark, ..)| *landmark)
     }
 
-    /// Acts on the breakpoint at PC. Gives false if the instruction there is to run.
-    fn service(&mut self) -> Result<bool, Fault> {
+    /// Acts on the breakpoint at PC, for a caller that runs the machine itself. Gives false if the
+    /// instruction there is to run.
+    pub fn serve(&mut self) -> Result<bool, Fault> {
         if let Some(has_moved) = self.page_for_call() {
             return Ok(has_moved);
         }
@@ -296,34 +234,11 @@ impl Session {
         Ok(true)
     }
 
-    fn ending(&self, cause: impl FnOnce(u16, u8) -> Cause) -> Ending {
-        let line = self.current_line();
-        let statement =
-            if self.is_zx81() { self.zx81_statement(line) } else { self.machine.peek(SUBPPC) };
-        Ending { cause: cause(line, statement), line, statement, t_states: self.t_states() }
-    }
-
-    fn report(&self) -> Ending {
-        let report = Report::from_err_nr(self.machine.peek(self.machine.model().shared.err_nr));
-        let (code, message) =
-            (char::from(report.code()), report.message(self.machine.model().dialect));
-        self.ending(|line, statement| Cause::Report {
-            report,
-            text: match self.is_zx81() {
-                true => format!("{code}/{line}"),
-                false => format!("{code} {message}, {line}:{statement}"),
-            },
-        })
-    }
-
     /// Halts the CPU for good. Frames go on, so the picture can still be seen; an NMI that wakes it
     /// only brings it back to the same fault.
     fn get_stuck(&mut self, fault: Fault) -> Ending {
         (self.machine.cpu.halted, self.machine.cpu.iff1) = (true, false);
         self.is_stuck = true;
-        self.ending(|_, _| Cause::Fault {
-            fault,
-            stack: self.machine.peek_word(self.machine.cpu.sp),
-        })
+        self.ending_by_fault(fault)
     }
 }

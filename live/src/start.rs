@@ -1,7 +1,6 @@
 //! Getting from power-on to a running program, in no time that the user sees.
 
 use std::fmt;
-use std::ops::Range;
 
 use tsdev_basic::tokenise;
 use tsdev_model::sysvar::*;
@@ -10,8 +9,7 @@ use tsdev_model::{Model, token};
 use tsdev_project::{Autostart, Block, Build};
 use tsdev_tape::{Content, FileKind, Machine, Media, Signal, Tape, Zx81Program};
 
-use crate::prompt::END_MARKER;
-use crate::screen::Font;
+use crate::shapes::Font;
 use crate::{Ending, Event, Firmware, Landmark, Session};
 
 /// Far longer than a ROM takes to boot, or to load a program from an instant tape.
@@ -58,7 +56,7 @@ impl Session {
             // However long the firmware took, a program finds the clock at zero.
             session.machine.poke_bytes(FRAMES, &[0; 3]);
         }
-        session.font = Font::of(&session.machine);
+        session.font = Font::in_use(&session.machine);
         Ok(session)
     }
 
@@ -98,44 +96,6 @@ impl Session {
             self.machine.set_frame_phase(START_PHASE);
         }
         (self.frames, self.origin) = (0, self.machine.t_states());
-    }
-
-    /// Where the program is in memory.
-    pub fn program_range(&self) -> Range<u16> {
-        let model = self.machine.model();
-        let start =
-            if self.is_zx81() { model.program_start() } else { self.machine.peek_word(PROG) };
-        start..self.machine.peek_word(model.shared.program_end)
-    }
-
-    fn line_size(&self, address: u16) -> u16 {
-        self.machine.peek_word(address.wrapping_add(2)).saturating_add(4)
-    }
-
-    pub(crate) fn line_address(&self, number: u16) -> Option<u16> {
-        let Range { start, end } = self.program_range();
-        let lines =
-            std::iter::successors(Some(start), |line| line.checked_add(self.line_size(*line)));
-        let mut lines = lines.take_while(|line| *line < end.min(0xFFF0));
-        lines.find(|line| self.machine.peek_word(*line).swap_bytes() == number)
-    }
-
-    /// Line `number` as it is in memory, header and all; nothing if there is none.
-    pub fn line_bytes(&self, number: u16) -> Vec<u8> {
-        let bytes = |address: u16| self.machine.peek_bytes(address, self.line_size(address));
-        self.line_address(number).map(bytes).unwrap_or_default()
-    }
-
-    /// At the prompt, replaces the program and forgets the variables.
-    pub fn put_program(&mut self, program: &[u8]) {
-        if self.is_zx81() {
-            return self.put_zx81_program(program);
-        }
-        let start = self.machine.peek_word(PROG);
-        let end = start + program.len() as u16;
-        self.machine.poke_bytes(start, &[program, &[END_MARKER]].concat());
-        self.machine.poke_word(VARS, end);
-        self.machine.poke_word(E_LINE, end + 1);
     }
 
     /// At the prompt, runs a command to its end.

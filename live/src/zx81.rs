@@ -1,6 +1,6 @@
-//! What a session does differently on the ZX81's family: its prompt, screen, tape and frame.
+//! What a session does differently on the ZX81's family: its prompt, program, tape and frame.
 
-use tsdev_basic::tokenise;
+use tsdev_basic::{Line, tokenise};
 use tsdev_emulator::z80::high;
 use tsdev_model::zx81::charset::{self, CURSOR, NEWLINE, NUMBER, QUOTE};
 use tsdev_model::zx81::sysvar::*;
@@ -11,7 +11,7 @@ use crate::prompt::END_MARKER;
 use crate::{Event, Landmark, Session};
 
 const FIRST_STATEMENT: u8 = 225;
-const COLUMNS: usize = 32;
+
 /// More NMIs and frames than one frame has.
 const EVENTS_IN_A_FRAME: usize = 400;
 
@@ -51,7 +51,7 @@ impl Session {
         let start = self.machine.peek_word(E_LINE);
         self.machine.poke_bytes(start, &[typed, &[CURSOR, NEWLINE]].concat());
         for pointer in [STKBOT, STKEND] {
-            self.machine.poke_word(pointer, start.wrapping_add(typed.len() as u16 + 2));
+            self.machine.poke_word(pointer, start.wrapping_add((typed.len() + 2) as u16));
         }
     }
 
@@ -63,24 +63,12 @@ impl Session {
         self.set_zx81_edit_line(&tokenised(&typed, self.machine.model().dialect));
     }
 
-    /// Up to `count` rows of characters from `address`, as text.
-    pub(crate) fn zx81_rows(&self, address: u16, count: usize) -> Vec<String> {
-        let mut rest = &self.machine.memory()[usize::from(address)..];
-        let row = |_| {
-            let length = rest.iter().take(COLUMNS).take_while(|code| **code != NEWLINE).count();
-            let text = charset::show(&rest[..length]);
-            rest = rest.get(length + 1..).unwrap_or_default();
-            text.trim_end().to_owned()
-        };
-        (0..count).map(row).collect()
-    }
-
     /// Which statement CH_ADD is in, counting each THEN as the end of one.
     pub(crate) fn zx81_statement(&self, line: u16) -> u8 {
-        let Some(start) = self.line_address(line).map(|address| address + 4) else { return 1 };
-        let length = self.machine.peek_word(start - 2);
-        let read = self.machine.peek_word(CH_ADD).checked_sub(start).filter(|read| *read < length);
-        let mut codes = self.machine.peek_bytes(start, read.unwrap_or(0)).into_iter();
+        let Some(line) = self.line(line) else { return 1 };
+        let read = usize::from(self.machine.peek_word(CH_ADD).wrapping_sub(line.address));
+        let passed = line.bytes.get(Line::HEADER_SIZE..read).filter(|_| read < line.bytes.len());
+        let mut codes = passed.unwrap_or_default().iter().copied();
         let (then, mut statement, mut in_quotes) =
             (self.machine.model().dialect.own(token::THEN), 1u8, false);
         while let Some(code) = codes.next() {
@@ -99,12 +87,11 @@ impl Session {
         let (old, variables) = (machine.peek_word(D_FILE), machine.peek_word(VARS));
         let display = machine.peek_bytes(old, variables.saturating_sub(old));
         machine.poke_bytes(PROGRAM_START, &[program, &display, &[END_MARKER]].concat());
-        let start = PROGRAM_START + program.len() as u16;
-        let end = start + display.len() as u16;
-        for (pointer, value) in
+        let (start, end) = (program.len(), program.len() + display.len());
+        for (pointer, offset) in
             [(D_FILE, start), (DF_CC, start + 1), (VARS, end), (E_LINE, end + 1)]
         {
-            machine.poke_word(pointer, value);
+            machine.poke_word(pointer, PROGRAM_START.wrapping_add(offset as u16));
         }
     }
 
@@ -144,8 +131,7 @@ impl Session {
                 true
             }
             Some(Landmark::PrinterRow) => {
-                let rows = self.zx81_rows(hl, high(de).into());
-                rows.iter().for_each(|row| self.printer.add_line(row));
+                self.printer.add_zx81_rows(&self.machine, hl, high(de));
                 false
             }
             _ => false,

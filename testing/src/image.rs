@@ -5,8 +5,7 @@ use std::io::Cursor;
 use png::{ColorType, Decoder, Encoder, Transformations};
 use tsdev_emulator::Image;
 
-/// Bytes that a stored picture may unpack to, many times what a screen needs.
-const SIZE_LIMIT: usize = 16 << 20;
+use crate::limits;
 
 /// Names the text chunk that holds, in hexadecimal, the font that a picture's characters are in.
 const FONT_KEYWORD: &str = "tsdev font";
@@ -29,7 +28,7 @@ pub fn decode(bytes: &[u8]) -> Result<(Image, Vec<u8>), String> {
     let mut decoder = Decoder::new(Cursor::new(bytes));
     decoder.set_transformations(Transformations::normalize_to_color8());
     let mut reader = decoder.read_info().map_err(|error| error.to_string())?;
-    let size = reader.output_buffer_size().filter(|size| *size <= SIZE_LIMIT);
+    let size = reader.output_buffer_size().filter(|size| *size <= limits::PICTURE_SIZE);
     let mut samples = vec![0; size.ok_or("it is far larger than a screen")?];
     let frame = reader.next_frame(&mut samples).map_err(|error| error.to_string())?;
     let pixels = samples[..frame.buffer_size()].chunks(frame.color_type.samples());

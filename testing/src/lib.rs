@@ -7,10 +7,12 @@
 mod coverage;
 mod image;
 mod language;
+mod limits;
 mod probe;
 mod profile;
 mod runner;
 mod screen;
+mod text;
 
 pub use coverage::Coverage;
 pub use language::{Suite, Test};

@@ -22,6 +22,7 @@ macro_rules! for_each_rig {
 #[path = "../support/mod.rs"]
 mod support;
 
+mod damaged_memory;
 mod going_back;
 mod imported;
 mod random_edits;

@@ -9,6 +9,9 @@ on_both_firmwares!(
     machine_code_is_called_with_registers,
     the_seed_survives_the_clock,
     a_press_is_seen_once,
+    a_press_reaches_the_loop_that_wants_it,
+    a_key_that_comes_too_soon_is_lost,
+    the_screen_is_read_in_the_udgs_of_the_moment,
     keys_reach_input_and_pause,
     a_test_can_play,
     reports_and_parts_are_followed,
@@ -151,6 +154,47 @@ fn a_press_is_seen_once(firmware: &str) {
         let program = format!("LET N=0: LET B=0: POKE 23560,0\n{ask}{count}");
         Sandbox::project(&program, "").pass(firmware, &SPECTRUMS, tests);
     }
+}
+
+fn a_press_reaches_the_loop_that_wants_it(firmware: &str) {
+    let tests = "test keys\npress 2 1 z 2 2 1\nwait 9 seconds\nexpect a = 2 and b = 3\n";
+    let (one, two) = ("IF INKEY$=\"1\" THEN LET A=A+1\n", "IF INKEY$=\"2\" THEN LET B=B+1\n");
+    let kept = "LET K$=INKEY$\n";
+    for turn in [
+        format!("FOR I=1 TO 9\n{one}NEXT I\n{two}"),
+        format!("LET I=0\n@inner:\n{one}LET I=I+1\nIF I<7 THEN GOTO @inner\n{two}"),
+        format!("{kept}LET B=B+(K$=\"2\")\nFOR I=1 TO 9\n{kept}LET A=A+(K$=\"1\")\nNEXT I\n"),
+        "FOR I=1 TO 7\nIF INKEY$=STR$ I THEN GOSUB 900\nNEXT I\n".to_owned(),
+    ] {
+        let program = format!(
+            "LET A=0\nLET B=0\n@turn:\n{turn}GOTO @turn\n900 LET A=A+(I=1)\nLET B=B+(I=2)\nRETURN\n"
+        );
+        Sandbox::project(&program, "").pass(firmware, &["2068", "48", "1000"], tests);
+    }
+    let players = "DIM f(2)\n@turn: FOR p=1 TO 2: LET f(p)=f(p)+STICK (2,p): NEXT p: GO TO @turn\n";
+    let tests =
+        "test fire\npress stick.fire stick2.fire stick.fire\nexpect f(1) = 2 and f(2) = 1\n";
+    Sandbox::project(players, "").pass(firmware, &["2068"], tests);
+}
+
+fn a_key_that_comes_too_soon_is_lost(firmware: &str) {
+    let tests = "test reloading\npress 0 0\nwait for t = 60\nexpect s = 1\n";
+    for fire in [
+        "IF INKEY$=\"0\" AND T>R THEN GOSUB 900\n",
+        "LET X=(INKEY$=\"8\")\nREM\nREM\nREM\nREM\nIF T<=R THEN GOTO @on\nIF INKEY$=\"0\" THEN GOSUB 900\n",
+    ] {
+        let program = format!(
+            "LET S=0\nLET R=0\nFOR T=1 TO 999\n{fire}@on:\nNEXT T\n900 LET S=S+1\nLET R=T+20\nRETURN\n"
+        );
+        Sandbox::project(&program, "").pass(firmware, &["48", "1000"], tests);
+    }
+}
+
+fn the_screen_is_read_in_the_udgs_of_the_moment(firmware: &str) {
+    // The second bank starts one shape later, so what was drawn as its B is now its A.
+    let program = "POKE USR \"b\",85: PRINT \"\\b\"\n@drawn: POKE 23675,PEEK 23675+8\n";
+    let tests = "test banks\nwait for @drawn\nexpect row 0 = \"\\b\"\nwait for report\nexpect row 0 = \"\\a\"\n";
+    Sandbox::project(program, "").pass(firmware, &SPECTRUMS, tests);
 }
 
 fn keys_reach_input_and_pause(firmware: &str) {

@@ -21,7 +21,9 @@ macro_rules! on_both_firmwares {
     };
 }
 
+mod bad_input;
 mod language;
+mod limits;
 mod profile;
 mod projects;
 mod reports;

@@ -9,11 +9,11 @@ on_both_firmwares!(
     coverage_lists_the_lines_that_never_ran
 );
 
-const GAME: &str =
+pub const GAME: &str =
     "LET score=5\nDIM a(3)\nPRINT \"HELLO\"\n@loop:\nIF INKEY$=\"x\" THEN PRINT 1/0\nGO TO @loop\n";
 
 #[track_caller]
-fn check_error(tests: &str, expected: &[&str]) {
+pub fn check_error(tests: &str, expected: &[&str]) {
     let sandbox = Sandbox::project(GAME, "data: db 1\nspin: jr spin\n");
     let ran = sandbox.write("tests/a.test", tests).run("test");
     assert!(ran.status == 1 && expected.iter().all(|text| ran.err.contains(text)), "{}", ran.err);
@@ -104,49 +104,13 @@ fn a_step_that_cannot_be_done_says_why() {
         ("wait for @loop\nexpect a = 1", &["an array needs subscripts"]),
         ("wait for @loop\nexpect score = \"5\"", &["expected a number, found \"5\""]),
         ("limit 1 seconds\ncall @spin", &["gave up waiting for RET"]),
+        ("poke 65535, 1, 2", &["2 bytes from 65535 run past the end of memory"]),
+        ("set var.1a = 1", &["BASIC cannot have a variable called `1a`"]),
         ("poke 100, 1", &["address 100 is in the ROM"]),
         ("expect reg.a = 1", &["only after a `call`"]),
     ] {
         check_error(&format!("test a\n{steps}\n"), expected);
     }
-}
-
-#[test]
-fn limits_are_refused_and_nothing_hangs() {
-    check_error("test a\nrepeat until 0\nend\n", &["has taken 1000000 steps"]);
-    check_error("steps a\ndo a\ntest a\ndo a\n", &["more than 100 deep"]);
-    check_error(&format!("test a\n{}", "if 1\n".repeat(51)), &["steps may be 50 deep"]);
-    check_error(&format!("test a\nexpect {}", "(".repeat(100_000)), &["a line may have 300 words"]);
-    check_error("test a\nlet a = \"x\"\nrepeat 99 times\nlet a = a + a\nend\n", &["too long"]);
-}
-
-#[test]
-fn a_jumble_of_the_languages_words_never_panics() {
-    let words = "wait for expect press hold set poke call with goto let if else end repeat until times \
-        not and at row cell peek line len chr$ report a a$ score @loop @data reg.a 0 1 99999999999 \
-        - + / mod = < ( ) , \"\" \"é\\a\" \" £ @ $ % . frames picture";
-    let (words, mut random): (Vec<&str>, _) =
-        (words.split(' ').collect(), fastrand::Rng::with_seed(8));
-    let sandbox = Sandbox::project(GAME, "data: ret\n");
-    let mut line = |first: usize| {
-        let rest = (0..random.usize(1..5)).map(|_| words[random.usize(..words.len())]);
-        format!("{} {}", words[first % 11], rest.collect::<Vec<_>>().join(" "))
-    };
-    let lines: Vec<String> = (0..900).map(&mut line).collect();
-    let file = |lines: &[&String]| -> String {
-        let test = |(index, line)| format!("test t{index}\nlimit 5 frames\n{line}\n");
-        lines.iter().enumerate().map(test).collect()
-    };
-    let refused = sandbox
-        .write("tests/a.test", file(&lines.iter().collect::<Vec<_>>()))
-        .run("test --message-format short");
-    let is_sound = |(index, _): &(usize, &String)| {
-        !refused.err.contains(&format!("a.test:{}:", index * 3 + 3))
-    };
-    let sound: Vec<&String> =
-        lines.iter().enumerate().filter(is_sound).map(|(_, line)| line).collect();
-    let ran = sandbox.write("tests/a.test", file(&sound)).run("test --message-format short");
-    assert!(refused.status == 1 && ran.status == 1 && ran.out.ends_with("skipped\n"), "{ran:?}");
 }
 
 fn a_picture_stored_on_the_builtin_firmware_is_compared(firmware: &str) {

@@ -85,12 +85,12 @@ impl Session {
     /// Runs from power-on until the cartridge or BASIC has control.
     fn restart(&mut self, entry: Option<u16>, can_run: bool) -> Result<(), StartError> {
         let (marks, mut stops) = (self.machine.model().landmarks, Breakpoints::default());
-        [marks.editor, marks.between_statements]
-            .into_iter()
-            .for_each(|it| stops.add(Bank::Rom, it));
-        entry.into_iter().for_each(|it| {
-            [Bank::Dock, Bank::Ram].into_iter().for_each(|bank| stops.add(bank, it))
-        });
+        stops.add(Bank::Rom, marks.editor);
+        stops.add(Bank::Rom, marks.between_statements);
+        if let Some(entry) = entry {
+            stops.add(Bank::Dock, entry);
+            stops.add(Bank::Ram, entry);
+        }
         [CHUNK_SELECT, CONTROL].into_iter().for_each(|port| self.machine.write_port(port, 0));
         self.machine.cpu = Z80::new();
         // A ROM of the cartridge's own passes none of these addresses.

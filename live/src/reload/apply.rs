@@ -1,25 +1,23 @@
 //! Changing the program of a session that is between two statements.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use tsdev_basic::Number;
 use tsdev_basic::number::Calculator;
 use tsdev_model::charset::ENTER;
-use tsdev_model::{sysvar, token};
 
 use super::code::{self, Replacement};
 use super::hazards::Outlook;
-use super::listing::Listing;
+use super::listing::{LineEntry, Listing};
 use super::matching::Matching;
-use super::positions::{Mover, Spot, Whereabouts, go_on_at};
+use super::mover::Mover;
+use super::names::follow_names;
+use super::positions::{Spot, Whereabouts, go_on_at};
+use super::rewrite::{check_layout, rewrite};
 use super::{Changes, Refusal, Version};
-use crate::{Event, Landmark, Session, Value, Variable};
+use crate::{Event, Landmark, Session};
 
-/// What must stay free above the calculator stack for BASIC to go on.
-const MARGIN: usize = 100;
-const ZX81_MARGIN: usize = 64;
-/// How long a new variable's LET or DIM may take.
-const PATIENCE_FRAMES: usize = 300;
+/// How many frames and landmarks may pass in a new variable's LET or DIM.
+const PATIENCE: usize = 300;
 
 /// `basic` and `code` are the builds that those two in memory came from.
 pub fn between_statements(
@@ -34,7 +32,7 @@ pub fn between_statements(
         false => Some(Replacement::plan(&session.machine, code, new)?),
     };
     replacement.iter().try_for_each(|replacement| replacement.check_hooks(session))?;
-    check_stack(session)?;
+    check_layout(session)?;
     let (old_listing, new_listing) = running_listings(session, basic, new)?;
     let is_main = std::ptr::eq(old_listing, &basic.listings[0]);
     let labels = basic.build.labels.iter().filter(|_| is_main);
@@ -67,25 +65,15 @@ pub fn between_statements(
     run_first(session, new_listing, &first, after.resume, changes)
 }
 
-/// Only GO SUBs and the address that errors return to may be on the machine stack.
-fn check_stack(session: &Session) -> Result<(), Refusal> {
-    let err_sp = session.machine.peek_word(session.machine.model().shared.err_sp);
-    match session.machine.cpu.sp == err_sp.wrapping_add(if session.is_zx81() { 2 } else { 0 }) {
-        true => Ok(()),
-        false => Err("machine code has rearranged BASIC's stack".into()),
-    }
-}
-
 /// The main program or the part that is in memory, as it was and as it is to be.
 fn running_listings<'a>(
     session: &Session,
     old: &'a Version,
     new: &'a Version,
 ) -> Result<(&'a Listing, &'a Listing), Refusal> {
-    let range = session.program_range();
-    let stored = session.machine.peek_bytes(range.start, range.len() as u16);
+    let stored = session.program_bytes();
     let has_its_lines = |listing: &&Listing| {
-        let lengths = |line: &super::listing::LineEntry| line.bytes.start + 2..line.bytes.start + 4;
+        let lengths = |line: &LineEntry| line.bytes.start + 2..line.bytes.start + 4;
         listing.bytes.len() == stored.len()
             && listing
                 .lines
@@ -93,7 +81,7 @@ fn running_listings<'a>(
                 .all(|line| listing.bytes[lengths(line)] == stored[lengths(line)])
     };
     let likeness = |listing: &Listing| {
-        listing.bytes.iter().zip(&stored).filter(|(built, stored)| built == stored).count()
+        listing.bytes.iter().zip(stored).filter(|(built, stored)| built == stored).count()
     };
     let candidates = old.listings.iter().zip(&new.listings).filter(|(old, _)| has_its_lines(old));
     candidates
@@ -133,133 +121,6 @@ fn count(matching: &Matching, changes: &mut Changes) -> Result<(), Refusal> {
     }
 }
 
-/// A variable that was given a label or an address by name, and still holds it, follows the name.
-/// Gives each such variable's address and new value.
-fn follow_names(
-    variables: &[Variable],
-    mover: &Mover,
-    replacement: Option<&Replacement>,
-) -> Result<Vec<(u16, Number)>, Refusal> {
-    let Matching { old, new, forward, .. } = mover.matching;
-    let mut renamed: BTreeMap<(&str, u16), Number> = BTreeMap::new();
-    for (from, to) in old
-        .statements
-        .iter()
-        .zip(forward)
-        .filter_map(|(from, to)| Some((from, &new.statements[(*to)?])))
-    {
-        if let (token::LET, Some(name), Some(was), Some(is)) =
-            (from.keyword, from.names().last(), from.literal, to.literal)
-            && from.text == to.text
-            && was != is
-        {
-            renamed.insert((&name.0, was.to_f64() as u16), is);
-        }
-    }
-    let is_jump =
-        |keyword: u8| matches!(keyword, token::GO_TO | token::GO_SUB | token::RESTORE | token::RUN);
-    let jumpers: BTreeSet<&str> = (old.statements.iter().filter(|it| is_jump(it.keyword)))
-        .flat_map(|it| it.needs.iter().map(|name| name.0.as_str()))
-        .collect();
-    let mut followers = Vec::new();
-    for variable in variables {
-        for (index, number) in (0..).zip(variable.numbers()) {
-            let (name, value) = (variable.name.as_str(), number.to_f64() as u16);
-            if f64::from(value) != number.to_f64() || matches!(variable.value, Value::Loop { .. }) {
-                continue;
-            } else if let Some(new) = renamed.get(&(name, value)) {
-                followers.push((variable.address + index * 5, *new));
-            } else if jumpers.contains(name)
-                && mover.labelled.get(&value).is_some_and(|new| *new != value)
-            {
-                return Err(format!("`{name}` holds the number of a line that has moved"));
-            } else if replacement.is_some_and(|replacement| replacement.is_stale(value)) {
-                return Err(format!("the code has moved, and `{name}` holds an address in it"));
-            }
-        }
-    }
-    Ok(followers)
-}
-
-/// The new program, with what was POKEd into the statements that have kept their length.
-fn with_pokes(stored: &[u8], matching: &Matching) -> Vec<u8> {
-    let Matching { old, new, forward, .. } = matching;
-    let mut bytes = new.bytes.clone();
-    for (from, to) in old
-        .statements
-        .iter()
-        .zip(forward)
-        .filter_map(|(from, to)| Some((from, &new.statements[(*to)?])))
-    {
-        let offsets =
-            from.bytes.clone().zip(to.bytes.clone()).filter(|_| from.bytes.len() == to.bytes.len());
-        for (from, to) in offsets.filter(|(from, to)| old.bytes[*from] == new.bytes[*to]) {
-            bytes[to] = stored[from];
-        }
-    }
-    bytes
-}
-
-/// Puts the new lines in, and moves all that lies above them. Gives READ's offset in the program.
-fn rewrite(
-    session: &mut Session,
-    mover: &Mover,
-    old: &Version,
-    new: &Version,
-) -> Result<usize, Refusal> {
-    let (range, is_zx81) = (session.program_range(), session.is_zx81());
-    let machine = &mut session.machine;
-    let (model, shared) = (machine.model(), machine.model().shared);
-    let program = with_pokes(&machine.peek_bytes(range.start, range.len() as u16), mover.matching);
-    let above =
-        machine.peek_bytes(range.end, machine.peek_word(shared.stkend).saturating_sub(range.end));
-
-    let (ramtop, built_for) = (machine.peek_word(shared.ramtop), new.build.clear);
-    let top_of = |clear: Option<u16>| clear.map(|last| last + u16::from(is_zx81));
-    let new_ramtop = match top_of(built_for) {
-        _ if old.build.clear == built_for => ramtop,
-        Some(wanted) if top_of(old.build.clear) == Some(ramtop) => wanted,
-        wanted => wanted.unwrap_or(ramtop).min(ramtop),
-    };
-    let stack_move = if model.fixed_stack.is_some() { 0 } else { new_ramtop.wrapping_sub(ramtop) };
-    let limit = if model.fixed_stack.is_some() {
-        new_ramtop
-    } else {
-        machine.cpu.sp.wrapping_add(stack_move)
-    };
-    if usize::from(range.start)
-        + program.len()
-        + above.len()
-        + if is_zx81 { ZX81_MARGIN } else { MARGIN }
-        > limit.into()
-    {
-        return Err("there is no room for it beside the variables".into());
-    }
-    let stack = machine.peek_bytes(
-        machine.cpu.sp,
-        if stack_move == 0 { 0 } else { ramtop.wrapping_sub(machine.cpu.sp) + u16::from(!is_zx81) },
-    );
-    machine.poke_bytes(range.start, &[&program[..], &above].concat());
-    machine.cpu.sp = machine.cpu.sp.wrapping_add(stack_move);
-    machine.poke_bytes(machine.cpu.sp, &stack);
-    machine.poke_word(shared.err_sp, machine.peek_word(shared.err_sp).wrapping_add(stack_move));
-    machine.poke_word(shared.ramtop, new_ramtop);
-
-    let growth = (program.len() as u16).wrapping_sub(range.len() as u16);
-    let data = (!is_zx81).then(|| machine.peek_word(sysvar::DATADD).wrapping_sub(range.start - 1));
-    for pointer in
-        (shared.program_end..=shared.stkend).step_by(2).filter(|pointer| *pointer != sysvar::PROG)
-    {
-        if machine.peek_word(pointer) >= range.end {
-            machine.poke_word(pointer, machine.peek_word(pointer).wrapping_add(growth));
-        }
-    }
-    let Some(data) = data.filter(|data| usize::from(*data) <= range.len()) else { return Ok(0) };
-    let read = mover.data_pointer(data.into());
-    machine.poke_word(sysvar::DATADD, range.start - 1 + read as u16);
-    Ok(read)
-}
-
 /// Runs single statements out of their turn, and then points the program at `resume` again.
 fn run_first(
     session: &mut Session,
@@ -271,7 +132,7 @@ fn run_first(
     for statement in statements {
         let name = listing.statements[*statement].makes[0].0.clone();
         go_on_at(session, listing, Spot::Before(*statement));
-        let mut events = std::iter::repeat_with(|| session.advance()).take(PATIENCE_FRAMES);
+        let mut events = std::iter::repeat_with(|| session.advance()).take(PATIENCE);
         let end = events.find(|event| {
             matches!(event, Event::At(Landmark::BetweenStatements) | Event::Ended(_))
         });

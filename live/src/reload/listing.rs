@@ -110,7 +110,10 @@ impl Statement {
         let _ = parser.expression();
         self.learn(&parser.steps, text, dialect);
         let parameters = parameters.split(|code| *code == b'(').nth(1).unwrap_or_default();
-        let is_parameter = |name: &str| matches!(name.trim_end_matches('$').as_bytes(), [letter] if parameters.contains(letter));
+        let is_parameter = |name: &str| match name.trim_end_matches('$').as_bytes() {
+            [letter] => parameters.contains(letter),
+            _ => false,
+        };
         self.needs.retain(|(name, kind)| *kind == Kind::NumberArray || !is_parameter(name));
     }
 }

@@ -44,13 +44,8 @@ impl<'a> Matching<'a> {
         let from = starts(old, labelled.keys().copied().collect());
         let to = starts(new, labelled.values().copied().collect());
         let section = |start: usize, all: &[usize], listing: &Listing| {
-            start
-                ..all
-                    .iter()
-                    .copied()
-                    .filter(|other| *other > start)
-                    .min()
-                    .unwrap_or(listing.statements.len())
+            let later = all.iter().copied().filter(|other| *other > start);
+            start..later.min().unwrap_or(listing.statements.len())
         };
         for (first, second) in from.iter().zip(&to) {
             matching
@@ -161,6 +156,12 @@ impl<'a> Matching<'a> {
         let old = self.backward[new].map_or(&[][..], |old| self.old.bytes_of(old));
         let same = old.iter().zip(self.new.bytes_of(new)).take_while(|(old, new)| old == new);
         self.new.statements[new].bytes.start + same.count()
+    }
+
+    /// Each old statement that survives, with its new self.
+    pub fn survivors(&self) -> impl Iterator<Item = (&'a Statement, &'a Statement)> {
+        let pairs = self.old.statements.iter().zip(&self.forward);
+        pairs.filter_map(|(from, to)| Some((from, &self.new.statements[(*to)?])))
     }
 
     /// Every statement, old or new, that an edit has touched.

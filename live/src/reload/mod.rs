@@ -11,8 +11,11 @@ mod flow;
 mod hazards;
 mod listing;
 mod matching;
+mod mover;
+mod names;
 mod positions;
-mod shapes;
+mod repaint;
+mod rewrite;
 mod tracker;
 mod version;
 

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use tsdev_emulator::{Bank, Input};
 use tsdev_model::token;
 
-use super::{Changes, Refusal, Reload, Version, apply, code, shapes};
+use super::listing::Listing;
+use super::{Changes, Refusal, Reload, Version, apply, code, repaint};
+use crate::shapes::Shape;
 use crate::{Ending, Event, KnownRom, Landmark, Session, deck_blocks};
 
 /// A statement that ends within this many frames is run to its end, in no time that anyone sees.
@@ -220,7 +222,7 @@ impl Tracker {
     }
 
     fn patch(&self, session: &mut Session, old: &Version, new: &Version) -> Changes {
-        let (mut changes, shapes) = (Changes::default(), shapes::in_use(&session.machine));
+        let (mut changes, shapes) = (Changes::default(), repaint::shapes_in_use(&session.machine));
         code::patch(&mut session.machine, old, new);
         finish(session, old, new, &shapes, &mut changes);
         changes
@@ -237,7 +239,7 @@ impl Tracker {
         let Some(Loaded { basic, code }) = loaded.or_else(|| self.loaded.clone()) else {
             return Reload::Restart("a tape was running".into());
         };
-        let (mut changes, shapes) = (Changes::default(), shapes::in_use(&copy.machine));
+        let (mut changes, shapes) = (Changes::default(), repaint::shapes_in_use(&copy.machine));
         if let Err(reason) = apply::between_statements(&mut copy, &basic, &code, new, &mut changes)
         {
             return Reload::Restart(reason);
@@ -261,14 +263,14 @@ fn finish(
     session: &mut Session,
     old: &Version,
     new: &Version,
-    shapes: &[[u8; 8]],
+    shapes: &[Shape],
     changes: &mut Changes,
 ) {
     code::note_changes(old, new, changes);
-    shapes::repaint(&mut session.machine, shapes);
+    repaint::renew_shapes(&mut session.machine, shapes);
     if let Some((old, new)) = old.build.screen.as_ref().zip(new.build.screen.as_ref()) {
         changes.graphics |= old.blocks != new.blocks;
-        shapes::renew_picture(&mut session.machine, &old.blocks, &new.blocks);
+        repaint::renew_picture(&mut session.machine, &old.blocks, &new.blocks);
     }
     let parts = new.build.parts_tape();
     if old.build.parts_tape() != parts {
@@ -278,11 +280,11 @@ fn finish(
 
 /// Code in REMs is left out, since it can be patched.
 fn has_same_basic(old: &Version, new: &Version) -> bool {
-    let is_same = |(old, new): (&super::listing::Listing, &super::listing::Listing)| {
-        let lines = old.lines.iter().zip(&new.lines);
+    let is_same = |(old, new): (&Listing, &Listing)| {
+        let mut lines = old.lines.iter().zip(&new.lines);
         old.bytes.len() == new.bytes.len()
             && old.lines.len() == new.lines.len()
-            && lines.into_iter().all(|(from, to)| {
+            && lines.all(|(from, to)| {
                 let is_code = old.statements[from.statements.start].is_code
                     && from.number == to.number
                     && from.bytes == to.bytes;

@@ -1,13 +1,16 @@
 //! A file's headings, and the steps that hold others.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use tsdev_model::{Diagnostic, Diagnostics, FileId, Span};
 
 use super::words::{Parsed, Words};
 use super::{Action, Step, Suite, Test};
+use crate::limits;
 
-const NESTING_LIMIT: usize = 50;
+/// Finding the nearest name takes a look at every one, so only this many mistakes get it.
+const SUGGESTIONS: usize = 20;
 
 /// The name after each `do`.
 pub type Uses = Vec<(String, Span)>;
@@ -46,12 +49,15 @@ impl Action {
 
 /// A name is free text, so it may have an odd quote in it.
 fn name_after(keyword: &str, text: &str, span: Span) -> Parsed<String> {
-    let name = text.split(" #").next().unwrap_or_default().trim();
-    let name = name.strip_prefix('"').and_then(|name| name.strip_suffix('"')).unwrap_or(name);
-    if name.is_empty() || name.starts_with('#') {
+    let words: Vec<&str> =
+        text.split_whitespace().take_while(|word| !word.starts_with('#')).collect();
+    let name = words.join(" ");
+    let unquoted = name.strip_prefix(['"', '“']).and_then(|name| name.strip_suffix(['"', '”']));
+    let name = unquoted.unwrap_or(&name).trim();
+    if name.is_empty() {
         return Err(Diagnostic::error(format!("`{keyword}` needs a name")).at(span).into());
     }
-    Ok(name.split_whitespace().collect::<Vec<_>>().join(" "))
+    Ok(name.to_owned())
 }
 
 impl Reader {
@@ -96,8 +102,8 @@ impl Reader {
             return self.add(step).and(words.finish());
         } else if !["repeat", "for", "if"].iter().any(|opener| first.is(opener)) {
             return self.add(Step { span, action: words.step()? });
-        } else if self.open.len() == NESTING_LIMIT {
-            return Err(first.error(format!("steps may be {NESTING_LIMIT} deep")).into());
+        } else if self.open.len() == limits::NESTING {
+            return Err(first.error(format!("steps may be {} deep", limits::NESTING)).into());
         }
         // A bad one is opened too, so that its `end` is no second error.
         let (action, outcome) = match words.step() {
@@ -127,6 +133,11 @@ pub fn read(
         let outcome = match keyword.as_str() {
             _ if diagnostics.is_full() => break,
             _ if line.is_empty() || line.starts_with('#') => Ok(()),
+            _ if line.len() > limits::LINE_LENGTH => {
+                let error =
+                    Diagnostic::error(format!("a line may have {} bytes", limits::LINE_LENGTH));
+                Err(error.at(Span { end: start, ..span }).into())
+            }
             "test" | "steps" | "setup" => {
                 reader.close_all(diagnostics);
                 let name = name_after(&keyword, rest, span);
@@ -162,7 +173,7 @@ pub fn read(
 fn gather(mut sections: Vec<Section>, suite: &mut Suite, diagnostics: &mut Diagnostics) {
     let setups = sections.extract_if(.., |section| matches!(section.heading, Heading::Setup));
     let setup: Arc<[Step]> = setups.flat_map(|section| section.steps).collect();
-    let mut tests = std::collections::BTreeMap::new();
+    let mut tests = BTreeMap::new();
     for Section { heading, span, steps } in sections {
         let earlier = match heading {
             Heading::Test(name) => {
@@ -172,6 +183,11 @@ fn gather(mut sections: Vec<Section>, suite: &mut Suite, diagnostics: &mut Diagn
             Heading::Steps(name) => suite.shared.insert(name, (span, steps)).map(|(span, _)| span),
             Heading::Setup => None,
         };
+        if suite.tests.len().max(suite.shared.len()) > limits::SECTIONS {
+            let message =
+                format!("a project may have {} tests, and as many `steps`", limits::SECTIONS);
+            return diagnostics.push(Diagnostic::error(message).at(span));
+        }
         let twice = || Diagnostic::error("this name is used twice").at(span);
         diagnostics.extend(earlier.map(|earlier| twice().related(earlier, "first used here")));
     }
@@ -179,9 +195,13 @@ fn gather(mut sections: Vec<Section>, suite: &mut Suite, diagnostics: &mut Diagn
 
 pub fn check_uses(suite: &Suite, uses: Uses, diagnostics: &mut Diagnostics) {
     let unknown = uses.into_iter().filter(|(name, _)| !suite.shared.contains_key(name));
-    diagnostics.extend(unknown.take(Diagnostics::LIMIT).map(|(name, span)| {
-        let error = Diagnostic::error(format!("there are no steps called `{name}`")).at(span);
-        let error = error.suggest(&name, suite.shared.keys().map(String::as_str));
-        error.or_hint(format!("write them under the heading `steps {name}`"))
-    }));
+    diagnostics.extend(unknown.take(Diagnostics::LIMIT).enumerate().map(
+        |(index, (name, span))| {
+            let error = Diagnostic::error(format!("there are no steps called `{name}`")).at(span);
+            let known = suite.shared.keys().map(String::as_str).take_while(|_| index < SUGGESTIONS);
+            error
+                .suggest(&name, known)
+                .or_hint(format!("write them under the heading `steps {name}`"))
+        },
+    ));
 }

@@ -1,6 +1,6 @@
 //! Keys and joystick switches, on whichever keyboard.
 
-use tsdev_emulator::{Input, Joystick};
+use tsdev_emulator::Input;
 use tsdev_model::{Chord, Diagnostic, Family, Key, Model, Span};
 
 use super::words::{Parsed, Word, Words};
@@ -25,8 +25,7 @@ fn input_of(name: &str, family: Family) -> Option<Input> {
         }
         (.., name) => match name.split_once('.') {
             Some((stick @ ("stick" | "stick1" | "stick2"), switch)) => {
-                let joystick: &mut Joystick = &mut input.joysticks[usize::from(stick == "stick2")];
-                *joystick.switch(switch)? = true;
+                *input.joysticks[usize::from(stick == "stick2")].switch(switch)? = true;
                 return Some(input);
             }
             _ => Chord::named_on(family, &name)?,

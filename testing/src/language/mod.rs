@@ -11,7 +11,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use tsdev_model::{Diagnostics, FileId, Model, Sources, Span};
+use tsdev_model::{Diagnostic, Diagnostics, FileId, Model, Sources, Span};
+
+use crate::limits;
 
 pub(crate) use expression::{Expression, Function, Operator, Term};
 pub(crate) use keys::Keys;
@@ -113,8 +115,17 @@ impl Suite {
     /// Reads `files`, going on after an error.
     pub fn read(files: &[FileId], sources: &Sources) -> (Suite, Diagnostics) {
         let (mut suite, mut diagnostics, mut uses) = Default::default();
+        let mut size = 0;
         for file in files {
-            blocks::read(*file, &sources.file(*file).text, &mut suite, &mut uses, &mut diagnostics);
+            let text = &sources.file(*file).text;
+            size += text.len();
+            if size > limits::SUITE_SIZE {
+                let (most, path) = (limits::SUITE_SIZE, sources.file(*file).path.display());
+                let message =
+                    format!("with {path}, the test files are over the limit of {most} bytes");
+                return (Suite::default(), [Diagnostic::error(message)].into_iter().collect());
+            }
+            blocks::read(*file, text, &mut suite, &mut uses, &mut diagnostics);
         }
         blocks::check_uses(&suite, uses, &mut diagnostics);
         diagnostics.finish(&[], sources);

@@ -1,7 +1,7 @@
 //! The step on one line. One that holds others is given empty, to be filled.
 
-use tsdev_model::Model;
 use tsdev_model::display::ROWS;
+use tsdev_model::{Diagnostic, Model};
 
 use super::words::{Parsed, Word, Words};
 use super::{Action, Expression, Register, Unit};
@@ -112,10 +112,8 @@ impl Words<'_> {
         let is_plain = |character: char| character.is_alphanumeric() || "-_ ".contains(character);
         let name = name.trim_end_matches(".png").to_owned();
         if name.is_empty() || !name.chars().all(is_plain) {
-            let word = Word { text: &name, span: self.last() };
-            return Err(word
-                .error("a picture's name is letters, digits, `-`, `_` and spaces")
-                .into());
+            let message = "a picture's name is letters, digits, `-`, `_` and spaces";
+            return Err(Diagnostic::error(message).at(self.last()).into());
         }
         let last_row = usize::from(ROWS) - 1;
         let mut rows = 0..=last_row;

@@ -1,11 +1,9 @@
 //! One line of a test, as words, strings and signs.
 
-use tsdev_model::{Diagnostic, Span};
+use tsdev_model::{Diagnostic, FileId, Span};
 
-use crate::screen::unprintable;
-
-/// Words in a line, which also bounds how deep an expression is.
-const WORD_LIMIT: usize = 300;
+use crate::limits;
+use crate::text::unprintable;
 
 pub type Parsed<T> = Result<T, Box<Diagnostic>>;
 
@@ -83,6 +81,26 @@ fn word_length(text: &str) -> Option<usize> {
     }
 }
 
+/// Refuses what a word processor or a web page puts in place of a sign. No machine has any of them.
+fn check_typography(text: &str, start: usize, file: FileId) -> Parsed<()> {
+    for (at, character) in text.char_indices() {
+        let (what, advice) = match character {
+            '“' | '”' | '„' => ("a curly quote", "write a straight one, \""),
+            '‘' | '’' => ("a curly apostrophe", "write a straight one, '"),
+            '–' | '—' | '−' => ("a dash", "write a minus sign, -"),
+            '…' => ("an ellipsis", "write three full stops"),
+            '\u{AD}' | '\u{200B}'..='\u{200F}' | '\u{2060}' | '\u{FEFF}' => {
+                ("an invisible character", "delete it")
+            }
+            _ => continue,
+        };
+        let span = Span::new(file, start + at..start + at + character.len_utf8());
+        let message = format!("this is {what} (U+{:04X})", u32::from(character));
+        return Err(Diagnostic::error(message).at(span).hint(advice).into());
+    }
+    Ok(())
+}
+
 impl<'a> Words<'a> {
     /// `line` is the text at `span`.
     pub fn of(line: &'a str, span: Span) -> Parsed<Words<'a>> {
@@ -90,10 +108,12 @@ impl<'a> Words<'a> {
         while !rest.is_empty() && !rest.starts_with('#') {
             let start = span.end - rest.len();
             let refuse = |message| Diagnostic::error(message).at(Span { start, ..span });
-            let length = word_length(rest)
-                .ok_or_else(|| refuse("this string has no closing quote".to_owned()))?;
-            if all.len() == WORD_LIMIT {
-                return Err(refuse(format!("a line may have {WORD_LIMIT} words")).into());
+            let length = word_length(rest);
+            check_typography(&rest[..length.unwrap_or(rest.len())], start, span.file)?;
+            let length =
+                length.ok_or_else(|| refuse("this string has no closing quote".to_owned()))?;
+            if all.len() == limits::WORDS {
+                return Err(refuse(format!("a line may have {} words", limits::WORDS)).into());
             }
             all.push(Word {
                 text: &rest[..length],

@@ -7,6 +7,7 @@
 //! real one unless something is changed. Left alone, a run is the same to the T-state as any other.
 
 mod ending;
+mod gist;
 mod listing;
 mod steer;
 
@@ -14,14 +15,15 @@ use std::rc::Rc;
 
 use tsdev_emulator::{Bank, Breakpoints, Stop};
 use tsdev_firmware::Fault;
-use tsdev_live::Session;
+use tsdev_live::{Landmark, Session};
 use tsdev_model::sysvar::{NEWPPC, NSPPC, SUBPPC};
 use tsdev_project::Build;
 
 use crate::Coverage;
 use crate::profile::Tally;
 pub use ending::Ending;
-pub(crate) use listing::{Gist, Listing, Look, Site, scanned_keys};
+pub(crate) use gist::{Gist, Look, scanned_keys};
+pub(crate) use listing::{Listing, Site};
 
 const GET_CHARACTER: u16 = 0x18;
 
@@ -65,7 +67,7 @@ pub(crate) struct Probe<'a> {
     /// The start of the PAUSE or INPUT that is running.
     before_wait: Option<Moment>,
     stops: Breakpoints,
-    traps: Breakpoints,
+
     watched: Breakpoints,
     has_loaded: bool,
     /// How the program has stopped, until the report is on the screen.
@@ -83,17 +85,7 @@ pub(crate) struct Probe<'a> {
 impl<'a> Probe<'a> {
     /// `session` has just been started with `build`.
     pub fn new(session: Session, build: &'a Build) -> Probe<'a> {
-        let (mut traps, marks) = (Breakpoints::default(), build.model.landmarks);
-        if session.interpreter.is_some() {
-            tsdev_firmware::add_traps(build.model, &mut traps);
-        }
-        let mut stops = traps.clone();
-        for address in [marks.between_statements, marks.stopped, marks.report_printed] {
-            stops.add(Bank::Rom, address);
-        }
-        for address in [marks.load_block, marks.save_block] {
-            stops.add(if marks.tape_in_exrom { Bank::Exrom } else { Bank::Rom }, address);
-        }
+        let mut stops = session.breakpoints().clone();
         if !build.model.dialect.is_zx81() {
             stops.add(Bank::Rom, GET_CHARACTER);
         }
@@ -114,13 +106,27 @@ impl<'a> Probe<'a> {
             },
             before_wait: None,
             stops,
-            traps,
             watched: Breakpoints::default(),
             has_loaded: false,
             stopping: None,
             ending: None,
             coverage: None,
             tally: None,
+        }
+    }
+
+    /// A copy that keeps no records, to see what would happen.
+    pub fn scout(&self) -> Probe<'a> {
+        Probe {
+            now: self.now.clone(),
+            before_wait: self.before_wait.clone(),
+            stops: self.stops.clone(),
+            watched: self.watched.clone(),
+            stopping: self.stopping.clone(),
+            ending: self.ending.clone(),
+            coverage: None,
+            tally: None,
+            ..*self
         }
     }
 
@@ -219,21 +225,28 @@ impl<'a> Probe<'a> {
             return Some(Event::FrameEnd);
         }
         self.now.next = Next::Serve;
-        let (pc, marks) = (machine.cpu.pc, &self.build.model.landmarks);
+        let pc = machine.cpu.pc;
         if self.watched.contains(pc, || machine.bank(pc)) {
             return Some(Event::Instruction(pc));
         }
-        let is_at = |address: u16| pc == address && machine.bank(pc) == Bank::Rom;
-        if is_at(marks.between_statements) {
-            return self.between_statements();
-        } else if is_at(marks.stopped) {
-            self.stopping = Some(Ending::stopped(session, self.build));
-            self.tally.iter_mut().for_each(Tally::stop);
-        } else if is_at(marks.report_printed) {
-            let ending = self.stopping.take();
-            self.ending = ending.or_else(|| Some(Ending::stopped(session, self.build)));
-        } else if is_at(GET_CHARACTER) && session.interpreter.is_none() {
-            self.look_for_statement();
+        match session.landmark() {
+            Some(Landmark::BetweenStatements) => return self.between_statements(),
+            Some(Landmark::Stopped) => {
+                self.stopping = Some(Ending::stopped(session, self.build));
+                self.tally.iter_mut().for_each(Tally::stop);
+            }
+            Some(Landmark::ReportPrinted) => {
+                let ending = self.stopping.take();
+                self.ending = ending.or_else(|| Some(Ending::stopped(session, self.build)));
+            }
+            Some(Landmark::LoadBlock) => self.has_loaded = true,
+            None if pc == GET_CHARACTER
+                && machine.bank(pc) == Bank::Rom
+                && session.interpreter.is_none() =>
+            {
+                self.look_for_statement()
+            }
+            _ => {}
         }
         None
     }
@@ -241,7 +254,7 @@ impl<'a> Probe<'a> {
     /// Works out which statement is next, as the ROM is about to.
     fn between_statements(&mut self) -> Option<Event> {
         let Moment { session, listing, .. } = &mut self.now;
-        if std::mem::take(&mut self.has_loaded) || session.program_range().len() != listing.size {
+        if std::mem::take(&mut self.has_loaded) || session.program_range() != listing.range {
             *listing = Rc::new(Listing::read(session, self.build));
         }
         self.tally.iter_mut().for_each(Tally::resume);
@@ -270,30 +283,31 @@ impl<'a> Probe<'a> {
     }
 
     fn serve(&mut self) -> Result<(), Fault> {
-        let machine = &self.now.session.machine;
-        let (pc, marks) = (machine.cpu.pc, &self.build.model.landmarks);
+        let session = &self.now.session;
+        let pc = session.machine.cpu.pc;
         self.coverage.iter_mut().for_each(|coverage| coverage.addresses[usize::from(pc)] = true);
-        let tape_bank = if marks.tape_in_exrom { Bank::Exrom } else { Bank::Rom };
         self.now.next = Next::Pass;
-        if [marks.load_block, marks.save_block].contains(&pc) && machine.bank(pc) == tape_bank {
-            self.serve_tape();
-        } else if self.traps.contains(pc, || machine.bank(pc)) {
-            let is_timed_jump = self.tally.is_some()
-                && pc == marks.between_statements
-                && !self.build.model.dialect.is_zx81();
-            let before = (self.falls_through() || is_timed_jump).then(|| self.now.session.clone());
-            let Session { machine, interpreter, .. } = &mut self.now.session;
-            if interpreter.as_mut().map_or(Ok(false), |interpreter| interpreter.trap(machine))? {
-                self.now.next = Next::Run;
+        if !session.breakpoints().contains(pc, || session.machine.bank(pc)) {
+            return Ok(());
+        }
+        let is_trap = session.interpreter.is_some();
+        let is_timed_jump = self.tally.is_some()
+            && pc == self.build.model.landmarks.between_statements
+            && !self.build.model.dialect.is_zx81();
+        let before = (is_trap && (self.falls_through() || is_timed_jump)).then(|| session.clone());
+        if self.now.session.serve()? {
+            self.now.next = Next::Run;
+        }
+        if !is_trap {
+            return Ok(());
+        }
+        self.look_for_statement();
+        match before {
+            Some(before) if self.now.current < self.now.reached => {
+                let real = std::mem::replace(&mut self.now.session, before);
+                self.now.ahead = Some((real, self.now.current).into());
             }
-            self.look_for_statement();
-            match before {
-                Some(before) if self.now.current < self.now.reached => {
-                    let real = std::mem::replace(&mut self.now.session, before);
-                    self.now.ahead = Some((real, self.now.current).into());
-                }
-                _ => self.note_trap(before.as_ref(), self.now.current),
-            }
+            _ => self.note_trap(before.as_ref(), self.now.current),
         }
         Ok(())
     }
@@ -303,18 +317,5 @@ impl<'a> Probe<'a> {
         let sites =
             first.zip(*current).map_or(&[][..], |(first, last)| &listing.sites[first..=last]);
         self.tally.iter_mut().for_each(|tally| tally.trapped(before, &session.machine, sites));
-    }
-
-    /// The session works the tape recorder. Wherever that leaves the CPU, the probe looks afresh.
-    fn serve_tape(&mut self) {
-        let (session, start) = (&mut self.now.session, self.clock);
-        let is_frame_over = loop {
-            let event = session.advance();
-            if session.machine.t_states() != start {
-                break event == tsdev_live::Event::FrameEnd;
-            }
-        };
-        self.frames += u64::from(is_frame_over);
-        (self.has_loaded, self.now.next) = (true, Next::Run);
     }
 }

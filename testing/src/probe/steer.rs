@@ -57,8 +57,7 @@ impl Probe<'_> {
     fn jump(&mut self, index: usize) {
         let (site, session) = (&self.now.listing.sites[index], &mut self.now.session);
         if self.build.model.dialect.is_zx81() {
-            let address = session.program_range().start + site.offset;
-            session.machine.poke_word(self.build.model.shared.nxtlin, address);
+            session.machine.poke_word(self.build.model.shared.nxtlin, site.address);
         } else {
             session.machine.poke_word(NEWPPC, site.line);
             session.machine.poke(NSPPC, site.statement);

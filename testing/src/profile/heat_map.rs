@@ -6,7 +6,7 @@ use tsdev_emulator::Image;
 use tsdev_model::{FileId, Sources, charset};
 
 use super::{Profile, Work};
-use crate::image;
+use crate::{image, limits};
 
 type Rgb = [u8; 3];
 
@@ -24,7 +24,6 @@ const GUTTER: usize = 14;
 const TEXT_WIDTH: usize = 100;
 /// Lines that never ran are left out, but for this many beside one that did.
 const CONTEXT: usize = 3;
-const ROW_LIMIT: usize = 4000;
 
 struct Row {
     text: String,
@@ -103,7 +102,10 @@ impl Profile {
                 was_shown = is_shown;
             }
         }
-        rows.truncate(ROW_LIMIT);
+        if rows.len() > limits::HEAT_MAP_ROWS {
+            let left_out = rows.drain(limits::HEAT_MAP_ROWS - 1..).count();
+            rows.push(plain(format!("  ... and {left_out} more rows, which do not fit"), TEXT));
+        }
         image::encode(&draw(&rows), None)
     }
 }

@@ -4,7 +4,7 @@ mod heat_map;
 mod tally;
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use tsdev_emulator::Input;
 use tsdev_live::Session;
@@ -56,8 +56,7 @@ fn entry(work: Work, span: Option<Span>, spent: Spent) -> Entry {
 /// The labels that routines start at: those at instructions, but for local ones.
 fn routine_names(build: &Build) -> BTreeMap<u16, &str> {
     let instructions = build.placements.iter().filter(|at| at.is_instruction);
-    let starts: std::collections::BTreeSet<i64> =
-        instructions.map(|at| at.address.into()).collect();
+    let starts: BTreeSet<i64> = instructions.map(|at| at.address.into()).collect();
     let labels =
         build.symbols.iter().filter(|(name, value)| !name.contains('.') && starts.contains(value));
     labels.map(|(name, address)| (*address as u16, name.as_str())).collect()

@@ -231,7 +231,7 @@ impl Tally {
     /// How long the trap at `before` takes to reach a line, found by ending a copy's program there.
     fn time_to_reach(&self, before: &Session, site: &Site) -> Option<i64> {
         let (mut machine, mut interpreter) = (before.machine.clone(), before.interpreter.clone()?);
-        machine.poke(before.program_range().start + site.offset, NO_LINE);
+        machine.poke(site.address, NO_LINE);
         machine.cpu.iff1 = false;
         interpreter.trap(&mut machine).ok()?;
         let has_ended = (0..SPENDING_FRAMES).any(|_| machine.run(&self.end) == Stop::Breakpoint);

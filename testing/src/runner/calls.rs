@@ -1,8 +1,9 @@
 //! Steering BASIC, and calling it and machine code.
 
-use tsdev_emulator::z80::{high, low};
+use tsdev_emulator::z80::{high, low, pair};
 use tsdev_model::{Diagnostic, zx81};
 
+use super::effort::Effort;
 use super::{Outcome, Runner};
 use crate::language::{Expression, Function, Register, Term};
 use crate::probe::Event;
@@ -117,7 +118,7 @@ impl Runner<'_> {
                 _ => {}
             }
         }
-        self.t_states_taken = Some(self.probe.t_states - start);
+        (self.t_states_taken, self.effort) = (Some(self.probe.t_states - start), Effort::default());
         self.probe.ending = ending;
         let after = self.probe.swap(program).session.machine;
         let cpu = &after.cpu;
@@ -125,12 +126,19 @@ impl Runner<'_> {
             return Err(Diagnostic::error("the routine returned with the stack in disorder").into());
         }
         self.registers = Some([cpu.af(), cpu.bc, cpu.de, cpu.hl, cpu.ix, cpu.iy]);
-        for (address, (old, new)) in (0..=u16::MAX).zip(before.iter().zip(after.memory())) {
-            if old != new {
-                self.probe.poke(address, &[*new]);
-            }
-        }
+        self.take_changes(&before, &after.memory()[..]);
         self.variables = None;
         Ok(())
+    }
+
+    fn take_changes(&mut self, before: &[u8], after: &[u8]) {
+        // Most pages are as they were, and whole pages are quick to compare.
+        let pages = (0..=u8::MAX).zip(before.chunks(256).zip(after.chunks(256)));
+        for (page, (old, new)) in pages.filter(|(_, (old, new))| old != new) {
+            let bytes = (0..=u8::MAX).zip(old.iter().zip(new));
+            for (offset, (_, byte)) in bytes.filter(|(_, (old, new))| old != new) {
+                self.probe.poke(pair(page, offset), &[*byte]);
+            }
+        }
     }
 }

@@ -7,14 +7,14 @@ use std::ops::RangeInclusive;
 use tsdev_model::display::{self, COLUMNS, ROWS};
 use tsdev_model::{Diagnostic, Span};
 
+use super::effort::Effort;
 use super::{Halt, Outcome, Runner};
 use crate::language::{Expression, Function, Operator, Term};
 use crate::probe::Event;
-use crate::screen;
+use crate::{limits, text};
 
 /// BASIC keeps about nine digits, and prints eight.
 const TOLERANCE: f64 = 5e-9;
-const LONGEST_STRING: usize = 1 << 18;
 
 #[derive(Clone, Debug)]
 pub enum Value {
@@ -29,7 +29,7 @@ impl fmt::Display for Value {
             Value::Number(number) => {
                 write!(out, "{}", format!("{number:.7e}").parse().unwrap_or(*number))
             }
-            Value::Text(text) => write!(out, "\"{}\"", screen::spell(text)),
+            Value::Text(text) => write!(out, "\"{}\"", text::spell(text)),
         }
     }
 }
@@ -145,7 +145,7 @@ impl Runner<'_> {
 
     pub(super) fn codes(&self, text: &str, span: Span) -> Outcome<Vec<u8>> {
         let model = self.bench.build.model;
-        let code = |character: char| match screen::code(character, model.dialect) {
+        let code = |character: char| match text::code(character, model.dialect) {
             Some(code) => Ok(code),
             None => refuse(span, format!("the {} has no character `{character}`", model.title)),
         };
@@ -153,6 +153,23 @@ impl Runner<'_> {
     }
 
     pub(super) fn value(&mut self, expression: &Expression) -> Outcome<Value> {
+        self.effort.add(1);
+        self.effort.check()?;
+        let value = self.work_out(expression)?;
+        if let Value::Text(text) = &value {
+            if text.len() > limits::STRING_LENGTH {
+                let message = format!(
+                    "this string is too long: the limit is {} bytes",
+                    limits::STRING_LENGTH
+                );
+                return refuse(expression.span, message);
+            }
+            self.effort.add_bytes(text.len());
+        }
+        Ok(value)
+    }
+
+    fn work_out(&mut self, expression: &Expression) -> Outcome<Value> {
         let span = expression.span;
         Ok(Value::Number(match &expression.term {
             Term::Text(text) => return Ok(Value::Text(text.clone())),
@@ -183,7 +200,8 @@ impl Runner<'_> {
         self.probe.ending.as_ref()?.report.as_deref()
     }
 
-    fn symbol(&self, name: &str, span: Span) -> Outcome<f64> {
+    fn symbol(&mut self, name: &str, span: Span) -> Outcome<f64> {
+        self.effort.add(Effort::SYMBOL);
         let build = self.bench.build;
         let own = build
             .labels
@@ -216,17 +234,17 @@ impl Runner<'_> {
         span: Span,
     ) -> Outcome<Value> {
         let (first, dialect) = (&operands[0], self.bench.build.model.dialect);
-        let text = |text: String| Ok(Value::Text(text));
+        let string = |text: String| Ok(Value::Text(text));
         Ok(Value::Number(match function {
             Function::Row => {
                 let row = self.below(first, ROWS)?;
-                return text(self.rows()[usize::from(row)].trim_end().to_owned());
+                return string(self.rows()[usize::from(row)].trim_end().to_owned());
             }
-            Function::Cell => return text(self.text_from(operands)?.chars().take(1).collect()),
+            Function::Cell => return string(self.text_from(operands)?.chars().take(1).collect()),
             Function::Character => {
-                return text(screen::character(self.whole(first, 0..=255)? as u8, dialect).into());
+                return string(text::character(self.whole(first, 0..=255)? as u8, dialect).into());
             }
-            Function::Spell => return text(Value::Number(self.number(first)?).to_string()),
+            Function::Spell => return string(Value::Number(self.number(first)?).to_string()),
             Function::Not => (!self.holds(first)?).into(),
             Function::Negate => -self.number(first)?,
             Function::At => {
@@ -281,9 +299,7 @@ impl Runner<'_> {
             }
             Operator::Add => match self.value(left)? {
                 Value::Number(number) => number + self.number(right)?,
-                Value::Text(text) if text.len() > LONGEST_STRING => {
-                    return refuse(span, "this string is too long");
-                }
+
                 Value::Text(text) => return Ok(Value::Text(text + &self.string(right)?)),
             },
             Operator::Subtract => self.number(left)? - self.number(right)?,

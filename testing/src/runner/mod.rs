@@ -1,26 +1,31 @@
 //! Running one test.
 
 mod calls;
+mod effort;
 mod evaluate;
 mod explain;
 mod pictures;
 mod press;
+mod scout;
 mod steps;
 mod time;
 mod variables;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use tsdev_emulator::{Bank, Input};
-use tsdev_live::Session;
+use tsdev_live::{Session, Variable};
 use tsdev_model::{Diagnostic, Files, Sources, Span};
 use tsdev_project::Build;
 
 use crate::language::Expression;
 use crate::probe::{Event, Probe};
-use crate::screen::{Screen, spell};
+use crate::screen::Screen;
+use crate::text::spell;
 use crate::{Coverage, Profile, Suite, Test};
+use effort::Effort;
 use evaluate::Value;
 use press::Keyboard;
 use time::Clock;
@@ -105,16 +110,18 @@ struct Runner<'a> {
     /// The step that is running, after the `do`s and blocks that led to it.
     trail: Vec<Span>,
     steps_taken: u64,
+    effort: Effort,
     values: BTreeMap<String, Value>,
     /// The instructions whose labels the tests use.
     named: BTreeSet<u16>,
     /// BASIC's variables, once they have been read since they last could change.
-    variables: Option<Vec<tsdev_live::Variable>>,
+    variables: Option<Rc<[Variable]>>,
     /// AF, BC, DE, HL, IX and IY after the last call of machine code.
     registers: Option<[u16; 6]>,
     t_states_taken: Option<u64>,
     shown: Vec<String>,
-    updated: Vec<(PathBuf, Vec<u8>)>,
+    shown_size: usize,
+    updated: BTreeMap<PathBuf, Vec<u8>>,
     wrong_picture: Option<(String, Vec<u8>)>,
 }
 
@@ -143,11 +150,17 @@ impl<'a> Runner<'a> {
             instructions.map(|at| at.address).filter(|at| named.contains(at)).collect();
         named.iter().for_each(|address| probe.watch(Bank::Ram, *address));
         probe.watch(Bank::Rom, calls::RETURN_ADDRESS);
+        let keyboard = Keyboard::new(&mut probe);
+        Runner { named, ..Runner::bare(bench, probe, keyboard) }
+    }
+
+    /// One that has taken no step.
+    fn bare(bench: &'a Bench<'a>, probe: Probe<'a>, keyboard: Keyboard) -> Runner<'a> {
         Runner {
             bench,
             screen: Screen::new(probe.machine()),
             clock: Clock::new(bench.build.model),
-            keyboard: Keyboard::new(&mut probe),
+            keyboard,
             probe,
             held: Vec::new(),
             event: Event::FrameEnd,
@@ -155,13 +168,15 @@ impl<'a> Runner<'a> {
             untils: Vec::new(),
             trail: Vec::new(),
             steps_taken: 0,
+            effort: Effort::default(),
             values: BTreeMap::new(),
-            named,
+            named: BTreeSet::new(),
             variables: None,
             registers: None,
             t_states_taken: None,
             shown: Vec::new(),
-            updated: Vec::new(),
+            shown_size: 0,
+            updated: BTreeMap::new(),
             wrong_picture: None,
         }
     }
@@ -189,7 +204,7 @@ impl<'a> Runner<'a> {
             }
         };
         let (shown, updated) = (std::mem::take(&mut self.shown), std::mem::take(&mut self.updated));
-        Trial { verdict, frames: self.probe.frames, shown, updated }
+        Trial { verdict, frames: self.probe.frames, shown, updated: updated.into_iter().collect() }
     }
 
     fn failure(&mut self, mut error: Diagnostic) -> Verdict {
@@ -221,6 +236,7 @@ impl<'a> Runner<'a> {
     }
 
     fn rows(&mut self) -> &[String] {
+        self.effort.add(Effort::SCREEN);
         self.screen.rows(self.probe.machine())
     }
 

@@ -7,9 +7,10 @@ use tsdev_emulator::Image;
 use tsdev_model::display::COLUMNS;
 use tsdev_model::{Diagnostic, Span};
 
+use super::effort::Effort;
 use super::{Outcome, Runner};
 use crate::image;
-use crate::screen::builtin_font;
+use crate::screen::{builtin_font, pictures};
 
 /// Says how `stored` differs from the screen, of which each cell may be as in either picture.
 fn difference(stored: &Image, screen: &[Image; 2], first_row: usize) -> Option<String> {
@@ -45,6 +46,7 @@ impl Runner<'_> {
         rows: RangeInclusive<usize>,
         span: Span,
     ) -> Outcome {
+        self.effort.add(Effort::PICTURE);
         let folder = self.bench.sources.file(span.file).path.with_file_name("pictures");
         let own = folder.join(format!("{name}.{}.png", self.bench.build.model.name));
         let read = |path| self.bench.files.read(path);
@@ -54,7 +56,7 @@ impl Runner<'_> {
         // A picture keeps its font, so that it outlives any redrawing of the built-in one.
         let screen = |kept: &[u8]| {
             let font = if kept.len() == font.len() { kept } else { font };
-            self.screen.pictures(self.probe.machine(), font, rows.clone())
+            pictures(self.probe.machine(), &self.screen.rom_font, font, rows.clone())
         };
         let fault = match read(&path).map(|bytes| image::decode(&bytes)) {
             Err(error) if error.kind() == ErrorKind::NotFound => {
@@ -71,7 +73,7 @@ impl Runner<'_> {
         };
         let png = image::encode(&screen(font)[0], Some(font));
         if self.bench.updates {
-            self.updated.push((path, png));
+            self.updated.insert(path, png);
             return Ok(());
         }
         self.wrong_picture = Some((name.to_owned(), png));

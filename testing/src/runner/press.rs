@@ -3,7 +3,8 @@
 //! A look is a statement or an instruction that reads the keys or a joystick. The program is asking
 //! for input when it comes round to a look again, or sits in INPUT or a long PAUSE. The key then goes
 //! down, and comes up as the program comes round once more or goes off to do something else. That
-//! happens during whichever steps follow, so that a `wait` misses nothing.
+//! happens during whichever steps follow, so that a `wait` misses nothing. Where one loop that looks
+//! is inside another, `scout` picks the turn.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tsdev_emulator::{Bank, Input};
@@ -29,16 +30,20 @@ const OWN_LOOP: u64 = 60;
 const NEARBY: u32 = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Place {
+pub enum Place {
     Statement(u16, u8),
     Instruction(u16),
 }
 
+/// The looks of one turn of a loop.
+pub type Turn = FxHashSet<Place>;
+
+#[derive(Clone)]
 struct Press {
     input: Input,
     frame: u64,
     /// The looks of the loop that was asking.
-    turn: FxHashSet<Place>,
+    turn: Turn,
     /// The looks since, and the T-state of each.
     seen: FxHashMap<Place, u64>,
     /// The frame of the last look, and the statements since.
@@ -46,6 +51,7 @@ struct Press {
     statements: u32,
 }
 
+#[derive(Clone, Default)]
 pub struct Keyboard {
     /// Instructions that look.
     readers: FxHashMap<u16, Look>,
@@ -53,6 +59,8 @@ pub struct Keyboard {
     first_look: Option<u64>,
     press: Option<Press>,
     released_at: u64,
+    /// Looks that have been found to be in no larger loop that looks.
+    pub outermost: FxHashSet<Place>,
     /// The last step was a press, and the program has yet to act on it.
     pub is_unanswered: bool,
 }
@@ -83,13 +91,17 @@ impl Keyboard {
             readers.insert(at.address, look);
         }
         readers.keys().for_each(|address| probe.watch(Bank::Ram, *address));
-        Keyboard { readers, first_look: None, press: None, released_at: 0, is_unanswered: false }
+        Keyboard { readers, ..Keyboard::default() }
+    }
+
+    pub fn is_down(&self) -> bool {
+        self.press.is_some()
     }
 }
 
 impl Runner<'_> {
     /// The look that is about to be made.
-    fn look(&self) -> Option<(Place, Look)> {
+    pub(super) fn look(&self) -> Option<(Place, Look)> {
         match self.event {
             Event::Statement => {
                 let site = self.probe.site()?;
@@ -181,7 +193,8 @@ impl Runner<'_> {
         })
     }
 
-    pub(super) fn press(&mut self, input: Input) -> Outcome {
+    /// Runs until the program asks for a key, and gives the looks of the loop that does.
+    fn wait_to_be_asked(&mut self) -> Outcome<Turn> {
         let mut turn = FxHashMap::default();
         let is_asking =
             self.run_until("the program to ask for a key", self.clock.limit, |runner, _| {
@@ -211,10 +224,11 @@ impl Runner<'_> {
                 }
                 Ok(false)
             })?;
-        if !is_asking {
-            return Err(self.stopped());
-        }
-        let (frame, turn) = (self.probe.frames, turn.into_keys().collect());
+        if is_asking { Ok(turn.into_keys().collect()) } else { Err(self.stopped()) }
+    }
+
+    pub(super) fn put_down(&mut self, input: Input, turn: Turn) {
+        let frame = self.probe.frames;
         self.keyboard.press = Some(Press {
             input,
             frame,
@@ -227,6 +241,17 @@ impl Runner<'_> {
         if self.look().is_some() {
             self.follow_press();
         }
+    }
+
+    pub(super) fn press(&mut self, input: Input) -> Outcome {
+        let mut turn = self.wait_to_be_asked()?;
+        if let Some((t_states, later)) = self.later_turn(input, &turn) {
+            self.run_until("the program to ask for this key", self.clock.limit, |runner, _| {
+                Ok(runner.probe.t_states >= t_states && runner.look().is_some())
+            })?;
+            turn = later;
+        }
+        self.put_down(input, turn);
         (self.keyboard.is_unanswered, self.has_met_place) = (true, true);
         Ok(())
     }

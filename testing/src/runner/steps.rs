@@ -3,26 +3,21 @@
 use tsdev_emulator::Input;
 use tsdev_model::Diagnostic;
 
+use super::effort::{Effort, STANDING_STILL};
 use super::evaluate::Value;
 use super::{Halt, Outcome, Runner};
 use crate::language::{Action, Expression, Keys, Step, Unit};
-
-/// Blocks and `do`s inside one another.
-const DEPTH_LIMIT: usize = 100;
-/// Steps in one test, in case a loop never lets the program run.
-const STEP_LIMIT: u64 = 1_000_000;
+use crate::limits;
 
 impl<'a> Runner<'a> {
     pub(super) fn steps(&mut self, steps: &'a [Step]) -> Outcome {
         self.steps_taken += 1 + steps.len() as u64;
-        if self.trail.len() > DEPTH_LIMIT {
-            let error = Diagnostic::error(format!("steps are more than {DEPTH_LIMIT} deep"));
+        if self.trail.len() > limits::DEPTH {
+            let error = Diagnostic::error(format!("steps are more than {} deep", limits::DEPTH));
             return Err(error.hint("do these steps `do` themselves?").into());
-        } else if self.steps_taken > STEP_LIMIT {
-            let error = Diagnostic::error(format!("the test has taken {STEP_LIMIT} steps"));
-            return Err(error
-                .hint("the program runs only in `wait`, `press`, `type` and `call`")
-                .into());
+        } else if self.steps_taken > limits::STEPS {
+            let error = Diagnostic::error(format!("the test has taken {} steps", limits::STEPS));
+            return Err(error.hint(STANDING_STILL).into());
         }
         for step in steps {
             match step.action {
@@ -33,6 +28,8 @@ impl<'a> Runner<'a> {
                 _ => self.finish_press()?,
             }
             self.trail.push(step.span);
+            self.effort.add_bytes(step.span.range().len());
+            self.effort.check()?;
             self.step(step)?;
             self.trail.pop();
         }
@@ -46,7 +43,7 @@ impl<'a> Runner<'a> {
             Action::Wait(length, unit) => {
                 self.frames(length, *unit).and_then(|frames| self.wait(frames))?
             }
-            Action::Limit(length, unit) => self.clock.limit = self.frames(length, *unit)?,
+            Action::Limit(length, unit) => self.set_limit(length, *unit)?,
             Action::Expect(condition) if self.holds(condition)? => {}
             Action::Expect(condition) => {
                 let error = Diagnostic::error(format!("expected `{}`", self.text(condition.span)));
@@ -66,6 +63,7 @@ impl<'a> Runner<'a> {
                 for keys in keys {
                     named.extend(keys.inputs(model)?);
                 }
+                self.effort.add(named.len() * Effort::KEY);
                 self.held.retain(|held| !named.is_empty() && !named.contains(held));
                 self.held.extend(named.iter().filter(|_| matches!(step.action, Action::Hold(_))));
                 self.update_input();
@@ -78,19 +76,12 @@ impl<'a> Runner<'a> {
             Action::GoTo(target) => self.go_to(target)?,
             Action::Call(target, registers) => self.call(target, registers)?,
             Action::Let(name, value) => {
-                let value = self.value(value)?;
-                self.values.insert(name.clone(), value);
+                self.value(value).and_then(|value| self.keep(name, value))?
             }
             Action::Only(models) if models.contains(&model) => {}
             Action::Only(_) => return Err(Halt::Skipped),
             Action::Do(name) => self.steps(&self.bench.suite.shared[name].1)?,
-            Action::Show(what) => {
-                let shown = match what {
-                    Some(value) => format!("`{}` is {}", self.text(value.span), self.value(value)?),
-                    None => self.screen_text().join("\n"),
-                };
-                self.shown.push(shown);
-            }
+            Action::Show(what) => self.show(what.as_ref())?,
             Action::Until(condition, steps) => self.repeat_until(condition, steps)?,
             Action::Times(count, steps) => {
                 (0..self.whole(count, 0..=u32::MAX.into())?).try_for_each(|_| self.steps(steps))?;
@@ -98,7 +89,7 @@ impl<'a> Runner<'a> {
             Action::For { name, first, last, steps } => {
                 let range = i32::MIN.into()..=i32::MAX.into();
                 for count in self.whole(first, range.clone())?..=self.whole(last, range)? {
-                    self.values.insert(name.clone(), Value::Number(count as f64));
+                    self.keep(name, Value::Number(count as f64))?;
                     self.steps(steps)?;
                 }
             }
@@ -120,6 +111,39 @@ impl<'a> Runner<'a> {
         }
     }
 
+    fn set_limit(&mut self, length: &Expression, unit: Unit) -> Outcome {
+        self.clock.limit = self.frames(length, unit)?;
+        if self.clock.limit > self.clock.frames(limits::MINUTES, Unit::Minutes) {
+            let error = Diagnostic::error(format!("a `limit` may be {} minutes", limits::MINUTES));
+            return Err(error.at(length.span).into());
+        }
+        Ok(())
+    }
+
+    fn keep(&mut self, name: &str, value: Value) -> Outcome {
+        self.values.insert(name.to_owned(), value);
+        if self.values.len() > limits::NAMES {
+            let message = format!("a test may keep {} values of its own", limits::NAMES);
+            return Err(Diagnostic::error(message).into());
+        }
+        Ok(())
+    }
+
+    fn show(&mut self, what: Option<&Expression>) -> Outcome {
+        let shown = match what {
+            Some(value) => format!("`{}` is {}", self.text(value.span), self.value(value)?),
+            None => self.screen_text().join("\n"),
+        };
+        self.shown_size += shown.len();
+        if self.shown_size > limits::SHOWN {
+            return Err(
+                Diagnostic::error(format!("a test may `show` {} bytes", limits::SHOWN)).into()
+            );
+        }
+        self.shown.push(shown);
+        Ok(())
+    }
+
     fn press_together(&mut self, keys: &Keys) -> Outcome {
         let inputs = keys.inputs(self.bench.build.model)?;
         self.press(inputs.into_iter().fold(Input::default(), Input::with))
@@ -138,6 +162,11 @@ impl<'a> Runner<'a> {
                 Value::Number(_) => bytes.push(self.whole(value, -128..=255)? as u8),
             }
         }
+        if usize::from(start) + bytes.len() > 0x10000 {
+            let message = format!("{} bytes from {start} run past the end of memory", bytes.len());
+            return Err(Diagnostic::error(message).into());
+        }
+        self.effort.add(bytes.len());
         self.probe.poke(start, &bytes);
         self.variables = None;
         Ok(())

@@ -2,6 +2,7 @@
 
 use tsdev_model::{Diagnostic, Model};
 
+use super::effort::Effort;
 use super::{Halt, Outcome, Runner};
 use crate::language::{Expression, Unit};
 use crate::probe::{Event, Site};
@@ -10,6 +11,7 @@ const FIRST_LIMIT_MINUTES: f64 = 10.0;
 /// A statement that lasts this many frames is taken for a program of its own, or for one that waits.
 const LONG_STATEMENT: u64 = 25;
 
+#[derive(Clone)]
 pub struct Clock {
     frames_per_second: f64,
     /// In frames.
@@ -62,6 +64,7 @@ impl Runner<'_> {
             self.clock.statement_start = self.probe.frames;
         }
         (self.event, self.has_met_place, self.variables) = (self.probe.advance(), false, None);
+        self.effort = Effort::default();
         if matches!(self.event, Event::Statement | Event::Ended) {
             self.undo_randomize();
         }
@@ -158,7 +161,8 @@ impl Runner<'_> {
                 .hint("raise the `limit` first")
                 .into());
         }
-        self.run_until("", u64::MAX, |runner, is_fit| {
+        let patience = frames + self.clock.frames(FIRST_LIMIT_MINUTES, Unit::Minutes);
+        self.run_until("the end of a statement", patience, |runner, is_fit| {
             Ok(is_fit && runner.probe.frames >= end && runner.probe.ending.is_none())
         })?;
         self.t_states_taken = Some(self.probe.t_states - start);

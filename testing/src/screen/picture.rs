@@ -3,11 +3,11 @@
 use std::ops::RangeInclusive;
 
 use tsdev_emulator::{Breakpoints, Image, Machine, Picture};
+use tsdev_live::shapes::{self, Font};
+use tsdev_live::zx81_rows;
 use tsdev_model::Model;
 use tsdev_model::display::{self, COLUMNS, ROWS};
 use tsdev_model::zx81::{self, charset::INVERSE};
-
-use super::{Screen, shape_at, zx81_rows};
 
 const WIDTH: usize = 256;
 const FLASH: u8 = 0x80;
@@ -50,41 +50,43 @@ fn television(mut machine: Machine, rows: RangeInclusive<usize>) -> Image {
     Image { width, height, rgb: inside.copied().collect() }
 }
 
-impl Screen {
-    /// Two pictures of these rows. The first has the ROM's characters in `font`. The
-    /// second is as it is, since a drawing may happen to look like a character of one font alone.
-    pub fn pictures(
-        &self,
-        machine: &Machine,
-        font: &[u8],
-        rows: RangeInclusive<usize>,
-    ) -> [Image; 2] {
-        let dialect = machine.model().dialect;
-        if dialect.is_zx81() {
-            return [rows.clone(), rows].map(|rows| zx81_picture(machine, font, rows));
-        }
-        let mut steady = machine.clone();
-        let mode = if dialect.timex_keywords { steady.read_port(VIDEO_PORT) & 7 } else { 0 };
-        let (first, second) = (display::ATTRIBUTES, display::ATTRIBUTES + SECOND_FILE);
-        let (attributes, files) = match mode {
-            0 => (first..first + 768, &[0][..]),
-            1 => (second..second + 768, &[SECOND_FILE][..]),
-            HIGH_COLOUR => (display::PIXELS + SECOND_FILE..second, &[0][..]),
-            _ => (0..0, &[0, SECOND_FILE][..]),
-        };
-        attributes.for_each(|address| steady.poke(address, machine.peek(address) & !FLASH));
-        let mut lettered = steady.clone();
-        let cells = (0..ROWS)
-            .flat_map(|row| (0..COLUMNS).map(move |column| display::cell_address(row, column)));
-        for address in cells.flat_map(|cell| files.iter().map(move |file| cell + file)) {
-            let shape = shape_at(machine, address, 256);
-            for flip in [0, 0xFF] {
-                let Some(code) = self.font.get(&shape.map(|row| row ^ flip)) else { continue };
-                for (y, row) in (0..8).zip(&font[usize::from(code - 32) * 8..]) {
-                    lettered.poke(address + y * 256, row ^ flip);
-                }
+/// Two pictures of these rows. The first has the characters of `rom_font` redrawn in `font`. The
+/// second is as it is, since a drawing may happen to look like a character of one font alone.
+pub fn pictures(
+    machine: &Machine,
+    rom_font: &Font,
+    font: &[u8],
+    rows: RangeInclusive<usize>,
+) -> [Image; 2] {
+    let dialect = machine.model().dialect;
+    if dialect.is_zx81() {
+        return [rows.clone(), rows].map(|rows| zx81_picture(machine, font, rows));
+    }
+    let mut steady = machine.clone();
+    let mode = if dialect.timex_keywords { steady.read_port(VIDEO_PORT) & 7 } else { 0 };
+    let (first, second) = (display::ATTRIBUTES, display::ATTRIBUTES + SECOND_FILE);
+    let (attributes, files) = match mode {
+        0 => (first..first + 768, &[0][..]),
+        1 => (second..second + 768, &[SECOND_FILE][..]),
+        HIGH_COLOUR => (display::PIXELS + SECOND_FILE..second, &[0][..]),
+        _ => (0..0, &[0, SECOND_FILE][..]),
+    };
+    attributes.for_each(|address| steady.poke(address, machine.peek(address) & !FLASH));
+    let mut lettered = steady.clone();
+    let cells = (0..ROWS)
+        .flat_map(|row| (0..COLUMNS).map(move |column| display::cell_address(row, column)));
+    for address in cells.flat_map(|cell| files.iter().map(move |file| cell + file)) {
+        let shape = shapes::cell(machine, address);
+        for flip in [0, 0xFF] {
+            let wanted = shape.map(|row| row ^ flip);
+            let Some(index) = rom_font.shapes.iter().position(|known| *known == wanted) else {
+                continue;
+            };
+            for (address, row) in shapes::rows_of_cell(address).into_iter().zip(&font[index * 8..])
+            {
+                lettered.poke(address, row ^ flip);
             }
         }
-        [lettered, steady].map(|machine| television(machine, rows.clone()))
     }
+    [lettered, steady].map(|machine| television(machine, rows.clone()))
 }

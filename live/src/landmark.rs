@@ -1,0 +1,43 @@
+//! The ROM addresses at which a session looks at what BASIC is doing.
+
+use tsdev_emulator::Bank;
+use tsdev_model::{Family, Model, Routine, zx81};
+
+/// See [`tsdev_model::Landmarks`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Landmark {
+    Editor,
+    LineEntered,
+    KeyboardRead,
+    CommandStarts,
+    BetweenStatements,
+    Stopped,
+    ReportPrinted,
+    PrinterRow,
+    LoadBlock,
+    SaveBlock,
+}
+
+impl Landmark {
+    /// Where each is in a model's ROMs, the most often passed first.
+    pub(crate) fn places(model: &Model) -> [(Landmark, Bank, u16); 10] {
+        let marks = model.landmarks;
+        let tape_bank = if marks.tape_in_exrom { Bank::Exrom } else { Bank::Rom };
+        let keyboard_read = match model.dialect.family {
+            Family::Spectrum => Routine::Keyboard.address(model),
+            Family::Zx81 => zx81::Routine::Decode.address(),
+        };
+        [
+            (Landmark::BetweenStatements, Bank::Rom, marks.between_statements),
+            (Landmark::Editor, Bank::Rom, marks.editor),
+            (Landmark::LineEntered, Bank::Rom, marks.line_entered),
+            (Landmark::KeyboardRead, Bank::Rom, keyboard_read),
+            (Landmark::CommandStarts, Bank::Rom, marks.command_starts),
+            (Landmark::Stopped, Bank::Rom, marks.stopped),
+            (Landmark::ReportPrinted, Bank::Rom, marks.report_printed),
+            (Landmark::PrinterRow, Bank::Rom, marks.printer_row),
+            (Landmark::LoadBlock, tape_bank, marks.load_block),
+            (Landmark::SaveBlock, tape_bank, marks.save_block),
+        ]
+    }
+}

@@ -1,0 +1,74 @@
+//! The shapes of characters, and telling from a shape which character it is.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use tsdev_emulator::Machine;
+use tsdev_model::charset::{self, FIRST_BLOCK, FIRST_UDG};
+use tsdev_model::{Model, sysvar};
+
+/// Eight rows of pixels, the top first.
+pub type Shape = [u8; 8];
+
+const FONT_SIZE: usize = 96;
+
+pub fn inverse(shape: Shape) -> Shape {
+    shape.map(|row| !row)
+}
+
+/// The address of each row of the cell whose top row is at `top` in a display file.
+pub fn rows_of_cell(top: u16) -> [u16; 8] {
+    std::array::from_fn(|y| top.wrapping_add(y as u16 * 256))
+}
+
+pub fn cell(machine: &Machine, top: u16) -> Shape {
+    rows_of_cell(top).map(|address| machine.peek(address))
+}
+
+/// The shapes of a run of character codes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Font {
+    first: u8,
+    pub shapes: Arc<[Shape]>,
+}
+
+impl Font {
+    fn at(machine: &Machine, address: u16, first: u8, count: usize) -> Font {
+        Font { first, shapes: machine.peek_bytes(address, count as u16 * 8).as_chunks().0.into() }
+    }
+
+    pub fn in_rom(machine: &Machine) -> Font {
+        Font::at(machine, Model::FONT_START, b' ', FONT_SIZE)
+    }
+
+    /// The one that CHARS points to.
+    pub fn in_use(machine: &Machine) -> Font {
+        Font::at(machine, machine.peek_word(sysvar::CHARS).wrapping_add(256), b' ', FONT_SIZE)
+    }
+
+    pub fn udgs(machine: &Machine) -> Font {
+        Font::at(machine, machine.peek_word(sysvar::UDG), FIRST_UDG, Model::UDG_COUNT)
+    }
+}
+
+/// Knows the block graphics, the characters of some fonts, and those characters in inverse video.
+#[derive(Clone, Debug)]
+pub struct Reader(FxHashMap<Shape, u8>);
+
+impl Reader {
+    /// Of characters with one shape, the first counts.
+    pub fn new(fonts: &[&Font]) -> Reader {
+        let blocks = (FIRST_BLOCK..FIRST_UDG).map(|code| (charset::block_shape(code), code));
+        let plain = fonts.iter().flat_map(|font| font.shapes.iter().copied().zip(font.first..));
+        let inverses = plain.clone().map(|(shape, code)| (inverse(shape), code));
+        let mut codes = FxHashMap::from_iter([([0; 8], b' ')]);
+        for (shape, code) in blocks.chain(plain).chain(inverses) {
+            codes.entry(shape).or_insert(code);
+        }
+        Reader(codes)
+    }
+
+    pub fn code(&self, shape: Shape) -> Option<u8> {
+        self.0.get(&shape).copied()
+    }
+}

@@ -1,0 +1,37 @@
+//! What a test does while the program stands still. The machine's clock cannot limit that.
+
+use tsdev_model::Diagnostic;
+
+use super::Outcome;
+use crate::limits;
+
+pub const STANDING_STILL: &str = "the program runs only in `wait`, `press`, `type` and `call`";
+
+/// Working out one value is 1, and other work is priced by about how much longer it takes.
+#[derive(Default)]
+pub struct Effort(usize);
+
+impl Effort {
+    pub const VARIABLE: usize = 4;
+    pub const KEY: usize = 20;
+    pub const SYMBOL: usize = 20;
+    pub const SCREEN: usize = 100;
+    pub const PICTURE: usize = 100_000;
+    const BYTES_AT_ONCE: usize = 8;
+
+    pub fn add(&mut self, effort: usize) {
+        self.0 += effort;
+    }
+
+    pub fn add_bytes(&mut self, bytes: usize) {
+        self.add(bytes / Effort::BYTES_AT_ONCE);
+    }
+
+    pub fn check(&self) -> Outcome {
+        if self.0 <= limits::EFFORT {
+            return Ok(());
+        }
+        let error = Diagnostic::error("the test has done too much without letting the program run");
+        Err(error.hint(STANDING_STILL).into())
+    }
+}

@@ -1,0 +1,148 @@
+//! Finding the turn in which a key counts, where loops that look at the keys are nested.
+//!
+//! An inner loop comes round first, though the key may be for a look in the outer one; and a FOR loop
+//! may ask about a different key or joystick each time. So presses are tried on copies of the run.
+//! A key that would do nothing now is kept for a look at which it does something, provided that the
+//! program then comes back to ignoring it. A program that has only moved on, to a game from its title
+//! say, loses the key as it would a person's.
+
+use tsdev_emulator::Input;
+use tsdev_model::{display, token};
+
+use super::Runner;
+use super::press::{Place, Turn};
+use crate::probe::Event;
+
+/// The longest turn of an outer loop, in frames.
+const OUTER_TURN: u64 = 1500;
+/// Frames for a key to make a difference in.
+const TO_ACT: u64 = 180;
+/// Turns of a FOR loop that are tried: one for every key, and the first again.
+const TURNS_TRIED: usize = 41;
+/// More looks than an outer loop has.
+const LOOKS_TRIED: usize = 100;
+
+impl<'a> Runner<'a> {
+    fn scout(&self) -> Runner<'a> {
+        Runner {
+            clock: self.clock.clone(),
+            held: self.held.clone(),
+            event: self.event,
+            ..Runner::bare(self.bench, self.probe.scout(), self.keyboard.clone())
+        }
+    }
+
+    /// Runs to the next statement or watched instruction, if that comes by `last_frame`.
+    fn step_on(&mut self, last_frame: u64) -> bool {
+        while self.probe.frames <= last_frame && self.probe.ending.is_none() {
+            self.tick();
+            if matches!(self.event, Event::Statement | Event::Instruction(_)) {
+                return true;
+            }
+        }
+        false
+    }
+
+    fn place(&self) -> Option<Place> {
+        self.look().map(|(place, _)| place)
+    }
+
+    fn whereabouts(&self) -> (Event, Option<(u16, u8)>) {
+        (self.event, self.probe.site().map(|site| (site.line, site.statement)))
+    }
+
+    /// The memory that is the program's: its screen, lines, variables and machine code.
+    fn belongings(&self) -> [&[u8]; 3] {
+        let (machine, model) = (self.probe.machine(), self.bench.build.model);
+        let [e_line, ramtop] =
+            [model.shared.e_line, model.shared.ramtop].map(|it| usize::from(machine.peek_word(it)));
+        let (pixels, size) = (usize::from(display::PIXELS), usize::from(display::SIZE));
+        let screen = if model.dialect.is_zx81() { 0..0 } else { pixels..pixels + size };
+        let basic = self.probe.now.session.program_range().start.into()..e_line;
+        [screen, basic, ramtop..model.ram_end()]
+            .map(|range| machine.memory().get(range).unwrap_or_default())
+    }
+
+    /// Whether a press now would leave no trace, once the loop has been round again without it.
+    fn ignores(&self, input: Input, turn: &Turn) -> bool {
+        let (mut with, mut without) = (self.scout(), self.scout());
+        with.put_down(input, turn.clone());
+        let (last_frame, mut turns) = (self.probe.frames + TO_ACT, 0);
+        while turns < 2 || with.keyboard.is_down() {
+            if (with.step_on(last_frame), without.step_on(last_frame)) != (true, true) {
+                break;
+            } else if with.whereabouts() != without.whereabouts() {
+                return false;
+            }
+            turns += usize::from(without.place() == self.place());
+        }
+        with.probe.ending.is_some() == without.probe.ending.is_some()
+            && with.belongings() == without.belongings()
+    }
+
+    /// Whether a NEXT comes before any FOR, on the way round to this look.
+    fn is_in_for_loop(&self) -> bool {
+        let mut scout = self.scout();
+        while scout.step_on(self.probe.frames + TO_ACT) && scout.place() != self.place() {
+            match scout.probe.site().map(|site| site.keyword) {
+                Some(token::FOR) => return false,
+                Some(token::NEXT) => return true,
+                _ => {}
+            }
+        }
+        false
+    }
+
+    /// The T-state at which `input` is to go down, and the looks of that turn, if now will not do.
+    pub(super) fn later_turn(&mut self, input: Input, turn: &Turn) -> Option<(u64, Turn)> {
+        let start = self.place().filter(|_| self.ignores(input, turn))?;
+        let in_same_loop = self.is_in_for_loop().then(|| self.turn_of_for_loop(input, turn));
+        if let Some(t_states) = in_same_loop.flatten() {
+            return Some((t_states, turn.clone()));
+        } else if self.keyboard.outermost.contains(&start) {
+            return None;
+        }
+        let outer = self.outer_looks(turn);
+        // Looking so far ahead is slow, and a test may press many keys that do nothing.
+        self.keyboard.outermost.extend(outer.is_empty().then_some(start));
+        outer.into_iter().find_map(|scout| {
+            let alone: Turn = scout.place().into_iter().collect();
+            (!scout.ignores(input, &alone)).then_some((scout.probe.t_states, alone))
+        })
+    }
+
+    /// The first turn that acts on the key, if a later one ignores it again.
+    fn turn_of_for_loop(&self, input: Input, turn: &Turn) -> Option<u64> {
+        let (mut scout, mut found, mut turns) = (self.scout(), None, 0);
+        while turns < TURNS_TRIED && scout.step_on(self.probe.frames + OUTER_TURN) {
+            if scout.place() == self.place() {
+                turns += 1;
+                if !scout.ignores(input, turn) {
+                    found.get_or_insert(scout.probe.t_states);
+                } else if found.is_some() {
+                    return found;
+                }
+            }
+        }
+        None
+    }
+
+    /// A copy at each look that is made between leaving this loop and going round it again.
+    fn outer_looks(&self, turn: &Turn) -> Vec<Runner<'a>> {
+        let (mut scout, mut outer, mut is_back) = (self.scout(), Vec::<Runner>::new(), false);
+        while outer.len() < LOOKS_TRIED && scout.step_on(self.probe.frames + OUTER_TURN) {
+            let Some(place) = scout.place() else { continue };
+            if scout.place() == self.place() && std::mem::replace(&mut is_back, true) {
+                if !outer.is_empty() {
+                    return outer;
+                }
+            } else if !turn.contains(&place) {
+                is_back = false;
+                if outer.iter().all(|known| known.place() != Some(place)) {
+                    outer.push(scout.scout());
+                }
+            }
+        }
+        Vec::new()
+    }
+}
