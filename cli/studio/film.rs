@@ -85,3 +85,15 @@ impl Film {
         self.encoder.into_inner().ok().filter(|_| self.frames > 0)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_film_is_full_after_five_minutes() {
+        let mut film = Film { frames: 5 * 60 * 60 - 10, ..Film::new(60.0).unwrap() };
+        let taken = (0..100).take_while(|_| film.add(&Picture::default(), None)).count();
+        assert_eq!(taken, 10);
+    }
+}

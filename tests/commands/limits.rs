@@ -1,4 +1,4 @@
-//! Files that are too large, or are not ordinary ones.
+//! The command line's own limits, and files that are not ordinary ones.
 
 use std::io::{Cursor, Write};
 
@@ -60,20 +60,64 @@ fn tests_are_found_eight_levels_down() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
-fn an_archive_is_searched_for_roms_without_holding_all_that_it_unpacks_to() {
-    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    zip.start_file("0", zip::write::SimpleFileOptions::default()).unwrap();
-    zip.write_all(&[0; 0x20000]).unwrap();
-    let mut first = zip.finish_into_readable().unwrap();
-    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for name in 0..10_000 {
-        zip.raw_copy_file_rename(first.by_index(0).unwrap(), name.to_string()).unwrap();
-    }
+fn twenty_faults_of_a_tape_are_shown_and_the_rest_counted() {
+    let bad_checksum = [3, 0, 255, 1, 0];
     let sandbox = Sandbox::new();
-    sandbox.write("a.zip", zip.finish().unwrap().into_inner());
-    let ran = Sandbox::finish(&mut sandbox.command_after("ulimit -v 400000", "rom add a.zip"));
-    assert!(ran.status == 1 && ran.err.contains("no ROM was added"), "{ran:?}");
+    sandbox.write("a.bas", "CLS").succeed("tape a.bas -o a.tap");
+    let ran = sandbox
+        .write("a.tap", [sandbox.read("a.tap"), bad_checksum.repeat(25)].concat())
+        .succeed("list a.tap");
+    assert!(ran.err.matches("checksum").count() == 20 && ran.err.contains("and 5 more"), "{ran:?}");
+}
+
+/// Zeros, and then the four bytes that give them the CRC-32 of the Spectrum's ROM.
+fn stand_in_rom() -> Vec<u8> {
+    const POLYNOMIAL: u32 = 0xEDB8_8320;
+    let (size, checksum) = (0x4000, 0xDDEE_531F_u32);
+    let forwards = |crc: u32, _| (crc >> 1) ^ ((crc & 1) * POLYNOMIAL);
+    let backwards = |crc: u32, _| ((crc ^ ((crc >> 31) * POLYNOMIAL)) << 1) | (crc >> 31);
+    let last = (0..(size - 4) * 8).fold(!0, forwards) ^ (0..32).fold(!checksum, backwards);
+    [vec![0; size - 4], last.to_le_bytes().into()].concat()
+}
+
+#[test]
+fn roms_are_found_four_levels_down_in_files_of_up_to_128k() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a/2/3/4/5/rom", stand_in_rom()).fail("rom add a", "no ROM was added");
+    sandbox.succeed("rom add a/2");
+    sized(&sandbox, "b/rom", &stand_in_rom(), 128 << 10);
+    sandbox.succeed("rom add b");
+    sized(&sandbox, "b/rom", &stand_in_rom(), 136 << 10);
+    sandbox.fail("rom add b", "no ROM was added");
+}
+
+/// A ZIP of `count` empty images of 128K, and then a ROM.
+fn rom_behind_blanks(count: usize) -> Vec<u8> {
+    let options = zip::write::SimpleFileOptions::default();
+    let [mut blank, mut zip] = [(); 2].map(|()| zip::ZipWriter::new(Cursor::new(Vec::new())));
+    blank.start_file("blank", options).unwrap();
+    blank.write_all(&[0; 128 << 10]).unwrap();
+    let mut blank = blank.finish_into_readable().unwrap();
+    for name in 0..count {
+        zip.raw_copy_file_rename(blank.by_index(0).unwrap(), name.to_string()).unwrap();
+    }
+    zip.start_file("rom", options).unwrap();
+    zip.write_all(&stand_in_rom()).unwrap();
+    zip.finish().unwrap().into_inner()
+}
+
+#[test]
+fn the_first_4096_images_of_an_archive_are_searched_one_at_a_time() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.zip", rom_behind_blanks(4096)).fail("rom add a.zip", "no ROM was added");
+    sandbox.write("a.zip", rom_behind_blanks(4095));
+    // Together they are 512 MB.
+    #[cfg(target_os = "linux")]
+    let mut command = sandbox.command_after("ulimit -v 400000", "rom add a.zip");
+    #[cfg(not(target_os = "linux"))]
+    let mut command = sandbox.command("rom add a.zip");
+    let ran = Sandbox::finish(&mut command);
+    assert!(ran.status == 0 && ran.out.starts_with("Added"), "{ran:?}");
 }
 
 #[test]

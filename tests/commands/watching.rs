@@ -1,6 +1,5 @@
 //! `watch --headless`, through its events.
 
-use std::io::Write;
 use std::time::Duration;
 
 use crate::command::{Background, Sandbox};
@@ -129,6 +128,8 @@ fn an_edit_to_code_that_has_run_is_pointed_out() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_file_that_is_written_slowly_is_taken_whole() {
+    use std::io::Write;
+
     let sandbox = Sandbox::new();
     let watch = watch(sandbox.write("a.bas", waiting("N<0")), "a.bas");
     watch.event("started");

@@ -69,6 +69,7 @@ impl Sandbox {
     }
 
     /// The same, from a shell that has first run `script`.
+    #[cfg(unix)]
     pub fn command_after(&self, script: &str, line: &str) -> Command {
         let mut shell = Command::new("sh");
         shell.args(["-c", &format!("{script} && exec \"$@\""), "sh", TSDEV]);
