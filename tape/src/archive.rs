@@ -1,15 +1,18 @@
 //! A ZIP archive that holds one tape, perhaps among instructions and pictures.
 
-use std::io::{Cursor, Read};
+use std::fmt::Display;
+use std::io::{self, Cursor, Read};
 
 use zip::ZipArchive;
 
 use crate::damage::refuse;
 use crate::{Format, Refusal, recognise};
 
-/// For all members together: a 45-minute recording in CD quality fits.
-const LARGEST_CONTENT: u64 = 512 << 20;
+/// For the archive, and for all its members together: a 45-minute recording in CD quality fits.
+const LARGEST: usize = 512 << 20;
 const MOST_MEMBERS: usize = 4096;
+/// Starts each entry of the directory, and so each of an archive that is stored within.
+const ENTRY_MARK: [u8; 4] = *b"PK\x01\x02";
 const NAMES_SHOWN: usize = 5;
 /// For one tape in several formats: those that keep the most and are surest come first.
 const PREFERENCE: [Format; 6] =
@@ -21,13 +24,13 @@ pub struct Member {
     pub bytes: Vec<u8>,
 }
 
-impl Member {
-    fn is_named_as_tape(&self) -> bool {
-        self.name.rsplit_once('.').and_then(|(_, extension)| Format::named(extension)).is_some()
-    }
+fn is_named_as_tape(name: &str) -> bool {
+    name.rsplit_once('.').and_then(|(_, extension)| Format::named(extension)).is_some()
+}
 
+impl Member {
     fn stem(&self) -> String {
-        let name = self.name.rsplit('/').next().unwrap_or_default();
+        let name = self.name.rsplit(['/', '\\']).next().unwrap_or_default();
         name.rsplit_once('.').map_or(name, |(stem, _)| stem).to_lowercase()
     }
 }
@@ -36,10 +39,17 @@ pub fn is_archive(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"PK\x05\x06")
 }
 
+pub fn check_size(size: usize) -> Result<(), Refusal> {
+    if size <= LARGEST {
+        return Ok(());
+    }
+    refuse(format!("the archive holds over {} MiB; unpack the tape that you want", LARGEST >> 20))
+}
+
 pub fn only_tape(bytes: &[u8]) -> Result<Member, Refusal> {
     let (mut tapes, others) = unpack(bytes)?;
-    if tapes.iter().any(Member::is_named_as_tape) {
-        tapes.retain(Member::is_named_as_tape);
+    if tapes.iter().any(|tape| is_named_as_tape(&tape.name)) {
+        tapes.retain(|tape| is_named_as_tape(&tape.name));
     }
     tapes.sort_by_key(|tape| PREFERENCE.iter().position(|format| *format == tape.format));
     let are_twins =
@@ -58,38 +68,71 @@ pub fn only_tape(bytes: &[u8]) -> Result<Member, Refusal> {
     }
 }
 
+type Archive<'a> = ZipArchive<Cursor<&'a [u8]>>;
+
+fn unreadable(cause: impl Display) -> Refusal {
+    Refusal(format!("the archive cannot be unpacked: {}", inert(&cause.to_string())))
+}
+
+/// Checks every limit before anything is unpacked.
+fn open(bytes: &[u8]) -> Result<Archive<'_>, Refusal> {
+    check_size(bytes.len())?;
+    let crowded =
+        || refuse(format!("the archive holds over {MOST_MEMBERS} files; unpack the one you want"));
+    // Opening it reads the whole directory, into many times its size.
+    if bytes.array_windows().filter(|mark| **mark == ENTRY_MARK).count() > 16 * MOST_MEMBERS {
+        return crowded();
+    }
+    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
+    if archive.len() > MOST_MEMBERS {
+        return crowded();
+    }
+    let mut total = 0_usize;
+    for index in 0..archive.len() {
+        let size = archive.by_index_raw(index).map_err(unreadable)?.size();
+        total = total.saturating_add(size.try_into().unwrap_or(usize::MAX));
+    }
+    check_size(total).map(|()| archive)
+}
+
 /// The tapes, and what each other member is.
 fn unpack(bytes: &[u8]) -> Result<(Vec<Member>, Vec<String>), Refusal> {
-    let unreadable =
-        |error: &dyn std::error::Error| Refusal(format!("the archive cannot be unpacked: {error}"));
-    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|error| unreadable(&error))?;
-    if archive.len() > MOST_MEMBERS {
-        return refuse(format!(
-            "the archive holds over {MOST_MEMBERS} files; unpack the one you want"
-        ));
-    }
-    let (mut tapes, mut others, mut room) = (Vec::new(), Vec::new(), LARGEST_CONTENT);
+    let (mut archive, mut tapes, mut others) = (open(bytes)?, Vec::new(), Vec::new());
     for index in 0..archive.len() {
-        let file = archive.by_index(index).map_err(|error| unreadable(&error))?;
-        let (name, size) = (String::from_utf8_lossy(file.name_raw()).into_owned(), file.size());
-        if file.is_dir() || name.starts_with("__MACOSX/") {
+        let name = archive.by_index_raw(index).map(|file| file.name_raw().to_vec());
+        let name = inert(&String::from_utf8_lossy(&name.map_err(unreadable)?));
+        if name.ends_with(['/', '\\']) || name.starts_with("__MACOSX/") {
             continue;
         }
-        room = room.checked_sub(size).ok_or_else(|| {
-            Refusal(format!("the archive unpacks to over {} MiB", LARGEST_CONTENT >> 20))
-        })?;
-        // One byte more reaches the end, where the CRC is checked, and shows up a false size.
-        let mut bytes = Vec::new();
-        file.take(size + 1).read_to_end(&mut bytes).map_err(|error| unreadable(&error))?;
-        if bytes.len() as u64 != size {
-            return refuse(format!("the archive gives the wrong size for {name}"));
-        }
-        match recognise::format(&bytes) {
-            Ok(format) => tapes.push(Member { name, format, bytes }),
+        let bytes = match contents(&mut archive, index) {
+            Err(cause) if is_named_as_tape(&name) => {
+                return Err(unreadable(format!("{name}: {cause}")));
+            }
+            // Instructions that are damaged, or packed in some old way, should not cost the tape.
+            bytes => bytes.map_err(|cause| Refusal(inert(&cause.to_string()))),
+        };
+        match bytes.and_then(|bytes| Ok((recognise::format(&bytes)?, bytes))) {
+            Ok((format, bytes)) => tapes.push(Member { name, format, bytes }),
             Err(reason) => others.push(format!("{name}: {reason}")),
         }
     }
     Ok((tapes, others))
+}
+
+fn contents(archive: &mut Archive, index: usize) -> io::Result<Vec<u8>> {
+    let file = archive.by_index(index)?;
+    let (size, mut bytes) = (file.size(), Vec::new());
+    // One byte more reaches the end, where the CRC is checked, and shows up a false size.
+    file.take(size + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 == size { Ok(bytes) } else { Err(io::Error::other("its size is wrong")) }
+}
+
+/// `text` without the codes that drive a terminal or turn its lines round.
+fn inert(text: &str) -> String {
+    let is_active = |it: char| {
+        it.is_control() || matches!(it, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+    };
+    text.replace(is_active, "\u{FFFD}")
 }
 
 fn shorten(items: &[String], separator: &str) -> String {

@@ -7,7 +7,7 @@ use crate::{archive, cartridge, recognise, tap, tzx, wav, zx81};
 #[derive(Clone, Debug)]
 pub struct Media {
     pub format: Format,
-    /// The file's name in the ZIP archive that it came from.
+    /// The file's name in the ZIP archive that it came from, without any control codes.
     pub member: Option<String>,
     /// Every block and program, sound or not, in the order that they play.
     pub tape: Tape,
@@ -31,6 +31,19 @@ pub struct Note {
 }
 
 impl Media {
+    /// How much of a file [`Media::check_start`] needs.
+    pub const START_SIZE: usize = 1 << 16;
+
+    /// Refuses a file of `size` bytes from its `start` alone if [`Media::read`] is sure to, so that
+    /// a huge one need not be read.
+    pub fn check_start(start: &[u8], size: u64) -> Result<(), Refusal> {
+        let size = usize::try_from(size).unwrap_or(usize::MAX);
+        match archive::is_archive(start) {
+            true => archive::check_size(size),
+            false => recognise::check_start(start, size),
+        }
+    }
+
     /// Reads a file by its content, since many TZX files are named `.tap`.
     pub fn read(bytes: &[u8]) -> Result<Media, Refusal> {
         if !archive::is_archive(bytes) {
@@ -50,7 +63,7 @@ impl Media {
             Format::P => zx81::read_p(reader, &mut media.tape),
             Format::P81 => zx81::read_p81(reader, &mut media.tape),
             Format::Dck => cartridge::read(reader, media.cartridge.insert(Cartridge::default())),
-            Format::Wav => Ok(wav::read(bytes, &mut media)?),
+            Format::Wav => Ok(wav::listen(wav::Recording::parse(bytes)?, &mut media)?),
         };
         media.damage.extend(outcome.err());
         if matches!(format, Format::Tap | Format::P | Format::P81) {

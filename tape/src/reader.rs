@@ -2,6 +2,9 @@
 
 use crate::Damage;
 
+/// The longest real tapes have a few thousand.
+pub const MOST_BLOCKS: usize = 65_536;
+
 #[derive(Clone)]
 pub struct Reader<'a> {
     bytes: &'a [u8],
@@ -18,6 +21,11 @@ pub struct Place {
     pub offset: usize,
 }
 
+/// A little-endian number of up to four bytes.
+pub fn number(bytes: &[u8]) -> u32 {
+    bytes.iter().rev().fold(0, |sum, byte| sum << 8 | u32::from(*byte))
+}
+
 impl Place {
     pub fn damage(self, cause: impl Into<String>) -> Damage {
         Damage { block: self.block.max(1), offset: self.offset, time: None, cause: cause.into() }
@@ -31,8 +39,6 @@ impl<'a> Reader<'a> {
 
     /// Begins a block, unless the file has ended.
     pub fn next_block(&mut self) -> Result<bool, Damage> {
-        /// The longest real tapes have a few thousand.
-        const MOST_BLOCKS: usize = 65_536;
         self.place = Place { block: self.place.block + 1, offset: self.at };
         if self.place.block > MOST_BLOCKS && !self.rest().is_empty() {
             return Err(self.damage(format!("a file can have at most {MOST_BLOCKS} blocks")));
@@ -61,9 +67,9 @@ impl<'a> Reader<'a> {
         Ok(taken)
     }
 
-    /// A little-endian number of up to four bytes.
+    /// A [`number`] of `size` bytes.
     pub fn number(&mut self, size: usize) -> Result<u32, Damage> {
-        Ok(self.take(size)?.iter().rev().fold(0, |sum, byte| sum << 8 | u32::from(*byte)))
+        self.take(size).map(number)
     }
 
     pub fn byte(&mut self) -> Result<u8, Damage> {

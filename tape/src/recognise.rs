@@ -35,19 +35,23 @@ const SIGNATURES: &[(&[u8], &str)] = &[
     (b"version https://git-lfs", "a Git LFS pointer, not the file that it stands for"),
 ];
 
+/// Refuses a file of `size` bytes if its `start` shows it to be something else, or too large.
+pub fn check_start(start: &[u8], size: usize) -> Result<(), Refusal> {
+    match SIGNATURES.iter().find(|(signature, _)| start.starts_with(signature)) {
+        Some((_, what)) => refuse(format!("it is {what}")),
+        None if wav::is_wav(start) => wav::check_start(start, size),
+        None if size > LARGEST_FILE => {
+            refuse(format!("it is over {} MiB, which is more than any tape", LARGEST_FILE >> 20))
+        }
+        None => Ok(()),
+    }
+}
+
 pub fn format(bytes: &[u8]) -> Result<Format, Refusal> {
     if wav::is_wav(bytes) {
         return Ok(Format::Wav);
     }
-    if let Some((_, what)) = SIGNATURES.iter().find(|(start, _)| bytes.starts_with(start)) {
-        return refuse(format!("it is {what}"));
-    }
-    if bytes.len() > LARGEST_FILE {
-        return refuse(format!(
-            "it is over {} MiB, which is more than any tape",
-            LARGEST_FILE >> 20
-        ));
-    }
+    check_start(bytes, bytes.len())?;
     Ok(match bytes {
         _ if bytes.starts_with(tzx::SIGNATURE) => Format::Tzx,
         _ if tap::starts_with_header(bytes) || tap::is_flawless(bytes) => Format::Tap,

@@ -12,6 +12,8 @@ const ABSENT: u8 = 0;
 const BLANK_RAM: u8 = 1;
 const ROM: u8 = 2;
 const FILLED_RAM: u8 = 3;
+/// As many as there are numbers for.
+const MOST_BANKS: usize = 256;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Cartridge {
@@ -94,6 +96,9 @@ pub fn is_dck(bytes: &[u8]) -> bool {
 /// Each bank counts as a block. The whole chunks of a bank that is cut short are kept.
 pub fn read(reader: &mut Reader, cartridge: &mut Cartridge) -> Result<(), Damage> {
     while reader.next_block()? {
+        if cartridge.banks.len() == MOST_BANKS {
+            return Err(reader.damage(format!("a cartridge can have at most {MOST_BANKS} banks")));
+        }
         let (id, kinds) = (reader.byte()?, reader.take(8)?);
         let mut bank = Bank { id, chunks: Default::default() };
         let outcome = kinds.iter().enumerate().try_for_each(|(index, kind)| {

@@ -82,8 +82,10 @@ impl Part {
 
     fn code(&self, index: usize) -> usize {
         let size = Part::code_bits(self.alphabet.len());
-        let bit = |at: usize| usize::from(self.codes[at / 8] >> (7 - at % 8) & 1);
-        (index * size..(index + 1) * size).fold(0, |code, at| code << 1 | bit(at))
+        let (at, byte) = (index * size, |at| self.codes.get(at).copied().unwrap_or(0));
+        // A code has at most eight bits, so it lies within two bytes.
+        let pair = usize::from(u16::from_be_bytes([byte(at / 8), byte(at / 8 + 1)]));
+        pair >> (16 - at % 8 - size) & ((1 << size) - 1)
     }
 
     /// None for a code that the alphabet lacks.
@@ -91,19 +93,35 @@ impl Part {
         self.alphabet.get(self.code(index))
     }
 
+    /// How often each code occurs.
+    fn uses(&self) -> Vec<u64> {
+        let mut uses = vec![0; self.alphabet.len().next_power_of_two()];
+        let counted = match &mut uses[..] {
+            [only] => {
+                *only = self.count as u64;
+                self.count
+            }
+            // Nearly all data is bits, which can be counted a byte at a time.
+            [zeros, ones] => {
+                let bytes = &self.codes[..self.count / 8];
+                *ones = bytes.iter().map(|byte| u64::from(byte.count_ones())).sum();
+                *zeros = 8 * bytes.len() as u64 - *ones;
+                8 * bytes.len()
+            }
+            _ => 0,
+        };
+        (counted..self.count).for_each(|index| uses[self.code(index)] += 1);
+        uses
+    }
+
     pub fn lacks_a_symbol(&self) -> bool {
         !self.alphabet.len().is_power_of_two()
-            && (0..self.count).any(|index| self.symbol(index).is_none())
+            && self.uses()[self.alphabet.len()..].iter().any(|uses| *uses > 0)
     }
 
     /// Its length, and the steps that playing it takes.
-    pub(super) fn measure(&self) -> (u64, u64) {
-        let mut uses = vec![0; self.alphabet.len().next_power_of_two()];
-        match self.alphabet.len() {
-            1 => uses[0] = self.count as u64,
-            _ => (0..self.count).for_each(|index| uses[self.code(index)] += 1),
-        }
-        self.alphabet.iter().zip(uses).fold((0, 1), |(ticks, steps), (symbol, uses)| {
+    pub(crate) fn measure(&self) -> (u64, u64) {
+        self.alphabet.iter().zip(self.uses()).fold((0, 1), |(ticks, steps), (symbol, uses)| {
             let length: u64 = symbol.pulses.iter().copied().map(u64::from).sum();
             (ticks + uses * length, steps + uses * symbol.pulses.len().max(1) as u64)
         })

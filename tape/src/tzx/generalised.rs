@@ -1,12 +1,10 @@
 //! Block 19, in the layout of version 1.20 and in the earlier one that most ZX81 files have.
 
-use super::{Block, Room, bit_count};
+use super::limits::{Quantity, Tally};
+use super::{Block, bit_count};
 use crate::reader::Reader;
 use crate::signal::{Edge, Part, STANDARD_HZ, Symbol};
 use crate::{Damage, Level, Media, Zx81Program, zx81};
-
-/// A pilot entry takes about as much memory as this many recorded pulses.
-const PILOT_ENTRY_COST: usize = 32;
 
 struct Fields<'a> {
     pause: u32,
@@ -16,14 +14,14 @@ struct Fields<'a> {
     count: usize,
 }
 
-pub fn read(body: &mut Reader, media: &mut Media, room: &mut Room) -> Result<Block, Damage> {
+pub fn read(body: &mut Reader, media: &mut Media, tally: &mut Tally) -> Result<Block, Damage> {
     // To version 1.20, the earlier layout's start says that there is no pilot and gives its shape.
     let may_be_early = matches!(body.rest(), [0 | 1, 0, 0, 0, 0, 0, 1..=255, 2, ..]);
     let mut attempt = body.clone();
     let Fields { pause, pilot: mut parts, alphabet, data, count } =
-        match current(&mut attempt, room) {
+        match current(&mut attempt, tally) {
             Ok(fields) if !may_be_early || attempt.rest().is_empty() => fields,
-            Err(damage) if !may_be_early => return Err(damage),
+            Err(damage) if !may_be_early || tally.is_past_a_limit => return Err(damage),
             _ => early(body)?,
         };
     let is_bits = alphabet.len() == 2;
@@ -45,6 +43,7 @@ pub fn read(body: &mut Reader, media: &mut Media, room: &mut Room) -> Result<Blo
     while block.tape.programs.is_empty() || zx81::is_named_image(rest) {
         match Zx81Program::from_bytes(rest) {
             Ok((program, size)) => {
+                tally.add(Quantity::Programs, 1, body.place())?;
                 block.tape.programs.push(program);
                 rest = &rest[size..];
             }
@@ -59,7 +58,7 @@ pub fn read(body: &mut Reader, media: &mut Media, room: &mut Room) -> Result<Blo
     Ok(block)
 }
 
-fn current<'a>(body: &mut Reader<'a>, room: &mut Room) -> Result<Fields<'a>, Damage> {
+fn current<'a>(body: &mut Reader<'a>, tally: &mut Tally) -> Result<Fields<'a>, Damage> {
     let pause = body.word()?;
     let (entries, pilot_shape) = (body.number(4)? as usize, [body.byte()?, body.byte()?]);
     let (count, data_shape) = (body.number(4)? as usize, [body.byte()?, body.byte()?]);
@@ -70,13 +69,11 @@ fn current<'a>(body: &mut Reader<'a>, room: &mut Room) -> Result<Fields<'a>, Dam
         let symbol = symbols
             .get(code)
             .ok_or_else(|| body.damage("its pilot uses a symbol that it does not define"))?;
-        room.pulses = room
-            .pulses
-            .checked_sub(PILOT_ENTRY_COST)
-            .ok_or_else(|| body.damage("its pilot is longer than any tape's"))?;
+        tally.add(Quantity::Symbols, 1, body.place())?;
         pilot.push(Part::repeated(symbol.clone(), repeats as usize));
     }
     let alphabet = alphabet(body, count, data_shape)?;
+    tally.add(Quantity::Symbols, (symbols.len() + alphabet.len()) as u64, body.place())?;
     let data = body.take(count.saturating_mul(Part::code_bits(alphabet.len())).div_ceil(8))?;
     Ok(Fields { pause, pilot, alphabet, data, count })
 }

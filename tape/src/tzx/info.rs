@@ -15,6 +15,9 @@ const CUSTOM: u8 = 0x35;
 const SNAPSHOT: u8 = 0x40;
 const GLUE: u8 = 0x5A;
 
+/// A tape has a dozen or so, and a file has room for millions.
+const NOTES_KEPT: usize = 1000;
+
 const FIELDS: [&str; 9] =
     ["Title", "Publisher", "Author", "Year", "Language", "Type", "Price", "Loader", "Origin"];
 
@@ -26,7 +29,11 @@ const USES_ITS_HARDWARE: u8 = 1;
 const DOES_NOT_RUN: u8 = 3;
 
 pub fn read(id: u8, reader: &mut Reader, media: &mut Media) -> Result<(), Damage> {
-    let mut note = |label, text: &[u8]| media.notes.push(Note { label, text: latin_1(text) });
+    let mut note = |label, text: &[u8]| {
+        if media.notes.len() < NOTES_KEPT {
+            media.notes.push(Note { label, text: latin_1(text) });
+        }
+    };
     match id {
         GROUP_START => note("Group", reader.counted(1)?),
         GROUP_END => {}

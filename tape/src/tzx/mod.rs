@@ -2,6 +2,7 @@
 
 mod generalised;
 mod info;
+mod limits;
 mod order;
 mod recording;
 mod write;
@@ -12,6 +13,7 @@ use crate::reader::{Place, Reader};
 use crate::signal::{self, Edge, Part, STANDARD_HZ, Sound, Speed, Splicer};
 use crate::tape::fault;
 use crate::{Content, Damage, Level, Media, Tape};
+use limits::Tally;
 use order::Flow;
 
 pub const SIGNATURE: &[u8] = b"ZXTape!\x1A";
@@ -46,14 +48,8 @@ struct Block {
     /// What it is if it holds no bytes.
     content: Option<Content>,
     flow: Flow,
-}
-
-/// What is left of the limits on blocks that expand, over the whole file.
-struct Room {
-    /// Pulses in CSW recordings, and entries in pilot streams.
-    pulses: usize,
-    /// Samples of recordings to search for bytes.
-    samples: usize,
+    /// Its bytes are found only by listening.
+    is_recording: bool,
 }
 
 impl Block {
@@ -73,9 +69,18 @@ impl Block {
 }
 
 pub fn read(reader: &mut Reader, media: &mut Media) -> Result<(), Damage> {
-    let mut blocks = Vec::new();
-    let outcome = read_blocks(reader, media, &mut blocks);
-    let (order, damage) = order::play(&blocks);
+    let (mut blocks, mut tally) = (Vec::new(), Tally::default());
+    let outcome = read_blocks(reader, media, &mut blocks, &mut tally);
+    let (order, damage) = order::play(&blocks, &mut tally);
+    for block in &mut blocks {
+        // Listening is slow, and a file that is past a limit should be refused at once.
+        if block.is_recording && !tally.is_past_a_limit {
+            recording::search(block, media);
+        }
+        let faults = block.tape.blocks.iter().filter_map(|data| fault(data));
+        media.oddities.extend(faults.map(|cause| block.place.damage(cause)));
+    }
+    media.oddities.sort_by_key(|oddity| oddity.block);
     splice(&blocks, &order, media);
     // A jump into the lost part of a file is not a second fault.
     outcome.and(damage.map_or(Ok(()), Err))
@@ -85,6 +90,7 @@ fn read_blocks(
     reader: &mut Reader,
     media: &mut Media,
     blocks: &mut Vec<Block>,
+    tally: &mut Tally,
 ) -> Result<(), Damage> {
     let major = reader.take(SIGNATURE.len() + VERSION.len())?[SIGNATURE.len()];
     if major > VERSION[0] {
@@ -92,17 +98,14 @@ fn read_blocks(
             reader.damage(format!("it is TZX version {major}, and only version 1 is known"))
         );
     }
-    let mut room = Room { pulses: recording::MOST_PULSES, samples: recording::MOST_SAMPLES };
     while reader.next_block()? {
-        let block = read_block(reader, media, &mut room)?;
-        let faults = block.tape.blocks.iter().filter_map(|data| fault(data));
-        media.oddities.extend(faults.map(|cause| reader.damage(cause)));
+        let block = read_block(reader, media, tally)?;
         blocks.push(Block { place: reader.place(), ..block });
     }
     Ok(())
 }
 
-fn read_block(reader: &mut Reader, media: &mut Media, room: &mut Room) -> Result<Block, Damage> {
+fn read_block(reader: &mut Reader, media: &mut Media, tally: &mut Tally) -> Result<Block, Damage> {
     let id = reader.byte()?;
     media.needs_pulses |= matches!(id, TONE | PULSES | PURE_DATA);
     let steering = |flow| Block { flow, ..Block::default() };
@@ -131,9 +134,9 @@ fn read_block(reader: &mut Reader, media: &mut Media, room: &mut Room) -> Result
             Block::playing(vec![Part::bits(zero, one, data, bit_count(data, last_bits))], pause)
                 .holding(data)
         }
-        DIRECT_RECORDING => recording::direct(reader, media, room)?,
-        CSW_RECORDING => recording::csw(&mut reader.body(4)?, media, room)?,
-        GENERALISED_DATA => generalised::read(&mut reader.body(4)?, media, room)?,
+        DIRECT_RECORDING => recording::direct(reader, tally)?,
+        CSW_RECORDING => recording::csw(&mut reader.body(4)?, tally)?,
+        GENERALISED_DATA => generalised::read(&mut reader.body(4)?, media, tally)?,
         PAUSE => match reader.word()? {
             0 => Block::pause(Content::Stop, STOP_MS),
             milliseconds => Block::pause(Content::Silence, milliseconds),

@@ -1,12 +1,8 @@
 //! The order in which blocks play, given jumps, loops and calls.
 
 use super::Block;
+use super::limits::{Quantity, Tally};
 use crate::Damage;
-use crate::signal::STANDARD_HZ;
-
-const MOST_BLOCKS_PLAYED: usize = 1_000_000;
-const MOST_PULSES_PLAYED: u64 = 250_000_000;
-const MOST_HOURS: u64 = 4;
 
 /// Distances are in blocks, from this one.
 #[derive(Default)]
@@ -21,18 +17,18 @@ pub enum Flow {
 }
 
 /// The blocks that play, as far as any damage.
-pub fn play(blocks: &[Block]) -> (Vec<usize>, Option<Damage>) {
+pub fn play(blocks: &[Block], tally: &mut Tally) -> (Vec<usize>, Option<Damage>) {
     let mut order = Vec::new();
-    let damage = follow(blocks, &mut order).err();
+    let damage = follow(blocks, &mut order, tally).err();
     (order, damage)
 }
 
-fn follow(blocks: &[Block], order: &mut Vec<usize>) -> Result<(), Damage> {
+fn follow(blocks: &[Block], order: &mut Vec<usize>, tally: &mut Tally) -> Result<(), Damage> {
     // Each open loop's first block and passes left; each open call's block and calls left.
     let mut loops: Vec<(usize, u32)> = Vec::new();
     let mut calls: Vec<(usize, &[i16])> = Vec::new();
     let mut has_played_plainly = vec![false; blocks.len()];
-    let (mut at, mut ticks, mut pulses) = (0, 0_u64, 0_u64);
+    let mut at = 0;
     while let Some(block) = blocks.get(at) {
         // Some tapes end by jumping back, to play for ever. Once round is all there is to hear.
         if loops.is_empty()
@@ -41,16 +37,11 @@ fn follow(blocks: &[Block], order: &mut Vec<usize>) -> Result<(), Damage> {
         {
             break;
         }
-        ticks = ticks.saturating_add(block.sound.ticks);
-        pulses = pulses.saturating_add(block.sound.steps);
-        if ticks > MOST_HOURS * 3600 * u64::from(STANDARD_HZ) {
-            return Err(block.place.damage(format!("the tape plays for over {MOST_HOURS} hours")));
-        }
-        if order.len() == MOST_BLOCKS_PLAYED || pulses > MOST_PULSES_PLAYED {
-            return Err(block.place.damage(format!(
-                "the tape plays over {MOST_BLOCKS_PLAYED} blocks or {MOST_PULSES_PLAYED} pulses"
-            )));
-        }
+        let files = block.tape.blocks.len() + block.tape.programs.len();
+        tally.add(Quantity::TicksPlayed, block.sound.ticks, block.place)?;
+        tally.add(Quantity::BlocksPlayed, 1, block.place)?;
+        tally.add(Quantity::PulsesPlayed, block.sound.steps, block.place)?;
+        tally.add(Quantity::FilesPlayed, files as u64, block.place)?;
         order.push(at);
         at = match &block.flow {
             Flow::Next => at + 1,

@@ -39,7 +39,7 @@ struct Reading {
 }
 
 fn cycle(swings: &[Swing], at: usize) -> f64 {
-    swings[at].length + swings.get(at + 1).map_or(f64::INFINITY, |next| next.length)
+    swings[at].length() + swings.get(at + 1).map_or(f64::INFINITY, |next| next.length())
 }
 
 fn mean(swings: &[Swing], at: usize, value: impl Fn(&Swing) -> f64) -> f64 {
@@ -56,7 +56,7 @@ pub fn find(swings: &[Swing]) -> Vec<Finding> {
     let mut broken_one = 0.0;
     while at + 2 < swings.len() {
         let is_sync = pilot.pulses >= SHORTEST_PILOT
-            && swings[at].length < 0.3 * pilot.cycle
+            && swings[at].length() < 0.3 * pilot.cycle
             && cycle(swings, at) < 0.6 * pilot.cycle
             && (0.6 * ROM_PILOT..1.6 * ROM_PILOT).contains(&pilot.cycle)
             && !is_near(pilot.cycle, broken_one, 0.1);
@@ -90,7 +90,7 @@ impl Pilot {
 
     /// Whether the byte's worth of pulses from `at` is this tone, not data.
     fn sounds_at(&self, swings: &[Swing], at: usize) -> bool {
-        is_near(2.0 * mean(swings, at, |swing| swing.length), self.cycle, 0.1)
+        is_near(2.0 * mean(swings, at, |swing| swing.length()), self.cycle, 0.1)
     }
 }
 
@@ -121,7 +121,7 @@ fn block(
         return None;
     }
     let end = &swings[reading.end.min(swings.len()) - 1];
-    let time = swings[pilot.first].start..end.start + end.length.min(pilot.cycle);
+    let time = swings[pilot.first].start..end.start + end.length().min(pilot.cycle);
     let announced = last.filter(|last| last.fault.is_none()).and_then(|last| match &last.bytes {
         Bytes::Block(block) => Header::of_block(block),
         _ => None,
@@ -136,7 +136,7 @@ fn block(
 }
 
 fn read(swings: &[Swing], pilot: &Pilot, first: usize, mut zero: f64) -> Reading {
-    let loudness = |at| mean(swings, at, |swing| swing.peak.into());
+    let loudness = |at| mean(swings, at, |swing| swing.peak().into());
     let (mut reading, mut sum) = (Reading { end: first, ..Reading::default() }, 0);
     'bytes: while !pilot.sounds_at(swings, reading.end) {
         // Hiss makes pulses much like data's, but quieter. Where the checksum is not yet right, a
@@ -156,9 +156,9 @@ fn read(swings: &[Swing], pilot: &Pilot, first: usize, mut zero: f64) -> Reading
                         .or((!(0.65..2.4).contains(&length) || is_near(length, 1.5, 0.1))
                             .then_some(at));
                 length > 1.5
-            } else if bit == 7 && at < swings.len() && swings[at].length < 1.4 * zero {
+            } else if bit == 7 && at < swings.len() && swings[at].length() < 1.4 * zero {
                 // Many players leave out the edge that ends the last bit.
-                swings[at].length > 0.75 * zero
+                swings[at].length() > 0.75 * zero
             } else {
                 reading.spare_bits = bit;
                 break 'bytes;
@@ -171,7 +171,7 @@ fn read(swings: &[Swing], pilot: &Pilot, first: usize, mut zero: f64) -> Reading
     }
     // Without that edge, the wave's drift back to the middle may supply one at any time.
     if let Some(last) = reading.bytes.last_mut().filter(|_| sum == 1) {
-        *last = *last & !1 | u8::from(swings[reading.end - 2].length > 0.75 * zero);
+        *last = *last & !1 | u8::from(swings[reading.end - 2].length() > 0.75 * zero);
     }
     reading
 }

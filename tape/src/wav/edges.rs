@@ -1,14 +1,19 @@
 //! Pulses from samples, by a trigger whose thresholds follow the loudness.
 
+use std::mem;
 use std::ops::Range;
 
+use super::MOST_PULSES;
 use super::filter::{level_out, percentile, smooth};
+use super::track::Track;
 use crate::Level;
 use crate::signal::{Edge, Part, STANDARD_HZ};
 
 const LOUDNESS_SECONDS: f64 = 0.008;
 /// The share of the recording's loud parts below which nothing counts as an edge.
 const FLOOR: f32 = 0.01;
+/// How often the loudness is measured, to find those parts.
+const FLOOR_PROBE_SECONDS: f64 = 0.1;
 /// No loader's pulse is this long.
 const SILENCE_SECONDS: f64 = 0.02;
 /// Longer than a ZX81's pulse, and shorter than the gap between its bits.
@@ -24,44 +29,86 @@ pub struct Trigger {
     pub hysteresis: f32,
 }
 
-/// The time from one edge to the next, in seconds.
+/// The time from one edge to the next, in seconds. There are millions, so it is kept small.
 #[derive(Clone, Copy)]
 pub struct Swing {
     pub start: f64,
-    pub length: f64,
-    pub peak: f32,
-    pub is_high: bool,
+    length: f32,
+    /// Negative while the level is low.
+    peak: f32,
+}
+
+impl Swing {
+    pub fn length(&self) -> f64 {
+        self.length.into()
+    }
+
+    pub fn peak(&self) -> f32 {
+        self.peak.abs()
+    }
+
+    fn is_high(&self) -> bool {
+        self.peak.is_sign_positive()
+    }
 }
 
 impl Trigger {
-    pub fn swings(&self, samples: &[f32], rate: f64) -> Vec<Swing> {
-        let wave = smooth(&level_out(samples, self.levelling * rate), self.smoothing * rate);
+    /// It gives up once there are more than [`MOST_PULSES`].
+    pub fn swings(&self, track: &Track) -> Vec<Swing> {
+        let (rate, floor, mut swings) = (track.rate(), self.floor(track), Vec::new());
+        // The swing so far. `side` is 1 while it is high, and -1 while it is low.
+        let (mut start, mut peak, mut side, mut last) = (0.0, 0.0_f32, -1.0_f32, 0.0);
+        for stretch in track.stretches(1) {
+            let [wave, loudness] = self.filter(track, &stretch);
+            for ((at, sample), loudness) in stretch.zip(wave).zip(loudness) {
+                let threshold = (self.hysteresis * loudness).max(floor);
+                let (before, now) = (-side * mem::replace(&mut last, sample), -side * sample);
+                if now <= threshold || at == 0 {
+                    peak = peak.max(-now);
+                    continue;
+                }
+                let early =
+                    if before < threshold { (now - threshold) / (now - before) } else { 0.0 };
+                let end = (at as f64 - f64::from(early)) / rate;
+                swings.push(Swing {
+                    start,
+                    length: (end - start) as f32,
+                    peak: peak.copysign(side),
+                });
+                (start, peak, side) = (end, now, -side);
+            }
+            if swings.len() > MOST_PULSES {
+                break;
+            }
+        }
+        let length = (track.seconds() - start) as f32;
+        swings.push(Swing { start, length, peak: peak.copysign(side) });
+        swings
+    }
+
+    /// The wave in a stretch, and its mean level around each sample.
+    fn filter(&self, track: &Track, stretch: &Range<usize>) -> [Vec<f32>; 2] {
+        let rate = track.rate();
+        let reach = self.levelling + (self.smoothing + LOUDNESS_SECONDS) / 2.0;
+        let (samples, within) = track.around(stretch, (reach * rate) as usize + 1);
+        let wave = smooth(&level_out(&samples, self.levelling * rate), self.smoothing * rate);
         let sizes: Vec<f32> = wave.iter().map(|sample| sample.abs()).collect();
         let loudness = smooth(&sizes, LOUDNESS_SECONDS * rate);
-        let floor = (FLOOR * percentile(loudness.iter().step_by(64).copied(), 0.99)).max(1e-7);
-        let mut swings = Vec::new();
-        let mut open = Swing { start: 0.0, length: 0.0, peak: 0.0, is_high: false };
-        for at in 1..wave.len() {
-            let threshold = (self.hysteresis * loudness[at]).max(floor);
-            let toward = if open.is_high { -1.0 } else { 1.0 };
-            let (before, now) = (wave[at - 1] * toward, wave[at] * toward);
-            if now <= threshold {
-                open.peak = open.peak.max(-now);
-                continue;
-            }
-            let early = if before < threshold { (now - threshold) / (now - before) } else { 0.0 };
-            let start = (at as f64 - f64::from(early)) / rate;
-            swings.push(Swing { length: start - open.start, ..open });
-            open = Swing { start, length: 0.0, peak: now, is_high: !open.is_high };
-        }
-        swings.push(Swing { length: wave.len() as f64 / rate - open.start, ..open });
-        swings
+        [wave, loudness].map(|values| values[within.clone()].to_vec())
+    }
+
+    /// The level below which nothing counts as an edge.
+    fn floor(&self, track: &Track) -> f32 {
+        let places = (0..track.length()).step_by((FLOOR_PROBE_SECONDS * track.rate()) as usize);
+        let loudness = places.map(|at| self.filter(track, &(at..at + 1))[1][0]);
+        (FLOOR * percentile(loudness, 0.99)).max(1e-7)
     }
 }
 
 /// The swings that are heard during `time`, if only in part.
 pub fn during<'a>(swings: &'a [Swing], time: &Range<f64>) -> &'a [Swing] {
-    let rest = &swings[swings.partition_point(|swing| swing.start + swing.length <= time.start)..];
+    let rest =
+        &swings[swings.partition_point(|swing| swing.start + swing.length() <= time.start)..];
     &rest[..rest.partition_point(|swing| swing.start < time.end)]
 }
 
@@ -74,15 +121,15 @@ pub fn ticks(seconds: f64) -> u64 {
 pub fn replay(swings: &[Swing], time: &Range<f64>, is_zx81: bool) -> Vec<Part> {
     let length = |swing: &Swing| {
         let (start, end) =
-            (swing.start.max(time.start), (swing.start + swing.length).min(time.end));
+            (swing.start.max(time.start), (swing.start + swing.length()).min(time.end));
         u32::try_from(ticks(end).saturating_sub(ticks(start))).unwrap_or(u32::MAX)
     };
     let is_rest =
-        |swing: &Swing| swing.length > if is_zx81 { ZX81_GAP_SECONDS } else { SILENCE_SECONDS };
+        |swing: &Swing| swing.length() > if is_zx81 { ZX81_GAP_SECONDS } else { SILENCE_SECONDS };
     let mut parts = Vec::new();
     for run in during(swings, time).chunk_by(|one, next| !is_rest(one) && !is_rest(next)) {
         let pulses: Vec<u32> = run.iter().map(length).collect();
-        let edge = Edge::Force(Level::high_if(run[0].is_high));
+        let edge = Edge::Force(Level::high_if(run[0].is_high()));
         if is_rest(&run[0]) {
             // The edge into the silence ends a pulse, so it has to be heard.
             let closing = if is_zx81 { 0 } else { pulses[0].min(STANDARD_HZ / 1000) };

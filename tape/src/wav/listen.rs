@@ -6,9 +6,11 @@ use std::time::Duration;
 use super::edges::{Swing, Trigger, during, replay, ticks};
 use super::filter::percentile;
 use super::finding::{Bytes, Fault, Finding, merge};
-use super::{blocks, programs};
+use super::riff::Recording;
+use super::{MOST_PULSES, blocks, programs};
+use crate::damage::refuse;
 use crate::signal::{Edge, Part, STANDARD_HZ, Sound, Splicer};
-use crate::{Content, Damage, Level, Media};
+use crate::{Content, Damage, Level, Media, Refusal};
 
 /// A trigger for blocks, and the cycles over which to hear a ZX81's tone.
 const HEARINGS: [(Trigger, Option<f64>); 5] = [
@@ -26,6 +28,11 @@ const HEARINGS: [(Trigger, Option<f64>); 5] = [
 /// Less than this between blocks is a click or the like, and not worth a mention.
 const SHORTEST_STRAY_SECONDS: f64 = 0.5;
 
+const NO_BYTES: &str = "there is sound, but no block or program can be made out in it";
+const NO_SOUND: &str = "the recording is silent or too short";
+const STRAY: &str = "there is sound that no ROM would load: \
+    a custom loader's data, or a block whose start is lost";
+
 /// What has been made of a recording so far.
 #[derive(Default)]
 struct Account {
@@ -35,18 +42,24 @@ struct Account {
     seconds: f64,
 }
 
-/// Fills in `media` from the tracks of one recording, of which only as many are taken as need be.
-pub fn listen(tracks: impl Iterator<Item = Vec<f32>>, rate: f64, media: &mut Media) {
+/// Fills in `media` from as many of the recording's tracks as need be.
+pub fn listen(recording: Recording, media: &mut Media) -> Result<(), Refusal> {
     let mut account = Account::default();
-    'tracks: for samples in tracks {
-        account.seconds = samples.len() as f64 / rate;
+    'tracks: for track in recording.tracks() {
+        account.seconds = track.seconds();
         let (known, mut first_swings) = (account.findings.len(), None);
         for (trigger, cycles) in &HEARINGS {
-            let swings = trigger.swings(&samples, rate);
+            let swings = trigger.swings(&track);
+            // A later hearing is only a second try, so part of one will do.
+            if swings.len() > MOST_PULSES && first_swings.is_none() {
+                return refuse(format!(
+                    "the recording has over {MOST_PULSES} pulses; cut it into parts"
+                ));
+            }
             merge(&mut account.findings, blocks::find(&swings));
             first_swings.get_or_insert(swings);
             if let Some(cycles) = cycles.filter(|_| !account.is_settled(first_swings.as_deref())) {
-                merge(&mut account.findings, programs::find(&samples, rate, cycles));
+                merge(&mut account.findings, programs::find(&track, cycles));
             }
             if account.is_settled(first_swings.as_deref()) {
                 account.swings = first_swings.unwrap_or_default();
@@ -58,6 +71,7 @@ pub fn listen(tracks: impl Iterator<Item = Vec<f32>>, rate: f64, media: &mut Med
         }
     }
     account.report(media);
+    Ok(())
 }
 
 impl Account {
@@ -71,11 +85,12 @@ impl Account {
     /// For each gap, when a sound starts in it that is about as loud as the findings.
     fn strays(&self, swings: &[Swing]) -> Vec<Option<f64>> {
         let found = self.findings.iter().flat_map(|finding| during(swings, &finding.time));
-        let usual = percentile(found.step_by(7).map(|swing| swing.peak), 0.75);
+        let usual = percentile(found.step_by(7).map(|swing| swing.peak()), 0.75);
         let stray = |gap: Range<f64>| {
-            let mut loud =
-                during(swings, &gap).iter().filter(|it| it.peak > 0.6 * usual && it.length < 0.005);
-            let seconds: f64 = loud.clone().map(|swing| swing.length).sum();
+            let mut loud = during(swings, &gap)
+                .iter()
+                .filter(|it| it.peak() > 0.6 * usual && it.length() < 0.005);
+            let seconds: f64 = loud.clone().map(|swing| swing.length()).sum();
             // Hiss has its loud moments too, but they are few in any stretch.
             let is_stray =
                 seconds > SHORTEST_STRAY_SECONDS.max(0.05 * (gap.end - gap.start).min(60.0));
@@ -106,9 +121,9 @@ impl Account {
             };
             let remark = |time, cause: &str| damage(Fault { time, byte: 0, cause: cause.into() });
             match stray {
-                Some(time) if is_blank => media.damage.push(remark(time, "there is sound, but no block or program can be made out in it")),
-                None if is_blank => media.damage.push(remark(0.0, "the recording is silent or too short")),
-                Some(time) if !follows_fault => media.oddities.push(remark(time, "there is sound that no ROM would load: a custom loader's data, or a block whose start is lost")),
+                Some(time) if is_blank => media.damage.push(remark(time, NO_BYTES)),
+                None if is_blank => media.damage.push(remark(0.0, NO_SOUND)),
+                Some(time) if !follows_fault => media.oddities.push(remark(time, STRAY)),
                 _ => {}
             }
             media.needs_pulses |= stray.is_some() && !follows_fault;
@@ -132,7 +147,7 @@ impl Account {
                 }
                 Bytes::Fragment(_) => Content::Pulses,
             };
-            // The gap may be another hearing's, with the other polarity, so the last pulse is ended here.
+            // The gap may be another hearing's, the other way up, so the last pulse is ended here.
             let closing = matches!(content, Content::Block(_))
                 .then(|| Part::once(Edge::Close, &[STANDARD_HZ / 4000]));
             splicer.add(content, &Sound::new(finding.parts.into_iter().chain(closing)));

@@ -1,8 +1,8 @@
 //! WAV files: a square wave out, and real recordings in.
 //!
-//! `riff` gets samples from the file. `edges` finds pulses in them, in which `blocks` finds what a
-//! Spectrum or TS2068 saved. `programs` finds what a ZX81 saved. `listen` tries these with several
-//! filters, and keeps the best reading of each stretch.
+//! `riff` gets samples from the file, and `track` makes one channel of them. `edges` finds pulses in
+//! that, in which `blocks` finds what a Spectrum or TS2068 saved. `programs` finds what a ZX81 saved.
+//! `listen` tries these with several filters, and keeps the best reading of each stretch.
 
 mod blocks;
 mod edges;
@@ -11,40 +11,37 @@ mod finding;
 mod listen;
 mod programs;
 mod riff;
+mod track;
 mod write;
 
 pub use listen::listen;
-pub use riff::is_wav;
+pub use riff::{Recording, check_start, is_wav};
 pub use write::WavOptions;
 
 use crate::signal::{Edge, Part, Sound, Splicer};
-use crate::{Level, Media, Refusal, Signal};
+use crate::{Level, Refusal, Signal};
 
 /// More than a side of a C120 cassette.
 pub const MOST_MINUTES: usize = 65;
-
-pub fn read(bytes: &[u8], media: &mut Media) -> Result<(), Refusal> {
-    let recording = riff::Recording::parse(bytes)?;
-    listen(recording.tracks(), recording.track_rate(), media);
-    Ok(())
-}
+/// An hour of the fastest loaders, or of hiss.
+pub const MOST_PULSES: usize = 40_000_000;
 
 impl Signal {
     /// The WAV file that this was read from, as a socket with no filter would hear it: each sample
     /// is high if it is above zero, or below if `is_inverted`. The sections stay as they are.
     pub fn unfiltered(&self, wav: &[u8], is_inverted: bool) -> Result<Signal, Refusal> {
-        let recording = riff::Recording::parse(wav)?;
-        let (samples, rate) =
-            (recording.tracks().next().unwrap_or_default(), recording.track_rate());
+        let track = Recording::parse(wav)?.tracks().swap_remove(0);
+        let rate = track.rate();
         let is_high = |sample: &f32| if is_inverted { *sample < 0.0 } else { *sample > 0.0 };
         let (mut splicer, mut start) = (Splicer::new(rate as u32), 0);
         for (index, section) in self.sections().iter().enumerate() {
             let next =
                 self.sections().get(index + 1).map(|it| (it.start.as_secs_f64() * rate) as usize);
-            let end = next.unwrap_or(usize::MAX).clamp(start, samples.len());
-            let runs = samples[start..end].chunk_by(|a, b| is_high(a) == is_high(b));
+            let end = next.unwrap_or(usize::MAX).clamp(start, track.length());
+            let samples = track.samples(start..end);
+            let runs = samples.chunk_by(|a, b| is_high(a) == is_high(b));
             let lengths: Vec<u32> = runs.map(|run| run.len() as u32).collect();
-            let first = Level::high_if(samples.get(start).is_some_and(is_high));
+            let first = Level::high_if(samples.first().is_some_and(is_high));
             splicer.add(section.content, &Sound::new([Part::once(Edge::Force(first), &lengths)]));
             start = end;
         }

@@ -8,10 +8,13 @@ use std::f64::consts::TAU;
 
 use super::filter::{level_out, percentile, smooth, two_lengths};
 use super::finding::{Bytes, Fault, Finding};
+use super::track::Track;
 use crate::signal::{STANDARD_HZ, program_bits};
 use crate::{Zx81Program, zx81};
 
 const TONE_HZ: f64 = 3333.0;
+/// The fewest times a second that the tone's strength is measured.
+const STRENGTH_RATE: f64 = 11_000.0;
 /// Every stretch this long has a burst in it, and no gap between bits is longer.
 const BIT_SECONDS: f64 = 0.005;
 const SHORTEST_BURST: f64 = 0.0004;
@@ -27,16 +30,24 @@ struct Burst {
 }
 
 /// `cycles` of the tone are heard at a time: more shut out more noise, and fewer allow more speeds.
-pub fn find(samples: &[f32], rate: f64, cycles: f64) -> Vec<Finding> {
-    let (strength, rate) = tone_strength(samples, rate, cycles);
-    let bursts = bursts(&strength, rate);
+pub fn find(track: &Track, cycles: f64) -> Vec<Finding> {
+    let rate = track.rate();
+    let step = (rate / STRENGTH_RATE).max(1.0) as usize;
+    // The filters reach this far: two cycles to level, then those heard, then one to smooth.
+    let margin = (((cycles + 3.0) * rate / TONE_HZ) as usize).next_multiple_of(step);
+    let mut strength = Vec::new();
+    for stretch in track.stretches(step) {
+        let (samples, within) = track.around(&stretch, margin);
+        let values = tone_strength(&samples, rate, step, cycles);
+        strength.extend(&values[within.start / step..within.end.div_ceil(step)]);
+    }
+    let bursts = bursts(&strength, rate / step as f64);
     let trains = bursts.chunk_by(|one, next| next.start - one.end < BIT_SECONDS);
     trains.filter(|train| train.len() >= FEWEST_BITS).filter_map(program).collect()
 }
 
-/// The strength, and how many values of it there are in a second.
-fn tone_strength(samples: &[f32], rate: f64, cycles: f64) -> (Vec<f32>, f64) {
-    let step = (rate / 11_000.0).max(1.0) as usize;
+/// One value for every `step` samples.
+fn tone_strength(samples: &[f32], rate: f64, step: usize, cycles: f64) -> Vec<f32> {
     let (turn_sin, turn_cos) = (TAU * TONE_HZ / rate).sin_cos();
     let (mut sin, mut cos) = (0.0, 1.0);
     let mut phases = [Vec::new(), Vec::new()];
@@ -52,7 +63,7 @@ fn tone_strength(samples: &[f32], rate: f64, cycles: f64) -> (Vec<f32>, f64) {
     let rate = rate / step as f64;
     let [one, other] = phases.map(|phase| smooth(&phase, cycles * rate / TONE_HZ));
     let strength: Vec<f32> = one.iter().zip(other).map(|(a, b)| (a * a + b * b).sqrt()).collect();
-    (smooth(&strength, rate / TONE_HZ), rate)
+    smooth(&strength, rate / TONE_HZ)
 }
 
 fn bursts(strength: &[f32], rate: f64) -> Vec<Burst> {

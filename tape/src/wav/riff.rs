@@ -4,6 +4,7 @@
 use super::MOST_MINUTES;
 use crate::Refusal;
 use crate::damage::refuse;
+use crate::reader::number;
 
 const PCM: u32 = 1;
 const FLOAT: u32 = 3;
@@ -13,15 +14,14 @@ const EXTENSIBLE: u32 = 0xFFFE;
 
 const RATES: std::ops::RangeInclusive<usize> = 8000..=768_000;
 const MOST_CHANNELS: usize = 8;
-/// Faster recordings are averaged down to between this and twice it, which loses nothing of use.
-const WORKING_RATE: usize = 44_100;
 
 type Decoder = fn(&[u8]) -> f32;
 
+#[derive(Clone, Copy)]
 pub struct Recording<'a> {
-    data: &'a [u8],
-    rate: usize,
-    channels: usize,
+    pub data: &'a [u8],
+    pub rate: usize,
+    pub channels: usize,
     sample_size: usize,
     decode: Decoder,
 }
@@ -30,25 +30,40 @@ pub fn is_wav(bytes: &[u8]) -> bool {
     matches!(bytes.get(..4), Some(b"RIFF" | b"RF64")) && bytes.get(8..12) == Some(b"WAVE")
 }
 
-fn number(bytes: &[u8]) -> u32 {
-    bytes.iter().rev().fold(0, |sum, byte| sum << 8 | u32::from(*byte))
+/// The format chunk, the most that the sound's length may be, and all that follows that length.
+fn find_sound(bytes: &[u8]) -> Option<(&[u8], usize, &[u8])> {
+    let (mut rest, mut format) = (bytes.get(12..)?, &[][..]);
+    loop {
+        let (head, after) = rest.split_at_checked(8)?;
+        let size = number(&head[4..]) as usize;
+        match &head[..4] {
+            b"fmt " => format = after.get(..size)?,
+            b"data" => return Some((format, if size == 0 { usize::MAX } else { size }, after)),
+            _ => {}
+        }
+        rest = after.get(size..)?.get(size % 2..)?;
+    }
+}
+
+/// Refuses a file of `size` bytes if its `start` shows that it cannot be read.
+pub fn check_start(start: &[u8], size: usize) -> Result<(), Refusal> {
+    let Some((format, most, after)) = find_sound(start) else { return Ok(()) };
+    let length = size.saturating_sub(start.len() - after.len());
+    Recording::new(format, &[])?.check_length(length.min(most))
 }
 
 impl<'a> Recording<'a> {
     pub fn parse(bytes: &'a [u8]) -> Result<Recording<'a>, Refusal> {
-        let (mut rest, mut format) = (&bytes[12..], &[][..]);
-        while let Some((head, after)) = rest.split_at_checked(8) {
-            let size = (number(&head[4..]) as usize).min(after.len());
-            match &head[..4] {
-                b"fmt " => format = &after[..size],
-                b"data" => {
-                    return Recording::new(format, if size == 0 { after } else { &after[..size] });
-                }
-                _ => {}
-            }
-            rest = after.get(size + size % 2..).unwrap_or_default();
-        }
-        refuse("the WAV file ends before its sound starts")
+        let Some((format, most, after)) = find_sound(bytes) else {
+            return refuse("the WAV file ends before its sound starts");
+        };
+        let recording = Recording::new(format, &after[..most.min(after.len())])?;
+        recording.check_length(recording.data.len()).map(|()| recording)
+    }
+
+    /// One channel of unsigned bytes.
+    pub fn of_bytes(data: &'a [u8], rate: usize) -> Recording<'a> {
+        Recording { data, rate, channels: 1, sample_size: 1, decode: unsigned }
     }
 
     fn new(format: &[u8], data: &'a [u8]) -> Result<Recording<'a>, Refusal> {
@@ -79,76 +94,29 @@ impl<'a> Recording<'a> {
                 "the recording is compressed or of an unknown kind; convert it to PCM first",
             );
         };
-        if data.len() / (sample_size * channels) / rate >= MOST_MINUTES * 60 {
-            return refuse(format!(
-                "the recording lasts over {MOST_MINUTES} minutes; cut it into parts"
-            ));
-        }
         Ok(Recording { data, rate, channels, sample_size, decode })
     }
 
-    fn frames_averaged(&self) -> usize {
-        (self.rate / WORKING_RATE).max(1)
-    }
-
-    pub fn track_rate(&self) -> f64 {
-        self.rate as f64 / self.frames_averaged() as f64
-    }
-
-    /// The ways to make it mono, likeliest first. A pair of channels that carry the same signal,
-    /// either way up, are mixed to lessen the noise. Otherwise one may be dead, or hold speech.
-    pub fn tracks(&self) -> impl Iterator<Item = Vec<f32>> {
-        let mut mixes: Vec<Vec<(usize, f32)>> = vec![vec![(0, 1.0)]];
-        if self.channels > 1 {
-            let mut channels: Vec<_> =
-                (0..self.channels).map(|it| (it, self.likeness(it, it))).collect();
-            channels.sort_by(|a, b| b.1.total_cmp(&a.1));
-            mixes = channels.iter().map(|(channel, _)| vec![(*channel, 1.0)]).collect();
-            let [(first, loud), (second, quiet)] = [channels[0], channels[1]];
-            let shared = self.likeness(first, second);
-            if shared.abs() > 0.5 * (loud * quiet).sqrt() {
-                mixes.insert(0, vec![(first, 1.0), (second, (shared / loud) as f32)]);
-            }
+    fn check_length(&self, bytes: usize) -> Result<(), Refusal> {
+        if bytes / self.frame_size() / self.rate < MOST_MINUTES * 60 {
+            return Ok(());
         }
-        mixes.into_iter().map(|mix| self.track(&mix))
+        refuse(format!("the recording lasts over {MOST_MINUTES} minutes; cut it into parts"))
     }
 
-    fn sample(&self, frame: &[u8], channel: usize) -> f32 {
+    pub fn frame_size(&self) -> usize {
+        self.channels * self.sample_size
+    }
+
+    pub fn sample(&self, frame: &[u8], channel: usize) -> f32 {
         (self.decode)(&frame[channel * self.sample_size..][..self.sample_size])
-    }
-
-    /// How two channels move together over a fifth of a millisecond, which leaves out hum.
-    fn likeness(&self, one: usize, other: usize) -> f64 {
-        let step = self.channels * self.sample_size * (self.rate / 5000);
-        let frames = self.data.chunks_exact(step);
-        let change =
-            |from, to, channel| f64::from(self.sample(to, channel) - self.sample(from, channel));
-        frames
-            .clone()
-            .zip(frames.skip(1))
-            .map(|(from, to)| change(from, to, one) * change(from, to, other))
-            .sum()
-    }
-
-    fn track(&self, mix: &[(usize, f32)]) -> Vec<f32> {
-        let frame_size = self.channels * self.sample_size;
-        let mixed = |frames: &[u8]| {
-            let mut sum = 0.0;
-            for frame in frames.chunks_exact(frame_size) {
-                for (channel, weight) in mix {
-                    sum += weight * self.sample(frame, *channel);
-                }
-            }
-            sum
-        };
-        self.data.chunks_exact(frame_size * self.frames_averaged()).map(mixed).collect()
     }
 }
 
 /// Full scale is about 1.
 fn decoder(encoding: u32, sample_size: usize) -> Option<Decoder> {
     Some(match (encoding, sample_size) {
-        (PCM, 1) => |bytes| (f32::from(bytes[0]) - 128.0) / 128.0,
+        (PCM, 1) => unsigned,
         (PCM, 2) => |bytes| f32::from(i16::from_le_bytes([bytes[0], bytes[1]])) / 32_768.0,
         (PCM, 3 | 4) => {
             |bytes| (number(bytes) << (32 - 8 * bytes.len())) as i32 as f32 / i32::MAX as f32
@@ -159,6 +127,10 @@ fn decoder(encoding: u32, sample_size: usize) -> Option<Decoder> {
         (MU_LAW, 1) => |bytes| expand(!bytes[0]),
         _ => return None,
     })
+}
+
+fn unsigned(bytes: &[u8]) -> f32 {
+    (f32::from(bytes[0]) - 128.0) / 128.0
 }
 
 /// One wild value would swamp every running sum after it. Some editors scale floats to 16 bits.

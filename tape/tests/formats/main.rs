@@ -2,6 +2,7 @@
 
 mod cartridges;
 mod corpus;
+mod limits;
 mod recognition;
 mod recordings;
 mod robustness;

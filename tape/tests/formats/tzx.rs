@@ -21,7 +21,7 @@ fn tone(length: u16) -> Vec<u8> {
     plain(0x12, &[length, 1])
 }
 
-fn csw(rate: u32, compression: u8, runs: &[u8]) -> Vec<u8> {
+pub fn csw(rate: u32, compression: u8, runs: &[u8]) -> Vec<u8> {
     block(
         0x18,
         &[],
@@ -156,6 +156,7 @@ fn what_cannot_be_played_is_named() {
     let nested = |inner| [plain(0x24, &[65_535]).repeat(2), inner, vec![0x25; 2]].concat();
     let lone_symbol = [0, 0, 0, 0, 0, 0, 0, 0, 255, 255, 255, 255, 0, 1, 0];
     let entries = [&[0, 0, 0, 0, 32, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0][..], &vec![0; 3 << 21]].concat();
+    let alphabet = [&[0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0][..], &[0; 257]].concat();
     for (blocks, cause) in [
         (plain(0x23, &[0]), "it leads to itself"),
         (plain(0x23, &[9]), "outside the file"),
@@ -163,12 +164,18 @@ fn what_cannot_be_played_is_named() {
         (nested(plain(0x12, &[0, 65_535])), "250000000 pulses"),
         (nested(plain(0x20, &[60_000])), "over 4 hours"),
         (block(0x19, &[], 4, &lone_symbol), "250000000 pulses"),
-        (block(0x19, &[], 4, &entries), "its pilot is longer"),
+        (block(0x19, &[], 4, &entries), "over 1250000 symbols"),
         ([tone(1), plain(0x26, &[1, u16::MAX])].concat(), "over 1000000 blocks"),
         (vec![0x22; 70_000], "at most 65536 blocks"),
         (csw(0, 1, &[1]), "sample rate is 0"),
         (csw(44_100, 2, &zlib(&vec![1; 40_000_001])), "over 40000000 pulses"),
         (csw(10, 1, &vec![1; 200_000]), "over 65 minutes"),
+        (nested(block(0x14, &[1, 0, 1, 0, 8, 0, 0], 3, &[7])), "over 65536 blocks of bytes"),
+        (block(0x19, &[], 4, &alphabet).repeat(4883), "over 1250000 symbols"),
+        (
+            block(0x15, &[0, 0, 0, 0, 8], 3, &vec![0; 16_000_000]).repeat(2),
+            "recordings have over 250000000",
+        ),
         (vec![0x77, 9, 9, 9, 9], "$77, is unknown"),
     ] {
         let damage = damage(&tzx(&[blocks]));
