@@ -3,7 +3,7 @@
 use tsdev_model::{Diagnostic, Diagnostics, FileId, Span};
 
 use crate::drawing::Pixel::{self, Clear, Grey, Ink, Paper};
-use crate::raster::{Raster, places};
+use crate::raster::{Raster, flood, neighbours, places};
 use crate::{Drawing, PictureOptions, Target, read_picture_sheet, read_text_sheet};
 
 const INVERSE: u8 = 128;
@@ -49,7 +49,7 @@ impl Drawing {
     /// A cell that no character shows is reported, and left blank.
     pub fn blocks(&self, diagnostics: &mut Diagnostics) -> BlockPicture {
         let (rows, faults) = characters(&self.pixels);
-        for (x, y) in faults {
+        for (x, y) in faults.into_iter().take(Diagnostics::LIMIT) {
             let error = match self.row_spans.get(y) {
                 Some(row) => Diagnostic::error(cannot_show(x, y)).at(*row),
                 None => Diagnostic::error(format!("{} of `{}`", cannot_show(x, y), self.name))
@@ -100,27 +100,25 @@ fn character(quarters: [Pixel; 4]) -> Option<u8> {
 /// Grey is a chequer, and the inverse characters have the opposite one. Each area of whole greys
 /// takes the chequer of most of the half greys that it touches, so that no seam shows.
 fn match_chequers(codes: &mut Raster<u8>) {
-    let mut seen = vec![false; codes.pixels.len()];
+    let mut seen = codes.map(|_| false);
     for start in places(codes.width, codes.height) {
-        let (mut area, mut pending, mut votes) = (Vec::new(), vec![(start, 0)], 0);
-        if codes[start] != GREY {
-            continue;
-        }
+        let mut area = Vec::new();
+        flood(start, |(x, y)| {
+            let is_new =
+                codes.get(x, y) == Some(GREY) && !std::mem::replace(&mut seen[(x, y)], true);
+            area.extend(is_new.then_some((x, y)));
+            is_new
+        });
         // With each neighbour goes the half grey whose grey faces away from the area.
-        while let Some(((x, y), facing_away)) = pending.pop() {
-            let Some(code) = codes.get(x, y) else { continue };
-            let at = y * codes.width + x;
-            if code == GREY && !std::mem::replace(&mut seen[at], true) {
-                area.push(at);
-                pending.extend([((x.wrapping_sub(1), y), 0), ((x + 1, y), 0)]);
-                pending.extend([((x, y.wrapping_sub(1)), GREY_ABOVE), ((x, y + 1), GREY_BELOW)]);
-            } else if matches!(code & !INVERSE, half @ (GREY_BELOW | GREY_ABOVE) if half != facing_away)
-            {
-                votes += if code < INVERSE { -1 } else { 1 };
-            }
-        }
-        if votes > 0 {
-            area.into_iter().for_each(|at| codes.pixels[at] |= INVERSE);
+        let around = |place| neighbours(place).into_iter().zip([0, 0, GREY_ABOVE, GREY_BELOW]);
+        let vote = |((x, y), facing_away)| {
+            let code = codes.get(x, y)?;
+            let half = code & !INVERSE;
+            (matches!(half, GREY_BELOW | GREY_ABOVE) && half != facing_away)
+                .then_some(if code < INVERSE { -1 } else { 1 })
+        };
+        if area.iter().copied().flat_map(around).filter_map(vote).sum::<i64>() > 0 {
+            area.into_iter().for_each(|place| codes[place] |= INVERSE);
         }
     }
 }

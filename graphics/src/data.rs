@@ -1,7 +1,7 @@
 //! Sprites as bytes for machine code to draw.
 
 use crate::drawing::{Drawing, Pixel};
-use crate::raster::{Raster, pack, places};
+use crate::raster::{Raster, flood, pack, places};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct DataFormat {
@@ -74,25 +74,18 @@ fn bytes(bits: &Raster<bool>, order: Order, padding: bool) -> Vec<u8> {
 /// The pixels that can be reached from the edge without coming next to ink.
 fn outside(ink: &Raster<bool>) -> Raster<bool> {
     let Raster { width, height, .. } = *ink;
-    let touches_ink = |x: usize, y: usize| {
-        let is_ink = |(dx, dy)| {
-            ink.get(x.wrapping_sub(1).wrapping_add(dx), y.wrapping_sub(1).wrapping_add(dy))
-        };
-        places(3, 3).any(|step| is_ink(step) == Some(true))
-    };
-    let is_edge = |&(x, y): &(usize, usize)| x == 0 || y == 0 || x == width - 1 || y == height - 1;
-    let mut pending: Vec<_> = places(width, height).filter(is_edge).collect();
-    let mut reached = ink.map(|_| false);
-    while let Some((x, y)) = pending.pop() {
-        if reached.get(x, y) == Some(false) && !touches_ink(x, y) {
-            reached[(x, y)] = true;
-            pending.extend([
-                (x.wrapping_sub(1), y),
-                (x + 1, y),
-                (x, y.wrapping_sub(1)),
-                (x, y + 1),
-            ]);
+    let mut is_open = ink.map(|_| true);
+    for (x, y) in places(width, height).filter(|place| ink[*place]) {
+        for row in y.saturating_sub(1)..height.min(y + 2) {
+            is_open.pixels[row * width..][x.saturating_sub(1)..width.min(x + 2)].fill(false);
         }
+    }
+    let is_edge = |&(x, y): &(usize, usize)| x == 0 || y == 0 || x == width - 1 || y == height - 1;
+    let mut reached = ink.map(|_| false);
+    for start in places(width, height).filter(is_edge) {
+        flood(start, |(x, y)| {
+            is_open.get(x, y) == Some(true) && !std::mem::replace(&mut reached[(x, y)], true)
+        });
     }
     reached
 }

@@ -1,7 +1,5 @@
 //! What every kind of sheet is read into.
 
-use std::str::FromStr;
-
 use tsdev_model::{Diagnostic, Span};
 
 use crate::image::SIDE_LIMIT;
@@ -39,6 +37,19 @@ impl Target {
     pub(crate) fn allows(self, width: usize, height: usize) -> bool {
         let (across, down) = self.unit();
         width > 0 && height > 0 && width.is_multiple_of(across) && height.is_multiple_of(down)
+    }
+
+    pub(crate) fn check_size(
+        self,
+        name: &str,
+        span: Span,
+        (width, height): (usize, usize),
+    ) -> Result<(), Diagnostic> {
+        if self.allows(width, height) {
+            return Ok(());
+        }
+        let message = format!("`{name}` is {width} pixels wide and {height} high");
+        Err(Diagnostic::error(message).at(span).hint(self.size_rule()))
     }
 
     pub(crate) fn size_rule(self) -> &'static str {
@@ -148,91 +159,18 @@ pub struct Budget {
 impl Budget {
     pub fn spend(&mut self, width: usize, height: usize) -> Result<(), String> {
         self.frames += 1;
-        self.pixels += width * height;
-        if self.frames > FRAME_LIMIT {
-            Err(format!("a sheet can have at most {FRAME_LIMIT} sprites and frames"))
-        } else if self.pixels > PIXEL_LIMIT {
-            Err(format!("a sheet can have at most {PIXEL_LIMIT} pixels"))
-        } else {
-            Ok(())
+        self.pixels = self.pixels.saturating_add(width.saturating_mul(height));
+        check_frames(self.frames)?;
+        if self.pixels > PIXEL_LIMIT {
+            return Err(format!("a sheet can have at most {PIXEL_LIMIT} pixels"));
         }
+        Ok(())
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Transform {
-    /// Left for right.
-    Mirror,
-    /// Top for bottom.
-    Flip,
-    /// A quarter turn clockwise.
-    Turn,
-}
-
-impl FromStr for Transform {
-    type Err = Diagnostic;
-
-    fn from_str(word: &str) -> Result<Transform, Diagnostic> {
-        match word.to_ascii_lowercase().as_str() {
-            "mirror" => Ok(Transform::Mirror),
-            "flip" => Ok(Transform::Flip),
-            "turn" => Ok(Transform::Turn),
-            _ => Err(Diagnostic::error(format!("`{word}` is not a way to copy a sprite"))
-                .hint("use `mirror`, `flip` or `turn`")),
-        }
+pub fn check_frames(count: usize) -> Result<(), String> {
+    if count > FRAME_LIMIT {
+        return Err(format!("a sheet can have at most {FRAME_LIMIT} sprites and frames"));
     }
-}
-
-/// Which way up a copy is, so that any number of transforms costs one pass over the pixels.
-#[derive(Clone, Copy, Default)]
-struct Orientation {
-    /// Rows become columns, before the other two.
-    transposed: bool,
-    mirrored: bool,
-    flipped: bool,
-}
-
-impl Orientation {
-    fn then(self, transform: &Transform) -> Orientation {
-        let Orientation { transposed, mirrored, flipped } = self;
-        match transform {
-            Transform::Mirror => Orientation { mirrored: !mirrored, ..self },
-            Transform::Flip => Orientation { flipped: !flipped, ..self },
-            Transform::Turn => {
-                Orientation { transposed: !transposed, mirrored: !flipped, flipped: mirrored }
-            }
-        }
-    }
-
-    fn apply(self, pixels: &Raster<Pixel>) -> Raster<Pixel> {
-        let transpose = |x, y| if self.transposed { (y, x) } else { (x, y) };
-        let (width, height) = transpose(pixels.width, pixels.height);
-        Raster::from_fn(width, height, |x, y| {
-            let x = if self.mirrored { width - 1 - x } else { x };
-            pixels[transpose(x, if self.flipped { height - 1 - y } else { y })]
-        })
-    }
-}
-
-/// Copies every frame of the sprite `source`, or the one frame of that name, through each of
-/// `transforms` in order.
-pub fn copy(
-    drawings: &[Drawing],
-    source: &str,
-    transforms: &[Transform],
-    name: &str,
-    span: Option<Span>,
-) -> Result<Vec<Drawing>, Diagnostic> {
-    let Some(first) = drawings.iter().position(|drawing| drawing.name == source) else {
-        return Err(Diagnostic::error(format!("there is no sprite `{source}` to copy"))
-            .at(span)
-            .suggest(source, drawings.iter().map(|drawing| drawing.name.as_str()))
-            .or_hint("a copy comes after the sprite that it copies"));
-    };
-    let later = drawings[first + 1..].iter().zip(1..).take_while(|(next, at)| next.frame == *at);
-    let orientation = transforms.iter().fold(Orientation::default(), Orientation::then);
-    let frames = drawings[first..=first + later.count()].iter().enumerate();
-    Ok(frames
-        .map(|(at, old)| Drawing::new(name, span, at, orientation.apply(&old.pixels)))
-        .collect())
+    Ok(())
 }

@@ -30,9 +30,13 @@ impl Image {
         let mut decoder = Decoder::new(Cursor::new(bytes));
         decoder
             .set_transformations(Transformations::normalize_to_color8() | Transformations::ALPHA);
-        let mut reader = decoder.read_info().map_err(unreadable)?;
-        let (width, height) = (reader.info().width as usize, reader.info().height as usize);
+        // These are packed too, and say nothing of use.
+        decoder.set_ignore_text_chunk(true);
+        decoder.set_ignore_iccp_chunk(true);
+        let header = decoder.read_header_info().map_err(unreadable)?;
+        let (width, height) = (header.width as usize, header.height as usize);
         check_size(width, height, limit)?;
+        let mut reader = decoder.read_info().map_err(unreadable)?;
         let mut samples = vec![0; reader.output_buffer_size().unwrap_or_default()];
         let frame = reader.next_frame(&mut samples).map_err(unreadable)?;
         if (frame.width, frame.height) != reader.info().size() {

@@ -10,10 +10,12 @@
 mod allocate;
 mod aseprite;
 mod blocks;
+mod copy;
 mod data;
 mod drawing;
 mod font;
 mod image;
+mod name;
 mod picture;
 pub mod preview;
 mod raster;
@@ -25,15 +27,16 @@ use tsdev_model::Span;
 
 pub use allocate::{Allocation, Placed, Sharing, Store, allocate};
 pub use blocks::{BlockPicture, read_png_blocks, read_text_blocks};
+pub use copy::{Transform, copy, copy_by_recipe};
 pub use data::{DataFormat, Mask, MaskPlace, Order};
-pub use drawing::{Budget, Drawing, Target, Transform, animations, copy};
+pub use drawing::{Budget, Drawing, Target, animations};
 pub use font::{Font, character_codes, font, font_from_bytes};
 pub use picture::{
     Cut, Grid, PictureOptions, PictureSheet, Rectangle, Scale, is_picture, read_picture_sheet,
     read_png,
 };
 pub use screen::Screen;
-pub use text::{copy_by_recipe, read_text, read_text_sheet, write_text_sheet};
+pub use text::{read_text, read_text_sheet, write_text_sheet};
 
 /// Eight rows of eight pixels, the leftmost in bit 7.
 pub type Cell = [u8; 8];

@@ -1,5 +1,6 @@
 //! A rectangle of pixels of any kind.
 
+use std::collections::VecDeque;
 use std::ops::{Index, IndexMut, Range};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -69,6 +70,20 @@ impl<T> IndexMut<(usize, usize)> for Raster<T> {
 /// Every x and y, left to right and then top to bottom.
 pub fn places(width: usize, height: usize) -> impl Iterator<Item = (usize, usize)> + Clone {
     (0..height).flat_map(move |y| (0..width).map(move |x| (x, y)))
+}
+
+/// The places to the left and right, then above and below. Some may be outside any raster.
+pub fn neighbours((x, y): (usize, usize)) -> [(usize, usize); 4] {
+    [(x.wrapping_sub(1), y), (x + 1, y), (x, y.wrapping_sub(1)), (x, y + 1)]
+}
+
+/// Spreads from `start` through each neighbour that `enter` accepts, which it must do only once.
+pub fn flood(start: (usize, usize), mut enter: impl FnMut((usize, usize)) -> bool) {
+    // A queue holds only the edge of the area, where a stack could hold most of it.
+    let mut pending = VecDeque::from_iter(enter(start).then_some(start));
+    while let Some(place) = pending.pop_front() {
+        pending.extend(neighbours(place).into_iter().filter(|next| enter(*next)));
+    }
 }
 
 /// Eight pixels as a byte, the leftmost in bit 7.

@@ -3,7 +3,9 @@
 use tsdev_model::{Diagnostic, Diagnostics, FileId, Span};
 
 use crate::Sprite;
-use crate::drawing::{Budget, Drawing, Pixel, Target, animations, copy};
+use crate::copy::copy_by_recipe;
+use crate::drawing::{Budget, Drawing, Pixel, Target, animations, check_frames};
+use crate::name::{check_name, clipped, is_name};
 use crate::raster::Raster;
 
 const PIXELS: [(char, Pixel); 4] =
@@ -13,6 +15,9 @@ const PIXELS: [(char, Pixel); 4] =
 /// many frames is as small as can be. Ragged rows could otherwise describe a huge one.
 const BLANK_LIMIT: usize = 256;
 const BLANK_FRAMES: usize = 64;
+
+/// Rows in one sheet, those of each frame counting apart. Each makes at least a byte.
+const ROW_LIMIT: usize = 1 << 18;
 
 /// The rows of one frame, and where each is written.
 type Rows = Vec<(Vec<Pixel>, Span)>;
@@ -40,25 +45,39 @@ pub fn read_text_sheet(
     target: Target,
     diagnostics: &mut Diagnostics,
 ) -> Vec<Drawing> {
-    let (mut drawings, mut budget) = (Vec::new(), Budget::default());
-    let mut lines = lines(text, file).peekable();
-    while let Some(mut draft) =
-        lines.peek().map(|(line, span)| Draft::new(line, *span, diagnostics))
+    let mut drawings = Vec::new();
+    if let Err((limit, span)) = read_sprites(lines(text, file), target, &mut drawings, diagnostics)
     {
+        diagnostics.push(Diagnostic::error(limit).at(span));
+    }
+    drawings
+}
+
+/// Stops at a limit, which it gives with the place that passed it.
+fn read_sprites<'a>(
+    lines: impl Iterator<Item = (&'a str, Span)>,
+    target: Target,
+    drawings: &mut Vec<Drawing>,
+    diagnostics: &mut Diagnostics,
+) -> Result<(), (String, Span)> {
+    let (mut lines, mut budget, mut rows) = (lines.peekable(), Budget::default(), 0);
+    while let Some(&(first, place)) = lines.peek() {
+        let mut draft = Draft::new(first, place, diagnostics);
         lines.next_if(|(line, _)| heading(line).is_some());
         while let Some((line, span)) = lines.next_if(|(line, _)| heading(line).is_none()) {
-            draft.add(line, span, target, diagnostics);
-        }
-        let span = draft.span;
-        for frame in draft.finish(&drawings, target, diagnostics) {
-            if let Err(limit) = budget.spend(frame.width(), frame.height()) {
-                diagnostics.push(Diagnostic::error(limit).at(span));
-                return drawings;
+            rows += parts(line).take(ROW_LIMIT + 1).count();
+            if rows > ROW_LIMIT {
+                return Err((format!("a sheet can have at most {ROW_LIMIT} rows"), span));
             }
+            draft.add(line, span, target, diagnostics);
+            check_frames(draft.frames.len()).map_err(|limit| (limit, place))?;
+        }
+        for frame in draft.finish(drawings, target, diagnostics) {
+            budget.spend(frame.width(), frame.height()).map_err(|limit| (limit, place))?;
             drawings.push(frame);
         }
     }
-    drawings
+    Ok(())
 }
 
 /// A sheet that reads back as `drawings`.
@@ -89,6 +108,11 @@ fn lines(text: &str, file: FileId) -> impl Iterator<Item = (&str, Span)> {
     })
 }
 
+/// A row of each of the frames that stand side by side.
+fn parts(line: &str) -> impl Iterator<Item = &str> {
+    line.trim_matches('|').split('|')
+}
+
 /// `# words`, the comment of BASIC files, which cannot be a row of pixels.
 fn is_remark(line: &str) -> bool {
     line.starts_with("# ") && line.contains(char::is_alphanumeric)
@@ -99,14 +123,6 @@ fn heading(line: &str) -> Option<(&str, &str)> {
     let (name, recipe) = line.rsplit_once(':')?;
     (recipe.is_empty() || is_name(name.trim())).then(|| (name.trim(), recipe.trim()))
 }
-
-pub fn is_name(name: &str) -> bool {
-    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
-    name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
-        && name.bytes().all(is_allowed)
-}
-
-pub const NAME_RULE: &str = "use a letter, then letters, digits, `_` and `-`";
 
 fn pixel(symbol: char, target: Target) -> Option<Pixel> {
     let (_, pixel) = PIXELS.into_iter().find(|(known, _)| *known == symbol)?;
@@ -126,52 +142,11 @@ fn check_pixels(line: &str, span: Span, target: Target) -> Option<Diagnostic> {
     }))
 }
 
-fn check_size(
-    name: &str,
-    span: Span,
-    width: usize,
-    height: usize,
-    target: Target,
-) -> Result<(), Diagnostic> {
-    if target.allows(width, height) {
-        return Ok(());
-    }
-    let message = format!("`{name}` is {width} pixels wide and {height} high");
-    Err(Diagnostic::error(message).at(span).hint(target.size_rule()))
-}
-
-/// Makes the sprite `name` from one of `earlier`, by a recipe such as `mirror ship`.
-pub fn copy_by_recipe(
-    earlier: &[Drawing],
-    recipe: &str,
-    name: &str,
-    span: Span,
-    target: Target,
-) -> Result<Vec<Drawing>, Diagnostic> {
-    if !is_name(name) {
-        return Err(Diagnostic::error(format!("`{name}` cannot name a sprite"))
-            .at(span)
-            .hint(NAME_RULE));
-    }
-    let mut words = recipe.split_whitespace();
-    let source = words.next_back().unwrap_or_default();
-    let transforms: Result<Vec<_>, Diagnostic> = words.map(str::parse).collect();
-    let frames =
-        copy(earlier, source, &transforms.map_err(|error| error.at(span))?, name, Some(span))?;
-    check_size(name, span, frames[0].width(), frames[0].height(), target)?;
-    Ok(frames)
-}
-
 impl<'a> Draft<'a> {
     fn new(line: &'a str, span: Span, diagnostics: &mut Diagnostics) -> Draft<'a> {
         let heading = heading(line);
         diagnostics.extend(match heading {
-            Some((name, _)) if is_name(name) => None,
-            Some((name, _)) => Some(
-                Diagnostic::error(format!("`{name}` cannot name a sprite"))
-                    .at(span)
-                    .hint(NAME_RULE),
-            ),
+            Some((name, _)) => check_name(name, span).err(),
             None => Some(
                 Diagnostic::error("these pixels have no name")
                     .at(span)
@@ -179,7 +154,7 @@ impl<'a> Draft<'a> {
             ),
         });
         let (name, recipe) = heading.unwrap_or_default();
-        Draft { name, span, recipe, frames: Vec::new(), band: 0 }
+        Draft { name: clipped(name), span, recipe, frames: Vec::new(), band: 0 }
     }
 
     /// Takes a row, in which `|` parts frames that stand side by side, or the `--` between frames.
@@ -189,7 +164,7 @@ impl<'a> Draft<'a> {
             return;
         }
         diagnostics.extend(check_pixels(line, span, target));
-        let parts: Vec<&str> = line.trim_matches('|').split('|').collect();
+        let parts: Vec<&str> = parts(line).collect();
         if self.band == self.frames.len() {
             self.frames.resize(self.band + parts.len(), Rows::new());
         }
@@ -258,7 +233,7 @@ impl<'a> Draft<'a> {
                 format!("this frame is {width} by {height}, but the first is {across} by {down}");
             return Err(Diagnostic::error(message).at(rows.first().map(|(_, place)| *place)));
         }
-        check_size(self.name, self.span, width, height, target)
+        target.check_size(self.name, self.span, (width, height))
     }
 
     fn copy(&self, earlier: &[Drawing], target: Target) -> Result<Vec<Drawing>, Diagnostic> {

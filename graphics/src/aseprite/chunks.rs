@@ -9,8 +9,9 @@ use aseprite_loader::binary::header::{Header, parse_header};
 use aseprite_loader::binary::palette::{Palette, create_palette};
 use aseprite_loader::binary::raw_frame::RawFrame;
 
-/// The type of the chunk for notes and properties. They can nest without limit, and are not read.
-const USER_DATA: [u8; 2] = [0x20, 0x20];
+/// The types of chunk that are read: old palettes, layer, cel, tags, palette and slice. The rest
+/// are not even parsed, since notes and properties can nest without limit.
+const WANTED: [u16; 7] = [0x0004, 0x0011, 0x2004, 0x2005, 0x2018, 0x2019, 0x2022];
 const FRAME_MARK: [u8; 2] = [0xFA, 0xF1];
 const FRAME_HEADER: usize = 16;
 
@@ -27,14 +28,14 @@ pub struct File<'a> {
 pub fn parse(bytes: &[u8]) -> Option<File<'_>> {
     let (mut rest, header) = parse_header(bytes).ok()?;
     let (mut layers, mut tags, mut slices) = (Vec::new(), Vec::new(), Vec::new());
-    let (mut frames, mut others) = (Vec::new(), Vec::new());
+    let (mut frames, mut palettes) = (Vec::new(), Vec::new());
     for _ in 0..header.frames {
         let mut chunks = record(&mut rest).filter(|frame| frame[4..6] == FRAME_MARK)?;
         chunks = chunks.get(FRAME_HEADER..)?;
         let mut cels = Vec::new();
         while !chunks.is_empty() {
             let chunk = record(&mut chunks)?;
-            if chunk[4..6] == USER_DATA {
+            if !WANTED.contains(&u16::from_le_bytes([chunk[4], chunk[5]])) {
                 continue;
             }
             match parse_chunk(chunk).ok()?.1 {
@@ -42,12 +43,12 @@ pub fn parse(bytes: &[u8]) -> Option<File<'_>> {
                 Chunk::Cel(cel) => cels.push(cel),
                 Chunk::Tags(chunk) => tags.extend(chunk.tags),
                 Chunk::Slice(slice) => slices.push(slice),
-                other => others.push(other),
+                palette => palettes.push(palette),
             }
         }
         frames.push(cels);
     }
-    let palette = create_palette(&header, &[RawFrame { duration: 0, chunks: others }]).ok();
+    let palette = create_palette(&header, &[RawFrame { duration: 0, chunks: palettes }]).ok();
     Some(File { header, palette, layers, frames, tags, slices })
 }
 

@@ -73,7 +73,8 @@ fn sprite_name(text: &str) -> String {
 impl Tag {
     fn new(tag: &tags::Tag, frame_count: usize) -> Result<Tag, String> {
         if usize::from(*tag.frames.end()) >= frame_count {
-            return Err(damaged(&format!("the tag `{}` goes past the last frame", tag.name)));
+            let name = tag.name.escape_debug();
+            return Err(damaged(&format!("the tag `{name}` goes past the last frame")));
         }
         let mut frames: Vec<usize> = tag.frames.clone().map(usize::from).collect();
         if let AnimationDirection::Reverse | AnimationDirection::PingPongReverse =

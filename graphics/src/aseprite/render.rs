@@ -22,34 +22,54 @@ const HAS_LAYER_OPACITY: u32 = 1;
 
 type Rgba = [u8; 4];
 
+/// A cel that shows, with its layer and its picture.
+type Shown<'a> = (&'a CelChunk<'a>, &'a LayerChunk<'a>, &'a Cel<'a>);
+
 pub fn frames(file: &File) -> Result<Vec<Image>, String> {
-    let (shown, mut spent) = (shown_layers(&file.layers), 0);
-    let (width, height) = (usize::from(file.header.width), usize::from(file.header.height));
-    let render = |cels: &Vec<CelChunk>| {
-        let is_shown = |cel: &&CelChunk| shown.get(usize::from(cel.layer_index)) == Some(&true);
-        let mut cels: Vec<&CelChunk> = cels.iter().filter(is_shown).collect();
-        if cels.len() > shown.len() {
-            return Err(damaged("a frame has more cels than there are layers"));
-        }
-        cels.sort_by_key(|cel| (i32::from(cel.layer_index) + i32::from(cel.z_index), cel.z_index));
-        let mut canvas = Raster::from_fn(width, height, |_, _| [0; 4]);
-        for cel in cels {
-            let layer = &file.layers[usize::from(cel.layer_index)];
-            let content = content(file, cel, layer)?;
-            spent += usize::from(content.width) * usize::from(content.height);
-            if spent > CEL_PIXEL_LIMIT {
-                return Err(format!("its layers can have at most {CEL_PIXEL_LIMIT} pixels in all"));
-            }
-            let has_opacity = file.header.flags & HAS_LAYER_OPACITY != 0;
-            let opacity = times(cel.opacity, if has_opacity { layer.opacity } else { 255 });
-            let pixels = pixels(file, content, layer).ok_or_else(|| {
-                damaged(&format!("the pixels of the layer `{}` are garbled", layer.name))
-            })?;
-            paint(&mut canvas, &pixels, cel, opacity);
-        }
-        Ok(canvas.map(|pixel| colour(&pixel)))
+    if file.frames.iter().any(|cels| cels.len() > file.layers.len()) {
+        return Err(damaged("a frame has more cels than there are layers"));
+    }
+    let layers = shown_layers(&file.layers);
+    let frames = file.frames.iter().map(|cels| shown_cels(file, cels, &layers));
+    let frames: Vec<Vec<Shown>> = frames.collect::<Result<_, _>>()?;
+    // Data that unpacks to nothing takes time too, in every frame that links to it.
+    let cost = |(_, _, picture): &Shown| {
+        (u64::from(picture.width) * u64::from(picture.height)).max(picture.data.len() as u64 / 5)
     };
-    file.frames.iter().map(render).collect()
+    if frames.iter().flatten().map(cost).sum::<u64>() > CEL_PIXEL_LIMIT as u64 {
+        return Err(format!("its layers can have at most {CEL_PIXEL_LIMIT} pixels in all"));
+    }
+    frames.iter().map(|cels| render(file, cels)).collect()
+}
+
+/// From the back to the front.
+fn shown_cels<'a>(
+    file: &'a File,
+    cels: &'a [CelChunk],
+    layers: &[bool],
+) -> Result<Vec<Shown<'a>>, String> {
+    let is_shown = |cel: &&CelChunk| layers.get(usize::from(cel.layer_index)) == Some(&true);
+    let mut cels: Vec<&CelChunk> = cels.iter().filter(is_shown).collect();
+    cels.sort_by_key(|cel| (i32::from(cel.layer_index) + i32::from(cel.z_index), cel.z_index));
+    let with_content = |cel: &'a CelChunk| {
+        let layer = &file.layers[usize::from(cel.layer_index)];
+        Ok((cel, layer, content(file, cel, layer)?))
+    };
+    cels.into_iter().map(with_content).collect()
+}
+
+fn render(file: &File, cels: &[Shown]) -> Result<Image, String> {
+    let (width, height) = (usize::from(file.header.width), usize::from(file.header.height));
+    let mut canvas = Raster::from_fn(width, height, |_, _| [0; 4]);
+    for (cel, layer, picture) in cels {
+        let has_opacity = file.header.flags & HAS_LAYER_OPACITY != 0;
+        let opacity = times(cel.opacity, if has_opacity { layer.opacity } else { 255 });
+        let pixels = pixels(file, picture, layer).ok_or_else(|| {
+            damaged(&format!("the pixels of the layer `{}` are garbled", layer.name.escape_debug()))
+        })?;
+        paint(&mut canvas, &pixels, cel, opacity);
+    }
+    Ok(canvas.map(|pixel| colour(&pixel)))
 }
 
 /// A layer shows if it is visible and so is each group that it is in.
@@ -70,7 +90,7 @@ fn content<'a>(
     cel: &'a CelChunk,
     layer: &LayerChunk,
 ) -> Result<&'a Cel<'a>, String> {
-    let name = layer.name;
+    let name = layer.name.escape_debug();
     if !matches!(layer.blend_mode, BlendMode::Normal) {
         return Err(format!(
             "the layer `{name}` has a blend mode; set it to Normal, or merge it down"

@@ -1,8 +1,8 @@
 //! Where the sprites are in a picture.
 
 use crate::drawing::{Budget, Target};
+use crate::name::{NAME_RULE, check_name_length, is_name};
 use crate::raster::places;
-use crate::text::{NAME_RULE, is_name};
 
 /// Places and sizes are in the sheet's own pixels, whatever it is enlarged by. A name that is
 /// repeated straight away is that sprite's next frame.
@@ -55,6 +55,7 @@ impl Cut {
         (width, height): (usize, usize),
         target: Target,
     ) -> Result<Vec<Rectangle>, String> {
+        check_name_length(name)?;
         let rectangles = match self {
             Cut::Whole if !target.allows(width, height) => {
                 let rule = target.size_rule();

@@ -10,6 +10,7 @@ use crate::Cell;
 use crate::aseprite::{self, Document, Tag};
 use crate::drawing::{Budget, Drawing, Target};
 use crate::image::{Image, PNG_SIGNATURE, SIDE_LIMIT};
+use crate::name::check_name_length;
 
 pub use cut::{Cut, Grid, Rectangle};
 pub use scale::Scale;
@@ -66,12 +67,11 @@ pub fn read_picture_sheet(
         Scale::Detect if is_aseprite => (1, None),
         _ => scale::choose(&document.frames, options)?,
     };
-    let (mut names, mut images, mut budget) = (Vec::new(), Vec::new(), Budget::default());
+    let (mut names, mut images) = (Vec::new(), Vec::new());
     for (name, parts) in pieces(&document, name, scale, options)? {
         for (frame, (source, Rectangle { x, y, width, height, .. })) in
             parts.into_iter().enumerate()
         {
-            budget.spend(width, height)?;
             let source = &document.frames[source];
             let pixel = |across, down| source[((x + across) * scale, (y + down) * scale)];
             images.push(Image::from_fn(width, height, pixel));
@@ -118,7 +118,8 @@ fn pieces(
                 tag if is_sliced || options.cut.is_named() => format!("{part}_{tag}"),
                 tag => tag.to_owned(),
             };
-            pieces.push((name, parts));
+            check_name_length(&name)?;
+            pieces.extend((!parts.is_empty()).then_some((name, parts)));
         }
         Ok::<(), String>(())
     };

@@ -6,54 +6,25 @@ mod locate;
 mod marks;
 mod mode;
 mod palette;
+mod read;
 
 use tsdev_model::display;
 
-use crate::image::{Image, SIDE_LIMIT, png_chunk};
-use crate::raster::{Raster, is_set, places};
-use crate::{aseprite, is_picture};
+use crate::image::Image;
+use crate::raster::{Raster, is_set};
 
 pub use fit::{Clash, Fault};
 pub use mode::Mode;
+pub use read::{Error, Options};
 
 const HEIGHT: usize = 192;
 /// The pixels of one display file.
 const BITMAP: usize = 6144;
 const SECOND_FILE: u16 = 0x6000;
 const FLASH: u8 = 0x80;
-/// Pixels each way in a picture that is to be dithered.
-const PHOTOGRAPH_LIMIT: usize = 8192;
 /// A PNG that we write has the screen's bytes in a private chunk, since its pixels cannot tell ink
 /// from paper.
 const BYTES_CHUNK: [u8; 4] = *b"tsCr";
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Options {
-    /// Left out, an SCR file's size says which it is, and a picture is standard.
-    pub mode: Option<Mode>,
-    /// Scales and dithers a picture that the mode cannot show exactly.
-    pub dither: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Error {
-    /// The cause.
-    Unusable(String),
-    Clashes {
-        /// Left to right, then top to bottom.
-        cells: Vec<Clash>,
-        /// A PNG with those cells marked.
-        marked: Vec<u8>,
-        /// Whether hi-colour could show the picture.
-        suits_hi_colour: bool,
-    },
-}
-
-impl From<String> for Error {
-    fn from(cause: String) -> Error {
-        Error::Unusable(cause)
-    }
-}
 
 /// How many cells of a screen hold something that a picture does not show.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -72,33 +43,6 @@ pub struct Screen {
 }
 
 impl Screen {
-    /// Reads a PNG, an Aseprite file's first frame or an SCR file, whatever its name.
-    pub fn read(bytes: &[u8], options: Options) -> Result<Screen, Error> {
-        let raw = Screen::from_scr(bytes);
-        // A screen's pixels can begin like an Aseprite file.
-        let image = match aseprite::is_aseprite(bytes).then(|| aseprite::read(bytes)) {
-            Some(Ok(mut document)) => document.frames.swap_remove(0),
-            Some(Err(cause)) if raw.is_err() => return Err(cause.into()),
-            None if is_picture(bytes) || (raw.is_err() && bytes.starts_with(&[0xFF, 0xD8])) => {
-                Image::from_png(bytes, if options.dither { PHOTOGRAPH_LIMIT } else { SIDE_LIMIT })?
-            }
-            _ => return Ok(raw?.expect_mode(options.mode)?),
-        };
-        let original = png_chunk(bytes, BYTES_CHUNK).and_then(|scr| Screen::from_scr(scr).ok());
-        let mode = options.mode.or(original.as_ref().map(Screen::mode)).unwrap_or_default();
-        let clean = palette::without_scan_lines(&image);
-        let clean = clean.as_ref().unwrap_or(&image);
-        // Soft shading can pass for one colour, and would be lost.
-        if options.dither && palette::has_more_colours(clean) {
-            return Ok(dither::dither(&image, mode));
-        }
-        match Screen::from_image(clean, mode) {
-            Err(_) if options.dither => Ok(dither::dither(&image, mode)),
-            Ok(screen) if let Some(original) = original => Ok(screen.keeping(&original)),
-            result => result,
-        }
-    }
-
     /// The size gives the mode.
     pub fn from_scr(bytes: &[u8]) -> Result<Screen, String> {
         match Mode::ALL.into_iter().find(|mode| mode.file_size() == bytes.len()) {
@@ -126,44 +70,6 @@ impl Screen {
             }
             None => Ok(self),
         }
-    }
-
-    fn from_image(image: &Image, mode: Mode) -> Result<Screen, Error> {
-        let found = locate::locate(&palette::recognise(image), mode)?;
-        match fit::fit(&found.shades, mode, found.border) {
-            Ok(screen) => Ok(screen),
-            Err(cells) => Err(Error::Clashes {
-                marked: marks::draw(&found.window.cut(image), &cells, mode).to_png(None),
-                suits_hi_colour: mode == Mode::Standard
-                    && fit::fit(&found.shades, Mode::HiColour, None).is_ok(),
-                cells,
-            }),
-        }
-    }
-
-    /// Takes the bytes of `original` for every cell that still looks the same.
-    fn keeping(mut self, original: &Screen) -> Screen {
-        let (mode, now, before) = (self.mode, self.colours(), original.colours());
-        if mode != original.mode {
-            return self;
-        } else if mode == Mode::HiRes {
-            // All its cells share their colours, so it is kept whole or not at all.
-            return if now == before {
-                Screen { border: self.border, ..original.clone() }
-            } else {
-                self
-            };
-        }
-        for (column, top) in mode.cells() {
-            let mut pixels = places(8, mode.cell_height()).map(|(x, y)| (column * 8 + x, top + y));
-            if pixels.all(|place| now[place] == before[place]) {
-                for y in top..top + mode.cell_height() {
-                    let offsets: [usize; 2] = mode.offsets(column, y).into();
-                    offsets.into_iter().for_each(|at| self.bytes[at] = original.bytes[at]);
-                }
-            }
-        }
-        self
     }
 
     pub fn mode(&self) -> Mode {

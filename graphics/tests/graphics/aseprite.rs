@@ -170,6 +170,9 @@ fn what_cannot_be_drawn_is_refused() {
         ),
         (vec![tags(&[("a", 0, 1, 0)])], "the tag `a` goes past the last frame"),
         (vec![slice("a", &[[0, 3, 2]])], "`a`, 2 by 1 at x 3, y 0, goes outside its 4 by 1 pixels"),
+        (vec![layer(0), cel(0, 0, "#"), cel(0, 0, "#")], "more cels than there are layers"),
+        (vec![tags(&[(&"a".repeat(256), 0, 0, 0)])], "at most 255 characters"),
+        (vec![tags(&[("\x1B[2J", 0, 1, 0)])], "the tag `\\u{1b}[2J` goes past"),
         (vec![layer(0); 257], "at most 256 each of layers, tags and slices"),
     ] {
         let error = still(&chunks).unwrap_err();
@@ -179,5 +182,15 @@ fn what_cannot_be_drawn_is_refused() {
         read(&file(8, [5000, 1], &[vec![]])).unwrap_err().ends_with("the limit is 4096 each way")
     );
     assert!(read(&file(8, [4096; 2], &[vec![], vec![]])).unwrap_err().ends_with("16777216 pixels"));
+    assert!(
+        read(&file(8, [1; 2], &vec![vec![]; 4097]))
+            .unwrap_err()
+            .ends_with("4096 sprites and frames")
+    );
+    let padded = |layer| cel_with(layer, 0, 255, 0, 0, [row(8, "#"), vec![0; 60_000]].concat());
+    let links = [0, 1].map(|layer| cel_with(layer, 0, 255, 1, 0, words(&[layer])));
+    let mut frames = vec![vec![layer(VISIBLE), layer(VISIBLE), padded(0)], vec![padded(1)]];
+    frames.resize(4000, links.into());
+    assert!(read(&file(8, [1; 2], &frames)).unwrap_err().ends_with("67108864 pixels in all"));
     assert!(read(&sample()[..200]).unwrap_err().ends_with("(it is cut short or garbled)"));
 }

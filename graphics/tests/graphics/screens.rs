@@ -270,3 +270,12 @@ fn dithering_keeps_hue_and_shape_and_leaves_a_legal_picture_alone() {
     let legal = random_screen(Mode::Standard);
     assert!(dither(&legal.png()) == legal);
 }
+
+#[test]
+fn a_photograph_may_be_twice_as_large_as_a_screenshot() {
+    for (dither, limit) in [(false, 4096), (true, 8192)] {
+        let picture = crate::support::png(limit + 1, 1, |_, _| [255; 4]);
+        let cause = format!("it is {} by 1 pixels, and the limit is {limit} each way", limit + 1);
+        assert_eq!(Screen::read(&picture, Options { mode: None, dither }), Err(cause.into()));
+    }
+}

@@ -85,7 +85,10 @@ fn copies_cannot_multiply_without_limit() {
     let many = format!("a:\n{}", "#|".repeat(4097));
     let large =
         format!("a:\n{}{}", format!("{}\n", "#".repeat(512)).repeat(512), "b: a\n".repeat(64));
-    for (text, limit) in [(many, "4096 sprites and frames"), (large, "16777216 pixels")] {
+    let tall = format!("a:\n{}", "#|#\n".repeat(131_073));
+    for (text, limit) in
+        [(many, "4096 sprites and frames"), (large, "16777216 pixels"), (tall, "262144 rows")]
+    {
         let (_, errors) =
             read(&text, |text, file, found| read_text_sheet(text, file, Target::Blocks, found));
         assert!(
@@ -101,4 +104,16 @@ fn a_written_sheet_reads_back() {
     let udgs = noise(1, 168);
     let text = write_text_sheet(&[Drawing::from_bytes("udgs", 7, &udgs)]);
     assert_eq!(sheet(&text, Target::Cells)[0].cells().as_flattened(), udgs);
+}
+
+#[test]
+fn a_name_has_at_most_255_characters() {
+    assert_eq!(sheet(&format!("{}:\n#", "a".repeat(255)), Target::Blocks).len(), 1);
+    let (text, limit) = (format!("{}:\n#", "a".repeat(256)), "at most 255 characters");
+    let (drawings, errors) =
+        read(&text, |text, file, found| read_text_sheet(text, file, Target::Blocks, found));
+    assert!(drawings[0].name.len() == 255 && errors.len() == 1 && errors[0].ends_with(limit));
+    let picture = crate::support::drawn(&["########"; 8]);
+    let named = tsdev_graphics::read_picture_sheet(&picture, &text, None, &Default::default());
+    assert!(named.unwrap_err().ends_with(limit));
 }
