@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use tsdev_assembler::{Note, Placement};
-use tsdev_basic::Program;
+use tsdev_basic::{Line, Program};
 use tsdev_model::{Model, Span};
 
 use crate::art::Gallery;
@@ -142,7 +142,9 @@ impl Build {
     /// main program's line from a part's of the same number.
     pub fn locate(&self, stored: &[u8], line: u16, statement: u8) -> Option<Span> {
         let mut parts = self.parts.iter().map(|part| &part.program);
-        let loaded = parts.find(|part| part.lines.iter().any(|line| line.bytes() == stored));
+        let is_it =
+            |it: &Line| stored.starts_with(&it.number.to_be_bytes()) && it.bytes() == stored;
+        let loaded = parts.find(|part| part.lines.iter().any(is_it));
         loaded.unwrap_or(&self.program).locate(line, statement)
     }
 

@@ -47,12 +47,27 @@ pub fn describe(region: &Region) -> String {
     )
 }
 
+/// `lowest` is the first region above `program`.
+pub fn does_not_fit(
+    size: usize,
+    room: usize,
+    program: &Region,
+    lowest: Option<&Region>,
+) -> Diagnostic {
+    let message =
+        format!("the program does not fit: BASIC takes {size} bytes, and there is room for {room}");
+    Diagnostic::error(message).at(lowest.and_then(|region| region.span).or(program.span))
+}
+
 /// Reports each of `fixed` that lies on the system's memory or on one before it.
 fn report_overlaps(memory: Memory, fixed: &[Region], diagnostics: &mut Diagnostics) {
-    let reserved = memory.reserved();
+    let (reserved, mut first) = (memory.reserved(), 0);
     for (index, region) in fixed.iter().enumerate() {
+        // They are in order, so what ends before this one starts is clear of the rest too.
+        first +=
+            fixed[first..index].iter().take_while(|it| it.end() <= region.start.into()).count();
         let overlaps = |other: &&Region| region.overlaps(other);
-        if let Some(other) = reserved.iter().chain(&fixed[..index]).find(overlaps) {
+        if let Some(other) = reserved.iter().chain(&fixed[first..index]).find(overlaps) {
             let error =
                 Diagnostic::error(format!("{} overlaps {}", describe(region), describe(other)));
             let hint = "with no `org` and no `at`, code is placed where there is room";
@@ -85,18 +100,11 @@ pub fn check(
     let size = program.size.max(if fixed.is_empty() { 0 } else { loader::size_for(fixed.len()) });
     if size > room {
         let above = lowest.map_or("the UDGs".to_owned(), describe);
-        let message = format!(
-            "the program does not fit: BASIC takes {size} bytes, and there is room for {room}"
+        let (start, error) = (program.start, does_not_fit(size, room, program, lowest));
+        let needs = format!(
+            "BASIC starts at {start} and needs {WORKING_SPACE} bytes to work in below {above}"
         );
-        diagnostics.push(
-            Diagnostic::error(message)
-                .at(lowest.and_then(|region| region.span).or(program.span))
-                .hint(format!(
-                    "BASIC starts at {} and needs {WORKING_SPACE} bytes to work in below {above}",
-                    program.start
-                ))
-                .hint(format!("it is {} bytes over", size - room)),
-        );
+        diagnostics.push(error.hint(needs).hint(format!("it is {} bytes over", size - room)));
     }
     let free = usize::from(limit).saturating_sub(program.end() + 1);
     // Opening the second display file leaves RAMTOP above the stack that it moves.

@@ -8,12 +8,12 @@ use tsdev_model::{Model, display, sysvar};
 
 use crate::Region;
 
-const SECOND_DISPLAY: u16 = 0x6000;
+pub const SECOND_DISPLAY: u16 = 0x6000;
 /// The TS2068's machine stack and bank-switching code, which give way to the second display file.
 const MOVED_SYSTEM_SIZE: u16 = 0x840;
 /// ZX81 blocks up here need more than a 16K pack, and are left to whoever has that.
 const EXPANSION: usize = 0x8000;
-const ADDRESS_SPACE: usize = 0x1_0000;
+pub const ADDRESS_SPACE: usize = 0x1_0000;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Memory {

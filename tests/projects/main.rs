@@ -8,6 +8,7 @@ mod characters;
 mod data;
 mod linking;
 mod machine;
+mod manifests;
 mod notation;
 mod pitfalls;
 mod prompt;

@@ -3,7 +3,8 @@
 use std::io::{Cursor, Write};
 
 use tsdev_model::{MemoryFiles, SPECTRUM_48, TS2068, ZX81};
-use tsdev_project::{Autostart, Root, import::import};
+use tsdev_project::import::{guess_model, import};
+use tsdev_project::{Autostart, Root};
 use tsdev_tape::{FileKind, Format, Header, Media, Tape};
 
 use crate::command::Sandbox;
@@ -181,5 +182,23 @@ fn the_model_is_inferred_and_the_reason_given() {
         assert!(note.contains(said), "{note}");
         assert_eq!(sandbox.succeed("list a.tap --model 48").err, "");
         sandbox.fail("list a.tap --model zx81", "not for the ZX81");
+    }
+}
+
+#[test]
+fn a_tape_that_no_project_can_hold_is_refused_at_once() {
+    for blocks in [vec![vec![7, 7]; 8193], vec![vec![7; 65_000]; 65]] {
+        let media = Media { tape: Tape { blocks, ..Tape::default() }, ..Media::empty(Format::Tap) };
+        assert!(import(&media, &TS2068, "a").unwrap_err().ends_with("8192 files and 4 MiB"));
+    }
+}
+
+#[test]
+fn the_model_is_guessed_from_the_first_mebibyte() {
+    let sign = build_basic("CLEAR 24999\n", &SPECTRUM_48).tape(Autostart::FirstLine);
+    for (count, model) in [(16, &SPECTRUM_48), (17, &TS2068)] {
+        let blocks = [vec![vec![7; 65_000]; count], sign.blocks.clone()].concat();
+        let media = Media { tape: Tape { blocks, ..Tape::default() }, ..Media::empty(Format::Tap) };
+        assert_eq!(guess_model(&media).model.name, model.name);
     }
 }

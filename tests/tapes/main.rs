@@ -7,6 +7,7 @@ mod command;
 mod corpus;
 mod importing;
 mod loading;
+mod names;
 mod shrinking;
 #[path = "../support/mod.rs"]
 mod support;

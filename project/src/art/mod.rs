@@ -41,6 +41,9 @@ pub struct Art {
     pub udg_count: Option<usize>,
     pub gallery: Gallery,
     named: BTreeMap<String, Option<Span>>,
+    /// In the sheets that have been read.
+    frames: usize,
+    pixels: usize,
 }
 
 /// Gathers the [`Art`] of a project.
@@ -67,7 +70,7 @@ impl Art {
             studio.fonts(graphics);
         }
         graphics.sprites.iter().for_each(|sheet| studio.sprites(sheet));
-        graphics.packed.iter().for_each(|file| studio.packed(file));
+        studio.packed(&graphics.packed);
         studio.art
     }
 }

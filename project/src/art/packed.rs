@@ -8,6 +8,10 @@ use super::{Studio, screen};
 use crate::Region;
 use crate::code::Data;
 use crate::manifest::PackedFile;
+use crate::memory::ADDRESS_SPACE;
+
+/// Before packing, which is slow. It is twenty times what memory holds.
+const TOTAL_LIMIT: usize = 1 << 20;
 
 pub fn pack(bytes: &[u8]) -> Result<Vec<u8>, String> {
     static PACKED: Memo<Vec<u8>, Result<Vec<u8>, String>> = Memo::new(256);
@@ -15,11 +19,30 @@ pub fn pack(bytes: &[u8]) -> Result<Vec<u8>, String> {
 }
 
 impl Studio<'_, '_> {
-    pub(super) fn packed(&mut self, source: &PackedFile) {
+    pub(super) fn packed(&mut self, sources: &[PackedFile]) {
+        let (mut contents, mut total) = (Vec::new(), 0);
+        for source in sources {
+            let bytes = (total <= TOTAL_LIMIT).then(|| self.read_packed(source)).flatten();
+            total += bytes.as_ref().map_or(0, Vec::len);
+            if bytes.is_some() && total > TOTAL_LIMIT {
+                let cause = format!("a project can pack at most {TOTAL_LIMIT} bytes in all");
+                self.diagnostics.push(source.file.cannot_use(&cause));
+            }
+            contents.push(bytes);
+        }
+        for (source, bytes) in sources.iter().zip(contents) {
+            let packed = bytes.filter(|_| total <= TOTAL_LIMIT).and_then(|bytes| {
+                let packed = pack(&bytes).map_err(|cause| source.file.cannot_use(&cause));
+                Some((bytes.len(), self.report(packed)?))
+            });
+            // One that cannot be used still has its symbols, so that their uses are not errors.
+            self.add_packed(source, packed.unwrap_or_default());
+        }
+    }
+
+    /// `bytes` unpack to `size`.
+    fn add_packed(&mut self, source: &PackedFile, (size, bytes): (usize, Vec<u8>)) {
         let PackedFile { file, name, image, to, at } = source;
-        let read = self.read_packed(source);
-        // One that cannot be read still has its symbols, so that their uses are not errors.
-        let (size, bytes) = self.report(read).unwrap_or_default();
         self.claim("packed file or sprite", name, file.span);
         self.measure(name, "size", size);
         let mut data = Data::new(file, *at);
@@ -33,22 +56,24 @@ impl Studio<'_, '_> {
         self.art.data.push(data);
     }
 
-    /// Its size, and its bytes once packed.
-    fn read_packed(&mut self, source: &PackedFile) -> Result<(usize, Vec<u8>), Diagnostic> {
+    fn read_packed(&mut self, source: &PackedFile) -> Option<Vec<u8>> {
         let (file, model) = (&source.file, self.memory.model);
         let bytes = match source.image {
             Some(options) => {
-                let screen = screen::read(file, options, model, self.loader, self.diagnostics);
-                screen.map_or_else(|| vec![0], |screen| screen.scr().to_vec())
+                screen::read(file, options, model, self.loader, self.diagnostics)?.scr().to_vec()
             }
-            None => self.loader.bytes(&file.path, file.span)?,
+            None => {
+                let read = self.loader.bytes(&file.path, file.span);
+                self.report(read)?
+            }
         };
-        if let Some((to, span)) =
-            source.to.filter(|(to, _)| usize::from(*to) + bytes.len() > 1 << 16)
-        {
-            let message = format!("{} bytes at {to} would run past the end of memory", bytes.len());
-            return Err(Diagnostic::error(message).at(span));
+        match source.to.filter(|(to, _)| usize::from(*to) + bytes.len() > ADDRESS_SPACE) {
+            Some((to, span)) => {
+                let size = bytes.len();
+                let message = format!("{size} bytes at {to} would run past the end of memory");
+                self.report(Err(Diagnostic::error(message).at(span)))
+            }
+            None => Some(bytes),
         }
-        Ok((bytes.len(), pack(&bytes).map_err(|cause| file.cannot_use(&cause))?))
     }
 }

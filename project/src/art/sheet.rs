@@ -6,8 +6,12 @@ use tsdev_graphics::{
 };
 use tsdev_model::{Diagnostic, Warning};
 
-use super::Studio;
+use super::{Art, Studio};
 use crate::manifest::Sheet;
+
+/// In all of a project's sheets together.
+const FRAME_LIMIT: usize = 1 << 14;
+const PIXEL_LIMIT: usize = 1 << 24;
 
 const PICTURES: [&str; 3] = ["png", "ase", "aseprite"];
 /// Pictures that would otherwise be read as text, with an error for every byte.
@@ -16,26 +20,45 @@ const OTHER_PICTURES: [&str; 7] = ["gif", "jpg", "jpeg", "bmp", "webp", "psd", "
 impl Studio<'_, '_> {
     /// Every frame of every sprite; none if the sheet cannot be read.
     pub fn drawings(&mut self, sheet: &Sheet, target: Target) -> Vec<Drawing> {
-        let read = self.read(sheet, target);
-        let Some(mut drawings) = self.report(read) else {
+        let is_within_limits = |art: &Art| art.frames <= FRAME_LIMIT && art.pixels <= PIXEL_LIMIT;
+        let read = is_within_limits(&self.art).then(|| self.read(sheet, target));
+        let Some(mut drawings) = read.and_then(|read| self.report(read)) else {
             self.art.names.sprites_incomplete = true;
             return Vec::new();
         };
-        let mut budget = Budget::default();
-        for (name, span, recipe) in &sheet.copies {
-            let copied = copy_by_recipe(&drawings, recipe, name, *span, target);
-            let Some(frames) = self.report(copied) else {
-                self.art.names.sprites_incomplete = true;
-                continue;
-            };
-            let spent = frames.iter().try_for_each(|one| budget.spend(one.width(), one.height()));
-            if let Err(limit) = spent {
-                self.diagnostics.push(Diagnostic::error(limit).at(*span));
-                break;
-            }
-            drawings.extend(frames);
+        self.add_copies(sheet, target, &mut drawings);
+        self.art.frames += drawings.len();
+        self.art.pixels += drawings.iter().map(|it| it.width() * it.height()).sum::<usize>();
+        if !is_within_limits(&self.art) {
+            let cause = format!(
+                "a project's sheets can have at most {FRAME_LIMIT} frames and {PIXEL_LIMIT} pixels in all"
+            );
+            self.diagnostics.push(sheet.file.cannot_use(&cause));
+            self.art.names.sprites_incomplete = true;
+            drawings.clear();
         }
         drawings
+    }
+
+    fn add_copies(&mut self, sheet: &Sheet, target: Target, drawings: &mut Vec<Drawing>) {
+        let (mut budget, mut counted) = (Budget::default(), 0);
+        for (name, span, recipe) in &sheet.copies {
+            match copy_by_recipe(drawings, recipe, name, *span, target) {
+                Ok(frames) => drawings.extend(frames),
+                Err(error) => {
+                    self.diagnostics.push(error);
+                    self.art.names.sprites_incomplete = true;
+                }
+            }
+            let mut new = drawings[std::mem::replace(&mut counted, drawings.len())..].iter();
+            if let Err(limit) = new.try_for_each(|one| budget.spend(one.width(), one.height())) {
+                self.diagnostics.push(Diagnostic::error(limit).at(*span));
+                self.art.names.sprites_incomplete = true;
+                return drawings.clear();
+            } else if self.diagnostics.is_full() {
+                return;
+            }
+        }
     }
 
     fn read(&mut self, sheet: &Sheet, target: Target) -> Result<Vec<Drawing>, Diagnostic> {

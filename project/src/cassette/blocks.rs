@@ -2,26 +2,21 @@
 
 use std::ops::Range;
 
-use tsdev_basic::{Line, Program, tokenise};
-use tsdev_model::zx81::PROGRAM_START;
-use tsdev_model::zx81::sysvar::{E_LINE, VERSN};
-use tsdev_model::{Diagnostic, Dialect, token};
-use tsdev_tape::{FileKind, Header, Tape, Zx81Program};
+use tsdev_basic::tokenise;
+use tsdev_model::zx81::sysvar::VERSN;
+use tsdev_model::{Diagnostic, Dialect};
+use tsdev_tape::{FileKind, Header, Tape};
 
-use super::contents::{Contents, PROGRAM_SIZE, is_basic};
+use super::contents::{Contents, is_basic};
 use super::{File, Role};
-use crate::loader::{self, QUIET, start_line, tape_name};
+use crate::loader::tape_name;
 use crate::manifest::Named;
 use crate::manifest::tape::Listed;
-use crate::{Autostart, Build, Region};
+use crate::{Build, Region};
 
 const LONGEST_NAME: usize = 10;
 /// What a block's length field leaves once the flag and checksum are counted.
 const LONGEST_BLOCK: usize = 0xFFFF - 2;
-/// In a ZX81's saved state, the address of the line that it starts at.
-pub const AUTOSTART: &str = "AUTOSTART";
-/// In a Spectrum's, the label that ends the program.
-pub const VARIABLES: &str = "variables";
 
 /// A file's name in the machine's codes. One that is given may have BASIC's escapes.
 pub fn name(listed: &Listed, usual: &str, dialect: Dialect) -> Result<Vec<u8>, Diagnostic> {
@@ -135,26 +130,6 @@ impl Contents<'_, '_> {
         self.code(listed, &bytes, listed.at.or(implied))
     }
 
-    /// The loader that the manifest names, with the code that `@quiet` calls if it uses that.
-    pub fn own_loader(&mut self, source: &Named, build: &Build) -> Option<Tape> {
-        let file = self.loader.text(&source.path, source.span);
-        let file = self.report(file)?;
-        let is_quiet = self.loader.sources.file(file).text.contains(&format!("@{QUIET}"))
-            && !self.names.symbols.contains_key(QUIET)
-            && !self.model.dialect.is_zx81();
-        let mut program = match is_quiet {
-            false => self.compile(source)?,
-            true => loader::with_silencer(build, |address| {
-                self.names.symbols.insert(QUIET.to_owned(), address.into());
-                self.compile(source).unwrap_or_default()
-            }),
-        };
-        let tape =
-            self.program(&Listed::new(source.clone()), &build.name, &mut program, build, false);
-        self.programs.push(program);
-        tape
-    }
-
     fn code(&mut self, listed: &Listed, bytes: &[u8], address: Option<u16>) -> Option<Tape> {
         let name = name(listed, &listed.source.stem(), self.model.dialect);
         let header = Header::code(&self.report(name)?, bytes.len() as u16, address.unwrap_or(0));
@@ -174,7 +149,7 @@ impl Contents<'_, '_> {
     }
 
     /// `data` after `header`, with whatever the manifest says is odd about them.
-    fn framed(&mut self, listed: &Listed, header: Header, data: &[u8]) -> Option<Tape> {
+    pub fn framed(&mut self, listed: &Listed, header: Header, data: &[u8]) -> Option<Tape> {
         let mut tape = Tape::default();
         if data.len() > LONGEST_BLOCK {
             let cause = format!("it is {} bytes, and a block holds {LONGEST_BLOCK}", data.len());
@@ -194,115 +169,5 @@ impl Contents<'_, '_> {
         let sum = tape.blocks.last_mut()?.last_mut()?;
         *sum = listed.checksum.unwrap_or(*sum);
         Some(tape)
-    }
-
-    /// Puts the code into `program`'s REMs, and gives its file.
-    fn program(
-        &mut self,
-        listed: &Listed,
-        usual_name: &str,
-        program: &mut Program,
-        build: &Build,
-        is_main: bool,
-    ) -> Option<Tape> {
-        for (number, source) in &listed.rems {
-            self.fill_rem(program, *number, source)?;
-        }
-        let autostart = listed.autostart.unwrap_or_default();
-        if self.model.dialect.is_zx81() {
-            let image = match &listed.state {
-                Some(state) if is_main && !build.blocks.is_empty() => {
-                    let cause = "code outside a REM travels in place of the variables";
-                    self.refuse(state, cause, "use `at = \"rem\"` for all the code")?
-                }
-                Some(state) => self.saved_image(state, program, autostart)?,
-                None => build.image_of(program, autostart, is_main),
-            };
-            return self.image(
-                listed,
-                listed.state.as_ref().unwrap_or(&listed.source),
-                usual_name,
-                image,
-            );
-        }
-        let mut bytes = program.bytes();
-        let mut program_length = bytes.len();
-        if let Some(state) = &listed.state {
-            let origin = self.model.program_start().wrapping_add(bytes.len() as u16);
-            let assembly = self.assemble(state, origin, &[])?;
-            let variables = assembly.symbols.get(VARIABLES).map(|label| label.value as u16);
-            let start = if assembly.own_origin.is_some() { assembly.start } else { origin };
-            program_length += usize::from(variables.map_or(0, |it| it.wrapping_sub(start)));
-            bytes.extend(assembly.bytes);
-        }
-        let name = name(listed, usual_name, self.model.dialect);
-        let header = Header::program(
-            &self.report(name)?,
-            bytes.len() as u16,
-            start_line(program, autostart),
-        );
-        self.framed(listed, Header { program_length: program_length as u16, ..header }, &bytes)
-    }
-
-    fn fill_rem(&mut self, program: &mut Program, number: u16, source: &Named) -> Option<()> {
-        let is_it = |line: &Line| line.number == number && line.body == [token::REM];
-        let Some(index) = program.lines.iter().position(is_it) else {
-            let hint = format!("the BASIC needs the line `{number} REM`, with nothing after it");
-            return self.refuse(source, "there is no REM for it to go in", &hint);
-        };
-        let before: usize = program.lines[..index].iter().map(Line::stored_size).sum();
-        let origin = usize::from(self.model.program_start()) + before + Line::HEADER_SIZE + 1;
-        program.lines[index].body.extend(self.assemble(source, origin as u16, &[])?.bytes);
-        Some(())
-    }
-
-    /// A ZX81's memory as `state` lays it out, with `program` in the room left for it.
-    fn saved_image(
-        &mut self,
-        state: &Named,
-        program: &Program,
-        autostart: Autostart,
-    ) -> Option<Vec<u8>> {
-        let (bytes, first) = (program.bytes(), Build::first_to_run(program, autostart));
-        let symbols = [(PROGRAM_SIZE, bytes.len()), (AUTOSTART, first.into())];
-        let mut image = self.assemble(state, VERSN, &symbols)?.bytes;
-        let start = usize::from(PROGRAM_START - VERSN);
-        match image
-            .get_mut(start..start + bytes.len())
-            .filter(|it| it.iter().all(|byte| *byte == 0))
-        {
-            Some(room) => room.copy_from_slice(&bytes),
-            None => {
-                let hint = format!(
-                    "put `ds {PROGRAM_SIZE}` at {PROGRAM_START}, after the system variables"
-                );
-                return self.refuse(state, "it leaves no room for the program", &hint);
-            }
-        }
-        Some(image)
-    }
-
-    fn image(
-        &mut self,
-        listed: &Listed,
-        source: &Named,
-        usual_name: &str,
-        image: Vec<u8>,
-    ) -> Option<Tape> {
-        let pointer = image.get(usize::from(E_LINE - VERSN)..).and_then(<[u8]>::first_chunk);
-        let end = usize::from(VERSN) + image.len();
-        if pointer.is_none_or(|bytes| usize::from(u16::from_le_bytes(*bytes)) != end) {
-            let hint = format!(
-                "this machine loads only whole images, from {VERSN} up to the address in E_LINE"
-            );
-            return self.refuse(
-                source,
-                &format!("its E_LINE does not say that it ends at {end}"),
-                &hint,
-            );
-        }
-        let name = name(listed, usual_name, self.model.dialect);
-        let programs = vec![Zx81Program { name: self.report(name)?, image }];
-        Some(Tape { programs, ..Tape::default() })
     }
 }

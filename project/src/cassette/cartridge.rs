@@ -9,19 +9,15 @@ use tsdev_basic::grammar::Action;
 use tsdev_basic::{Line, Program};
 use tsdev_model::sysvar::{self, BORDCR, ERR_NR, RAMTOP};
 use tsdev_model::{Diagnostic, Routine, TS2068, token};
-use tsdev_tape::{Aros, Bank, Cartridge, Chunk, Refusal};
+use tsdev_tape::{Aros, Cartridge, Chunk, Refusal};
 
 use super::Role;
-use super::contents::{Contents, PROGRAM_SIZE};
-use crate::code::assemble_own;
+use crate::code::try_assemble_own;
 use crate::loader::generated_line;
-use crate::manifest::tape::BankSource;
 use crate::{Autostart, Block, Build};
 
 /// The copier runs here, since it pages the cartridge out to write the RAM under it.
 const PRINTER_BUFFER: Range<u16> = sysvar::PRINTER_BUFFER..sysvar::KSTATE;
-/// In a bank, the label where the BASIC goes.
-pub const PROGRAM: &str = "program";
 
 /// A cartridge, with anything that its maker should know.
 pub struct Burnt {
@@ -37,37 +33,8 @@ fn cannot(what: &str, hint: &str) -> Diagnostic {
     Diagnostic::error(format!("a cartridge cannot {what}")).hint(hint)
 }
 
-impl Contents<'_, '_> {
-    /// The cartridge that the manifest lays out, with the BASIC at the label `program`.
-    pub fn banks(&mut self, sources: &[BankSource], build: &Build) -> Option<Cartridge> {
-        let (lines, mut banks) = (build.program.bytes(), Vec::new());
-        for BankSource { id, chunks, source } in sources {
-            let assembly = self.assemble(source, 0, &[(PROGRAM_SIZE, lines.len())])?;
-            let mut memory = vec![0xFF; 0x10000];
-            for at in &assembly.placements {
-                let bytes = &assembly.bytes[usize::from(at.address - assembly.start)..];
-                let range = usize::from(at.address)..usize::from(at.address) + at.length;
-                if range.clone().any(|it| !b"RW".contains(&chunks[it / Chunk::SIZE])) {
-                    let error = Diagnostic::error("this is outside the bank's chunks of ROM");
-                    return self.report(Err(error.at(at.span).hint("add one to `chunks`")));
-                }
-                memory[range].copy_from_slice(&bytes[..at.length]);
-            }
-            if let Some(label) = assembly.symbols.get(PROGRAM) {
-                let room = memory.iter_mut().skip(label.value as usize);
-                room.zip(&lines).for_each(|(byte, line)| *byte = *line);
-            }
-            let image = |index: usize| Box::new(memory.as_chunks().0[index]);
-            let chunk = |index: usize| match chunks[index] {
-                b'R' => Chunk::Rom(image(index)),
-                b'W' => Chunk::Ram(Some(image(index))),
-                b'w' => Chunk::Ram(None),
-                _ => Chunk::Absent,
-            };
-            banks.push(Bank { id: *id, chunks: std::array::from_fn(chunk) });
-        }
-        (!banks.is_empty()).then_some(Cartridge { banks })
-    }
+fn too_large() -> Diagnostic {
+    cannot("hold more than 32K", "try `--shrink`, or write a tape")
 }
 
 impl Build {
@@ -132,7 +99,7 @@ impl Build {
         blocks: &[&Block],
         in_place: impl Fn(&Block) -> bool,
         then: &str,
-    ) -> Vec<u8> {
+    ) -> Result<Vec<u8>, Diagnostic> {
         let (mut table, mut data) = (String::new(), Vec::new());
         for block in blocks {
             let (to, length) = (block.address, block.bytes.len());
@@ -156,7 +123,7 @@ impl Build {
              copier: in a,($F4)\n push af\n ld a,(hl)\n ex af,af'\n xor a\n out ($F4),a\n ex af,af'\n \
              ld (de),a\n pop af\n out ($F4),a\n inc de\n cpi\n jp pe,{buffer}\n ret\ndata:"
         );
-        [assemble_own(&source, origin), data].concat()
+        Ok([try_assemble_own(&source, origin).ok_or_else(too_large)?, data].concat())
     }
 
     fn basic_cartridge(
@@ -189,18 +156,21 @@ impl Build {
         };
         let origin = usize::from(Aros::BODY) + lines(Aros::BODY).len() + 1;
         let then = wipe() + " ei\n ret";
-        let origin =
-            u16::try_from(origin).map_err(|_| cannot("hold more than 32K", "try `--shrink`"))?;
+        let origin = u16::try_from(origin).map_err(|_| too_large())?;
         // USR goes to the cartridge for any address in a chunk that it has, so code there must be in it.
-        let (mut end, mut installer) = (0, Vec::new());
         let is_covered = |block: &Block, end: usize| {
             (Aros::ADDRESS.into()..end.next_multiple_of(Chunk::SIZE))
                 .contains(&usize::from(block.address))
         };
-        for _ in 0..=blocks.len() {
-            installer = self.installer(origin, blocks, |block| is_covered(block, end), &then);
-            end = end.max(usize::from(origin) + installer.len());
-        }
+        let mut end = 0;
+        let installer = loop {
+            let installer =
+                self.installer(origin, blocks, |block| is_covered(block, end), &then)?;
+            match usize::from(origin) + installer.len() {
+                further if further > end => end = further,
+                _ => break installer,
+            }
+        };
         let covered: Vec<&&Block> = blocks.iter().filter(|block| is_covered(block, end)).collect();
         let mut code = vec![(origin, &installer[..])];
         code.extend(covered.iter().map(|block| (block.address, &block.bytes[..])));
@@ -239,7 +209,7 @@ impl Build {
                  add hl,sp\n push de\n ld bc,{entry}\n push bc\n xor a\n jp (hl)",
                 wipe()
             );
-            let installer = self.installer(Aros::BODY, blocks, |_| false, &then);
+            let installer = self.installer(Aros::BODY, blocks, |_| false, &then)?;
             Cartridge::machine_code(&[(Aros::BODY, &installer)], Aros::BODY, reserve)
         };
         Ok(Burnt { cartridge: cartridge.map_err(refusal)?, notes: Vec::new() })

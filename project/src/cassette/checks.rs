@@ -8,7 +8,10 @@ use tsdev_tape::{FileKind, Header};
 use super::Role;
 use super::contents::Contents;
 use crate::layout::describe;
+use crate::memory::ADDRESS_SPACE;
 use crate::{Autostart, Build, Region};
+
+const FILES_SHOWN: usize = 12;
 
 fn finds(load: &Load, header: &Header) -> bool {
     let is_of_kind = match load.payload {
@@ -62,7 +65,10 @@ impl Contents<'_, '_> {
                 Some(skipped) => next = from + skipped + 1,
                 None if matches!(load.payload, Payload::Array(_)) => {}
                 None => {
-                    let left: Vec<String> = headers[from..].iter().map(shown).collect();
+                    let mut left: Vec<String> =
+                        headers[from..].iter().take(FILES_SHOWN).map(shown).collect();
+                    let more = headers.len() - from - left.len();
+                    left.extend((more > 0).then(|| format!("and {more} more")));
                     let hint = match left.is_empty() {
                         true => {
                             "the tape has ended by then; add a [[block]] to tsdev.toml".to_owned()
@@ -80,6 +86,7 @@ impl Contents<'_, '_> {
     /// Keeps BASIC and the project's code away from the data that tsdev's loader loads.
     fn make_room(&mut self, build: &mut Build) {
         let (memory, (early, _)) = (build.memory(), build.files_around_main());
+        let reserved = memory.reserved();
         let headers =
             early.iter().filter(|it| it.role == Role::Extra).flat_map(|it| it.tape.headers());
         for header in headers.filter(|header| header.kind == FileKind::BYTES) {
@@ -91,10 +98,12 @@ impl Contents<'_, '_> {
                 size,
                 span: listed.and_then(|it| it.source.span),
             };
-            let mut taken = memory.reserved().into_iter().chain(build.regions.clone());
+            let mut taken = reserved.iter().chain(&build.regions);
             let problem = match taken.find(|other| other.overlaps(&region)) {
-                Some(other) => Some(format!("overlaps {}", describe(&other))),
-                None => (region.end() > 0x10000).then(|| "runs past the end of memory".to_owned()),
+                Some(other) => Some(format!("overlaps {}", describe(other))),
+                None => {
+                    (region.end() > ADDRESS_SPACE).then(|| "runs past the end of memory".to_owned())
+                }
             };
             self.diagnostics.extend(problem.map(|problem| {
                 let hint =

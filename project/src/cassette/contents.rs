@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use tsdev_assembler::{Assembly, Options, assemble};
 use tsdev_basic::{Names, Outline, Program, Surroundings};
 use tsdev_graphics::{Screen, read_text, screen};
-use tsdev_model::{Diagnostic, Diagnostics, Loader, Model, Severity, Warning, display, zx81};
+use tsdev_model::{
+    Diagnostic, Diagnostics, FileId, Loader, Model, Severity, Warning, display, zx81,
+};
 
 use crate::manifest::{Manifest, Named};
 
@@ -56,9 +58,13 @@ impl<'a, 'files> Contents<'a, 'files> {
         self.report(Err(source.cannot_use(cause).hint(hint)))
     }
 
-    pub fn compile(&mut self, source: &Named) -> Option<Program> {
+    pub fn text(&mut self, source: &Named) -> Option<FileId> {
         let file = self.loader.text(&source.path, source.span);
-        let file = self.report(file)?;
+        self.report(file)
+    }
+
+    pub fn compile(&mut self, source: &Named) -> Option<Program> {
+        let file = self.text(source)?;
         let outline = Outline::read(self.loader, file, self.manifest.basic);
         let surroundings = Surroundings { is_part: true, ..Surroundings::default() };
         let (program, found) = outline.compile(self.loader, &self.names, &surroundings);
@@ -74,8 +80,7 @@ impl<'a, 'files> Contents<'a, 'files> {
         origin: u16,
         more: &[(&str, usize)],
     ) -> Option<Assembly> {
-        let file = self.loader.text(&source.path, source.span);
-        let file = self.report(file)?;
+        let file = self.text(source)?;
         let more = more.iter().map(|(name, value)| (name.to_string(), *value as i64));
         let external: BTreeMap<String, i64> =
             self.names.symbols.clone().into_iter().chain(more).collect();
@@ -96,8 +101,7 @@ impl<'a, 'files> Contents<'a, 'files> {
             let assembly = self.assemble(source, at.unwrap_or(0), &[])?;
             return Some((assembly.bytes, assembly.own_origin.map(|_| assembly.start)));
         } else if source.has_extension(&["udg"]) {
-            let file = self.loader.text(&source.path, source.span);
-            let file = self.report(file)?;
+            let file = self.text(source)?;
             let sprites = read_text(&self.loader.sources.file(file).text, file, self.diagnostics);
             let cells = sprites.into_iter().flat_map(|sprite| sprite.cells);
             return Some((cells.flatten().collect(), Some(Model::UDG_START)));

@@ -1,9 +1,11 @@
 //! The part of a build that concerns only its tape or cartridge.
 
+mod banks;
 mod blocks;
 mod cartridge;
 mod checks;
 mod contents;
+mod programs;
 
 use std::ops::Range;
 
@@ -11,15 +13,19 @@ use tsdev_basic::{Names, Program, Surroundings, TapeFile};
 use tsdev_model::{Diagnostics, Loader};
 use tsdev_tape::{Cartridge, Tape};
 
-pub(crate) use blocks::{AUTOSTART, VARIABLES, array_start};
+pub(crate) use banks::PROGRAM;
+pub(crate) use blocks::array_start;
 pub use cartridge::Burnt;
-pub(crate) use cartridge::PROGRAM;
 use contents::Contents;
 pub(crate) use contents::PROGRAM_SIZE;
+pub(crate) use programs::{AUTOSTART, VARIABLES};
 
 use crate::manifest::Manifest;
 use crate::manifest::tape::FirstFile;
 use crate::{Build, Part};
+
+/// Of the bytes that a manifest lists. They would play for six hours.
+pub(crate) const SIZE_LIMIT: usize = 4 << 20;
 
 /// What a manifest adds to the usual tape. Two are equal if they add the same bytes, leaving out
 /// those that the rest of the build describes.
@@ -68,6 +74,11 @@ impl PartialEq for Cassette {
             [self, other].map(|it| it.files.iter().filter(|file| file.role == Role::Extra));
         self.loader == other.loader && self.banks == other.banks && ours.eq(theirs)
     }
+}
+
+pub(crate) fn size_of_tape(tape: &Tape) -> usize {
+    let images = tape.programs.iter().map(|program| &program.image);
+    tape.blocks.iter().chain(images).map(Vec::len).sum()
 }
 
 /// Tells the lints what a LOAD could find.
@@ -125,9 +136,18 @@ pub(crate) fn finish(
         _ => Some(Tape::default()),
     };
     build.cassette.has_no_loader = matches!(description.loader, FirstFile::NoLoader);
+    let mut size = 0;
     for listed in &description.blocks {
         let files = contents.files(listed, &mut build);
+        size += files.iter().map(|file| size_of_tape(&file.tape)).sum::<usize>();
         build.cassette.files.extend(files);
+        if size > SIZE_LIMIT {
+            let cause = format!("a tape's blocks can have at most {} MiB in all", SIZE_LIMIT >> 20);
+            contents.diagnostics.push(listed.source.cannot_use(&cause));
+        }
+        if size > SIZE_LIMIT || contents.diagnostics.is_full() {
+            break;
+        }
     }
     if let FirstFile::Own(source) = &description.loader {
         build.cassette.loader = contents.own_loader(source, &build);

@@ -7,6 +7,7 @@ use tsdev_graphics::zx0::UNPACKER_ENTRY;
 use tsdev_model::Span;
 
 use crate::manifest::{Location, Named};
+use crate::memory::ADDRESS_SPACE;
 
 pub const PAGE: usize = 256;
 const LD_HL: u8 = 0x21;
@@ -58,7 +59,7 @@ impl Data {
         let symbols = page.chain(routine).chain(labels);
         assembly.symbols =
             symbols.map(|(name, value)| (name.clone(), Symbol { value, span })).collect();
-        if address(self.size()) > 1 << 16 {
+        if usize::from(origin) + self.size() > ADDRESS_SPACE {
             let cause = match self.size() {
                 size @ ..=0xFFFF => {
                     format!("its {size} bytes at {origin} run past the end of memory")

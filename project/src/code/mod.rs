@@ -168,10 +168,20 @@ impl Code {
 
 /// Assembles a routine that tsdev writes itself.
 pub fn assemble_own(source: &str, origin: u16) -> Vec<u8> {
+    let assembly = own_assembly(source, origin);
+    debug_assert!(!assembly.diagnostics.has_errors(), "{:?}", assembly.diagnostics);
+    assembly.bytes
+}
+
+/// As [`assemble_own`], for one whose addresses may lie past the end of memory.
+pub fn try_assemble_own(source: &str, origin: u16) -> Option<Vec<u8>> {
+    let assembly = own_assembly(source, origin);
+    (!assembly.diagnostics.has_errors()).then_some(assembly.bytes)
+}
+
+fn own_assembly(source: &str, origin: u16) -> Assembly {
     let files = MemoryFiles::default();
     let mut loader = Loader::new(&files);
     let file = loader.sources.add("", source);
-    let assembly = assemble(&mut loader, file, &Options { origin, ..Options::default() });
-    debug_assert!(!assembly.diagnostics.has_errors(), "{:?}", assembly.diagnostics);
-    assembly.bytes
+    assemble(&mut loader, file, &Options { origin, ..Options::default() })
 }

@@ -7,14 +7,17 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use tsdev_assembler::Options;
+use tsdev_assembler::{Options, Symbol};
 use tsdev_basic::Line;
+use tsdev_graphics::zx0::UNPACKER_ENTRY;
 use tsdev_model::{Diagnostic, Loader};
 
 use super::{Code, Content, Place};
 use crate::memory::Memory;
 
 const ROUND_LIMIT: usize = 16;
+/// Each source is handed the symbols of all the others, so this grows with the square of a project.
+const SHARING_LIMIT: usize = 2_000_000;
 /// A REM line's number, length and keyword, which come before its code.
 const REM_PREFIX: usize = Line::HEADER_SIZE + 1;
 
@@ -27,8 +30,16 @@ pub fn assemble_all(
     loader: &mut Loader,
 ) -> Vec<Diagnostic> {
     all.iter_mut().for_each(|code| code.ceiling = u16::MAX);
-    let mut diagnostics = Vec::new();
-    let is_settled = (0..ROUND_LIMIT).any(|_| !assemble_round(all, memory, taken, known, loader));
+    let (mut diagnostics, mut is_settled) = (Vec::new(), false);
+    for _ in 0..ROUND_LIMIT {
+        match assemble_round(all, memory, taken, known, loader) {
+            Ok(has_changed) => is_settled = !has_changed,
+            Err(limit) => return vec![limit],
+        }
+        if is_settled {
+            break;
+        }
+    }
     for code in all.iter() {
         diagnostics.extend(code.conflict());
         diagnostics.extend(code.assembly.diagnostics.iter().cloned());
@@ -51,16 +62,21 @@ fn assemble_round(
     taken: &[Range<usize>],
     known: &BTreeMap<String, i64>,
     loader: &mut Loader,
-) -> bool {
+) -> Result<bool, Diagnostic> {
+    let mut shared = 0;
     let (mut next_rem, mut changed) = (usize::from(memory.program_start()), false);
     let (mut top, obstacles) = (memory.top(), obstacles(all, taken));
     for index in 0..all.len() {
-        let others = all.iter().enumerate().filter(|(other, _)| *other != index);
-        let symbols = others
-            .flat_map(|(_, code)| &code.assembly.symbols)
-            .map(|(name, symbol)| (name.clone(), symbol.value));
-        let external: BTreeMap<String, i64> = known.clone().into_iter().chain(symbols).collect();
+        let external = external(all, index, known);
         let code = &mut all[index];
+        shared += external.len();
+        if shared > SHARING_LIMIT {
+            let message = format!(
+                "the sources can see at most {SHARING_LIMIT} of each other's symbols in all"
+            );
+            let error = Diagnostic::error(message).at(code.source.file.span);
+            return Err(error.hint("join some of the sources into one, with `include`"));
+        }
         let origin = match code.place {
             Place::Address(address) => address,
             Place::Rem => (next_rem + REM_PREFIX).min(0xFFFF) as u16,
@@ -78,7 +94,19 @@ fn assemble_round(
             top = origin;
         }
     }
-    changed
+    Ok(changed)
+}
+
+/// The symbols that the piece at `index` may use. Where two have one name, the later counts.
+fn external(all: &[Code], index: usize, known: &BTreeMap<String, i64>) -> BTreeMap<String, i64> {
+    let others = all[..index].iter().chain(&all[index + 1..]).map(|code| &code.assembly.symbols);
+    let entry = |(name, symbol): (&String, &Symbol)| (name.clone(), symbol.value);
+    match all[index].content {
+        Content::Data(_) => {
+            others.filter_map(|symbols| symbols.get_key_value(UNPACKER_ENTRY)).map(entry).collect()
+        }
+        _ => known.clone().into_iter().chain(others.flatten().map(entry)).collect(),
+    }
 }
 
 /// What code at the top must keep clear of, highest first.

@@ -7,6 +7,8 @@ use tsdev_basic::Program;
 use tsdev_basic::grammar::Action;
 use tsdev_model::{Model, token};
 
+use crate::memory::ADDRESS_SPACE;
+
 pub const INDENT: &str = "        ";
 
 /// What is known about where a tape's machine code is entered.
@@ -60,7 +62,14 @@ impl Tracer {
     }
 
     pub fn is_entered(&self, origin: u16, length: usize) -> bool {
-        self.entries.range(origin..).next().is_some_and(|it| usize::from(it - origin) < length)
+        self.entries_in(origin, length).next().is_some()
+    }
+
+    fn entries_in(&self, origin: u16, length: usize) -> impl Iterator<Item = u16> {
+        self.entries
+            .range(origin..)
+            .copied()
+            .take_while(move |it| usize::from(it - origin) < length)
     }
 
     /// Source for `bytes` at `origin`, with no `org`. If `is_likely_code`, it is traced from its
@@ -73,15 +82,14 @@ impl Tracer {
     }
 
     fn code(&self, bytes: &[u8], origin: u16) -> String {
-        match usize::from(origin) + bytes.len() > 0x10000 {
-            true => self.data(bytes),
-            false => self.disassemble(
-                bytes,
-                origin,
-                self.entries.iter().copied().collect(),
-                self.names.clone(),
-            ),
+        if usize::from(origin) + bytes.len() > ADDRESS_SPACE {
+            return self.data(bytes);
         }
+        let entries = self.entries_in(origin, bytes.len()).collect();
+        // Names are only for instructions, and copying them takes longer than a variable's bytes.
+        let names =
+            if self.is_entered(origin, bytes.len()) { self.names.clone() } else { BTreeMap::new() };
+        self.disassemble(bytes, origin, entries, names)
     }
 
     /// Source for `bytes` that has no instructions and no labels.
@@ -114,23 +122,23 @@ impl Tracer {
 
 /// `basic` with each `USR 16514` as `USR @code_4082`, where `assembler` has that label.
 pub fn call_by_label(basic: &str, assembler: &str) -> String {
+    let labels: BTreeSet<&str> = assembler.lines().filter_map(|it| it.strip_suffix(':')).collect();
     let mut text = String::new();
     for line in basic.split_inclusive('\n') {
-        let mut pieces = line.split("USR ");
-        let start = text.len();
-        text.extend(pieces.next());
-        for piece in pieces {
-            let is_code = text[start..].matches('"').count().is_multiple_of(2)
-                && !text[start..].contains("REM");
+        let pieces: Vec<&str> = line.split("USR ").collect();
+        let (mut quotes, mut is_remark) = (0, false);
+        text += pieces[0];
+        for [before, piece] in pieces.array_windows() {
+            quotes += before.matches('"').count();
+            is_remark |= before.contains("REM");
+            let is_code = quotes.is_multiple_of(2) && !is_remark;
             let (digits, rest) =
                 piece.split_at(piece.bytes().take_while(u8::is_ascii_digit).count());
             let address = digits.parse::<u16>().ok().filter(|it| it.to_string() == digits);
             let label = address.map(|address| format!("code_{address:04X}"));
             let is_whole =
                 !rest.starts_with(|next: char| next.is_alphanumeric() || ".\\_".contains(next));
-            text += &match label
-                .filter(|it| is_code && is_whole && assembler.contains(&format!("{it}:")))
-            {
+            text += &match label.filter(|it| is_code && is_whole && labels.contains(it.as_str())) {
                 Some(label) => format!("USR @{label}{rest}"),
                 None => format!("USR {piece}"),
             };

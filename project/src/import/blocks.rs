@@ -2,22 +2,19 @@
 
 use tsdev_basic::Program;
 use tsdev_basic::grammar::Payload;
-use tsdev_graphics::{Drawing, Screen, write_text_sheet};
-use tsdev_model::{Model, display};
+use tsdev_model::Model;
 use tsdev_tape::{DATA_FLAG, FileKind, Header, Tape, Zx81Program};
 
 use super::assembler::Tracer;
-use super::{Form, Item, Stems, items, program, quoted};
-use crate::cassette::array_start;
+use super::stems::Stems;
+use super::{Form, Item, items, program, quoted};
 use crate::{Autostart, Build};
 
 const LONGEST_LOADER: usize = 400;
-const CELL_SIZE: usize = 8;
-const FONT_SIZE: usize = 96 * CELL_SIZE;
 
-struct Importer<'a> {
-    tape: &'a Tape,
-    tracer: Tracer,
+pub struct Importer<'a> {
+    pub tape: &'a Tape,
+    pub tracer: Tracer,
     stems: Stems,
 }
 
@@ -81,7 +78,7 @@ pub fn forms(tape: &Tape, model: &'static Model) -> Vec<Vec<Form>> {
 }
 
 /// Says how `header` differs from the `usual` one for its file.
-fn set_false_fields(form: &mut Form, header: Header, usual: Header) {
+pub fn set_false_fields(form: &mut Form, header: Header, usual: Header) {
     let fields = [
         ("length", header.length, usual.length),
         ("start", header.start, usual.start),
@@ -92,20 +89,6 @@ fn set_false_fields(form: &mut Form, header: Header, usual: Header) {
     if !odd.is_empty() {
         form.set("header", format!("{{ {} }}", odd.join(", ")));
     }
-}
-
-fn udg_table(path: &str) -> String {
-    format!("\n[[udg]]\nsheet = {}\n", quoted(path))
-}
-
-/// UDGs or a font, with a sprite for each cell.
-fn sheet(bytes: &[u8]) -> String {
-    let name = |index: usize| match bytes.len() {
-        FONT_SIZE => format!("char_{}", 32 + index),
-        _ => format!("udg_{}", char::from(b'a' + index as u8)),
-    };
-    let drawing = |(index, cell)| Drawing::from_bytes(&name(index), 1, cell);
-    write_text_sheet(&bytes.chunks(CELL_SIZE).enumerate().map(drawing).collect::<Vec<_>>())
 }
 
 fn set_autostart(form: &mut Form, program: &Program, line: Option<u16>) -> Autostart {
@@ -178,107 +161,5 @@ impl Importer<'_> {
         let forms =
             program.map(|program| program::forms(&form, program, stem, is_main, &self.tracer));
         (format!("src/{stem}.bas"), forms.unwrap_or_default())
-    }
-
-    /// Where code on the tape loads a block of this size that has no header: it sets IX and DE.
-    fn headerless_address(&self, size: usize) -> Option<u16> {
-        let [low, high] = (size as u16).to_le_bytes();
-        let windows = self.tape.blocks.iter().flat_map(|block| block.windows(7));
-        windows.into_iter().find_map(|code| match *code {
-            [0xDD, 0x21, a, b, 0x11, c, d] | [0x11, c, d, 0xDD, 0x21, a, b]
-                if [c, d] == [low, high] =>
-            {
-                Some(u16::from_le_bytes([a, b]))
-            }
-            _ => None,
-        })
-    }
-
-    fn bytes(
-        &self,
-        mut form: Form,
-        header: Option<Header>,
-        data: &[u8],
-        stem: &str,
-    ) -> (String, Vec<Form>) {
-        let (mut usual, mut address) = (Header::code(&[], data.len() as u16, 0), None);
-        match header {
-            Some(Header { kind: FileKind::BYTES, start, .. }) => {
-                (usual.start, address) = (start, Some(start))
-            }
-            Some(Header { kind, start, .. }) => {
-                let (is_text, letter) =
-                    (kind == FileKind::CHARACTERS, ((start >> 8) as u8 & 31).clamp(1, 26));
-                let name =
-                    format!("{}{}", char::from(b'a' + letter - 1), if is_text { "$" } else { "" });
-                form.set("array", quoted(&name));
-                usual.start = array_start(letter, is_text);
-            }
-            None => {
-                form.set("header", false);
-                // Looking through a tape of many blocks for each would take too long.
-                address = (self.tape.blocks.len() < 100)
-                    .then(|| self.headerless_address(data.len()))
-                    .flatten();
-            }
-        }
-        header.into_iter().for_each(|header| set_false_fields(&mut form, header, usual));
-        let is_entered = address.is_some_and(|at| self.tracer.is_entered(at, data.len()));
-        let is_screen = data.len() == usize::from(display::SIZE)
-            && address.map_or(header.is_none(), |at| at == display::PIXELS || !is_entered);
-        let fills_udgs =
-            address == Some(Model::UDG_START) && data.len() <= Model::UDG_COUNT * CELL_SIZE;
-        let is_sheet = !is_entered
-            && address.is_some()
-            && !data.is_empty()
-            && data.len().is_multiple_of(CELL_SIZE)
-            && (fills_udgs
-                || data.len() == Model::UDG_COUNT * CELL_SIZE
-                || (data.len() == FONT_SIZE && data.starts_with(&[0; CELL_SIZE])));
-
-        let (path, contents, tables) =
-            if let Some(screen) = Screen::from_scr(data).ok().filter(|_| is_screen) {
-                (format!("gfx/{stem}.png"), screen.png(), None)
-            } else if address.is_some_and(|at| usize::from(at) + data.len() > 0x10000) {
-                (format!("src/{stem}.bin"), data.to_vec(), None)
-            } else if is_sheet {
-                let path = format!("gfx/{stem}.udg");
-                let tables = fills_udgs.then(|| udg_table(&path));
-                (path, sheet(data).into(), tables)
-            } else {
-                let path = format!("src/{stem}.asm");
-                // Code at the top of memory is often saved with the UDGs above it.
-                let below = address.and_then(|at| Model::UDG_START.checked_sub(at));
-                let split = below.and_then(|size| data.split_at_checked(size.into())).filter(
-                    |(code, cells)| {
-                        let is_whole = !cells.is_empty() && cells.len().is_multiple_of(CELL_SIZE);
-                        is_whole
-                            && !code.is_empty()
-                            && !self.tracer.is_entered(Model::UDG_START, cells.len())
-                    },
-                );
-                let (data, mut udgs) = (split.map_or(data, |(code, _)| code), String::new());
-                if let Some((_, cells)) = split {
-                    let path = format!("gfx/{stem}.udg");
-                    form.add_file(&path, sheet(cells));
-                    form.set("udg", quoted(&path));
-                    udgs = udg_table(&path);
-                }
-                let source = match address {
-                    Some(at) => format!(
-                        "; Loaded at {at}.\n\n{}",
-                        self.tracer.source(data, at, at > display::PIXELS)
-                    ),
-                    None => self.tracer.data(data),
-                };
-                let tables = address
-                    .filter(|_| is_entered)
-                    .map(|at| format!("\n[[code]]\nsource = {}\nat = {at}\n{udgs}", quoted(&path)));
-                (path, source.into(), tables)
-            };
-        form.add_file(&path, contents);
-        let linked = tables.map(|tables| Form { tables, ..form.clone() });
-        address.into_iter().for_each(|address| form.set("at", address));
-        (path, linked.into_iter().chain([form]).collect())
     }
 }

@@ -7,6 +7,7 @@ use tsdev_tape::{Aros, Bank, Cartridge, Chunk, Language};
 use super::assembler::{INDENT, Tracer};
 use super::{Form, quoted};
 use crate::cassette::{PROGRAM, PROGRAM_SIZE};
+use crate::manifest::tape::chunk_letter;
 
 const INTERRUPT_HANDLER: u16 = 0x38;
 
@@ -31,20 +32,9 @@ pub fn forms(cartridge: &Cartridge, model: &'static Model) -> Vec<Form> {
             let room = lines.map(|(aros, program)| (aros.start.into(), program.stored_size()));
             let path = format!("src/bank-{index}.asm");
             form.add_file(&path, source(bank, room, &tracer));
-            let letter = |chunk: &Chunk| match chunk {
-                Chunk::Absent => '.',
-                Chunk::Rom(_) => 'R',
-                Chunk::Ram(contents) => {
-                    if contents.is_some() {
-                        'W'
-                    } else {
-                        'w'
-                    }
-                }
-            };
             form.block += "\n[[cartridge.bank]]\n";
             form.set("id", bank.id);
-            form.set("chunks", quoted(&bank.chunks.iter().map(letter).collect::<String>()));
+            form.set("chunks", quoted(&bank.chunks.iter().map(chunk_letter).collect::<String>()));
             form.set("source", quoted(&path));
         }
         form

@@ -8,14 +8,17 @@ use tsdev_model::{Model, Routine, SPECTRUM_48, TS2068, display, token};
 use tsdev_tape::{FileKind, Media};
 
 use super::{Item, items, program};
+use crate::memory::SECOND_DISPLAY;
 
 const CALL: u8 = 0xCD;
 /// Inside the Spectrum's routine for loading a block, where custom loaders enter it.
 const SPECTRUM_LOADER: [u16; 4] = [0x0556, 0x0562, 0x05E3, 0x05E7];
 const TIMEX_PORTS: [u16; 4] = [244, 245, 246, 255];
-const SECOND_DISPLAY: u16 = 0x6000;
 /// The TS2068's programs may call this, up to the table of channels.
 const BANK_SWITCHING_CODE: u16 = 0x6200;
+
+/// Bytes from the start of a tape that are weighed: as many as a whole cassette holds.
+const EVIDENCE_LIMIT: usize = 1 << 20;
 
 #[derive(Clone, Debug)]
 pub struct Guess {
@@ -32,7 +35,13 @@ struct Evidence<'a> {
 pub fn guess_model(media: &Media) -> Guess {
     let hinted =
         media.hint.as_ref().and_then(|it| Some((Model::named(it.machine.name())?, it.reason)));
-    let items = items(&media.tape);
+    let mut size = 0;
+    let mut items = items(&media.tape);
+    items.retain(|item| {
+        let Item::File { data, .. } = item else { return false };
+        size += data.len();
+        size <= EVIDENCE_LIMIT
+    });
     let programs = items.iter().filter_map(|item| item.program(TS2068.dialect)).collect();
     let evidence = Evidence { items, programs };
     let (model, reason) =
@@ -85,10 +94,10 @@ impl Evidence<'_> {
     }
 
     fn calls_remark(&self, model: &Model) -> bool {
-        let calls: Vec<u16> = self.operands(Action::Function(token::USR)).collect();
+        let calls: BTreeSet<u16> = self.operands(Action::Function(token::USR)).collect();
         let mut remarks = self.programs.iter().flat_map(|it| program::remarks(it, model));
         remarks.any(|(_, origin, bytes)| {
-            calls.iter().any(|it| usize::from(it.wrapping_sub(origin)) < bytes.len())
+            calls.range(origin..).next().is_some_and(|it| usize::from(it - origin) < bytes.len())
         })
     }
 

@@ -7,11 +7,13 @@
 
 mod assembler;
 mod blocks;
+mod bytes;
 mod cartridge;
 mod contents;
 mod guess;
 mod program;
 mod state;
+mod stems;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -21,10 +23,14 @@ use tsdev_tape::Media;
 pub use contents::{Item, items, spell_name};
 pub use guess::{Guess, guess_model};
 
+use crate::cassette::{SIZE_LIMIT, size_of_tape};
+use crate::manifest::tape::BLOCK_LIMIT;
 use crate::{Autostart, MANIFEST_NAME, Overrides, Root};
 
 /// Files of a tape that are tried one by one as part of the project. Each takes a whole build.
 const MOST_TRIALS: usize = 24;
+/// A tape too long for that has only so many trials as build this many bytes.
+const TRIAL_BYTES: usize = 2 << 20;
 
 /// A project's files, by their paths within its folder.
 pub type Files = BTreeMap<String, Vec<u8>>;
@@ -54,28 +60,6 @@ fn quoted(text: &str) -> String {
     toml::Value::from(text).to_string()
 }
 
-/// Gives out names for files, which are safe on any system whatever the tape calls them.
-#[derive(Default)]
-struct Stems(BTreeSet<String>);
-
-impl Stems {
-    fn take(&mut self, wanted: &str, otherwise: &str) -> String {
-        let words =
-            wanted.split(|it: char| !it.is_ascii_alphanumeric()).filter(|it| !it.is_empty());
-        let stem = words.take(8).collect::<Vec<_>>().join("_").to_lowercase();
-        // Windows keeps these for its devices.
-        let is_device = ["con", "prn", "aux", "nul", "com", "lpt"]
-            .contains(&stem.trim_end_matches(char::is_numeric));
-        let stem =
-            if stem.is_empty() || is_device { otherwise } else { &stem[..stem.len().min(32)] };
-        let first = self.0.len();
-        let mut names = [stem.to_owned()]
-            .into_iter()
-            .chain((2..10).chain(first..).map(|number| format!("{stem}_{number}")));
-        names.find(|name| self.0.insert(name.clone())).unwrap_or_default()
-    }
-}
-
 struct Draft<'a> {
     media: &'a Media,
     model: &'static Model,
@@ -86,6 +70,14 @@ struct Draft<'a> {
 
 /// The project for `media`, or the reason that there can be none.
 pub fn import(media: &Media, model: &'static Model, name: &str) -> Result<Files, String> {
+    let size =
+        size_of_tape(&media.tape) + media.cartridge.as_ref().map_or(0, |it| it.write().len());
+    if size > SIZE_LIMIT || items(&media.tape).len() > BLOCK_LIMIT {
+        let megabytes = SIZE_LIMIT >> 20;
+        return Err(format!(
+            "a project's tape can have at most {BLOCK_LIMIT} files and {megabytes} MiB"
+        ));
+    }
     let forms = match &media.cartridge {
         Some(cartridge) => vec![cartridge::forms(cartridge, model)],
         None => blocks::forms(&media.tape, model),
@@ -99,7 +91,7 @@ pub fn import(media: &Media, model: &'static Model, name: &str) -> Result<Files,
     let mut files = draft.attempt(&chosen)?;
     let mut choices: Vec<usize> = (0..chosen.len()).filter(|index| chosen[*index] > 0).collect();
     choices.sort_by_key(|index| !draft.forms[*index][0].tables.contains("[basic]"));
-    for index in choices.into_iter().take(MOST_TRIALS) {
+    for index in choices.into_iter().take((TRIAL_BYTES / size.max(1)).clamp(1, MOST_TRIALS)) {
         for better in 0..chosen[index] {
             let safe = std::mem::replace(&mut chosen[index], better);
             match draft.attempt(&chosen) {

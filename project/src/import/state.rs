@@ -10,6 +10,7 @@ use tsdev_model::zx81::sysvar::{D_FILE, E_LINE, NXTLIN, VARS, VERSN};
 use super::assembler::{INDENT, Tracer};
 use super::contents::word_at;
 use crate::cassette::{AUTOSTART, PROGRAM_SIZE, VARIABLES};
+use crate::memory::ADDRESS_SPACE;
 
 /// The system variables that hold an address which moves with the end of the program.
 const POINTERS: [&str; 10] =
@@ -59,7 +60,7 @@ impl Tracer {
     /// What follows a Spectrum's `lines` bytes of lines, in a file whose program takes `program`.
     pub fn spectrum_state(&self, data: &[u8], lines: usize, program: usize) -> String {
         let start = usize::from(self.model.program_start());
-        let fits = start + data.len() <= 0x10000;
+        let fits = start + data.len() <= ADDRESS_SPACE;
         let address = |offset: usize| if fits { start + offset } else { offset - lines } as u16;
         let origin = if fits {
             String::new()

@@ -3,12 +3,12 @@
 mod code;
 mod graphics;
 mod sheet;
+mod syntax;
 mod table;
 pub mod tape;
 
 use std::path::{Path, PathBuf};
 
-use toml::de::DeTable;
 use tsdev_basic::grammar::LAST_LINE_NUMBER;
 use tsdev_basic::{Notation, Options};
 use tsdev_model::{Diagnostic, Diagnostics, FileId, Loader, MODELS, Model, Span, TS2068, Warning};
@@ -119,20 +119,10 @@ impl Manifest {
     }
 
     fn read(loader: &Loader, file: FileId, errors: &mut Diagnostics) -> Option<Manifest> {
-        let document = match DeTable::parse(&loader.sources.file(file).text) {
-            Ok(document) => document,
-            Err(error) => {
-                let place = Span::new(file, error.span().unwrap_or(0..0));
-                errors.push(
-                    Diagnostic::error(error.message())
-                        .at(place)
-                        .hint("this file must be valid TOML"),
-                );
-                return None;
-            }
-        };
+        let document = syntax::parse(&loader.sources.file(file).text, file);
+        let document = document.map_err(|error| errors.push(error)).ok()?;
         let keys = [&["project", "basic", "code", "part"], graphics::KEYS, tape::KEYS].concat();
-        let top = Table::new(document.get_ref(), Span::new(file, 0..0), &keys, errors);
+        let top = Table::new(&document, Span::new(file, 0..0), &keys, errors);
         let project = top
             .require("project", "[project]", errors)?
             .table(&["name", "model", "ram", "allow"], errors)?;

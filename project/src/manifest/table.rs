@@ -7,6 +7,10 @@ use toml::de::{DeString, DeTable, DeValue};
 use tsdev_model::{Diagnostic, Diagnostics, FileId, Loader, Span};
 
 use super::Named;
+use super::syntax::SLASH_HINT;
+
+/// Of each kind, such as `[[code]]`.
+const TABLE_LIMIT: usize = 256;
 
 /// A value and where it was written.
 #[derive(Clone, Copy)]
@@ -33,16 +37,20 @@ impl<'a> Table<'a> {
         keys: &[&str],
         errors: &mut Diagnostics,
     ) -> Table<'a> {
+        let mut seen = vec![None; keys.len()];
         for key in entries.keys() {
-            let name: &str = key.get_ref();
-            if !keys.iter().any(|known| known.eq_ignore_ascii_case(name)) {
-                let error = Diagnostic::error(format!("there is no key `{name}` here"))
-                    .at(span_of(span.file, key));
-                errors.push(
-                    error
-                        .suggest(name, keys.iter().copied())
-                        .or_hint(format!("the keys are {}", keys.join(", "))),
-                );
+            let (name, place): (&str, _) = (key.get_ref(), span_of(span.file, key));
+            let Some(index) = keys.iter().position(|known| known.eq_ignore_ascii_case(name)) else {
+                let error = Diagnostic::error(format!("there is no key `{name}` here")).at(place);
+                let error = error.suggest(name, keys.iter().copied());
+                errors.push(error.or_hint(format!("the keys are {}", keys.join(", "))));
+                continue;
+            };
+            // To TOML these are two keys, and one of them would be ignored.
+            if let Some(other) = seen[index].replace(place) {
+                let message = format!("`{}` is spelt in two ways here", keys[index]);
+                let error = Diagnostic::error(message).at(place.max(other));
+                errors.push(error.related(place.min(other), "this is the other"));
             }
         }
         Table { entries, span }
@@ -106,6 +114,22 @@ impl<'a> Table<'a> {
         keys: &[&str],
         errors: &mut Diagnostics,
     ) -> Vec<Table<'a>> {
+        self.tables_up_to(TABLE_LIMIT, key, keys, errors)
+    }
+
+    /// As [`Table::tables`], with another limit on their number. Past it, there are none.
+    pub fn tables_up_to(
+        &self,
+        limit: usize,
+        key: &'static str,
+        keys: &[&str],
+        errors: &mut Diagnostics,
+    ) -> Vec<Table<'a>> {
+        if let Some(extra) = self.list(key).nth(limit) {
+            let message = format!("there can be at most {limit} `{key}` tables");
+            errors.push(Diagnostic::error(message).at(extra.span));
+            return Vec::new();
+        }
         self.list(key).filter_map(|item| item.table(keys, errors)).collect()
     }
 }
@@ -131,10 +155,13 @@ impl<'a> Entry<'a> {
 
     /// A path, from the manifest's folder.
     pub fn file(self, loader: &Loader, errors: &mut Diagnostics) -> Option<Named> {
-        Some(Named {
-            path: loader.beside(self.span.file, self.text(errors)?),
-            span: Some(self.span),
-        })
+        let path = self.text(errors)?;
+        if path.contains(char::is_control) {
+            let error = Diagnostic::error("this path has a control character in it");
+            errors.push(error.at(self.span).hint(SLASH_HINT));
+            return None;
+        }
+        Some(Named { path: loader.beside(self.span.file, path), span: Some(self.span) })
     }
 
     pub fn text(self, errors: &mut Diagnostics) -> Option<&'a str> {

@@ -1,7 +1,7 @@
 //! What a manifest says about its tape or cartridge.
 
 use tsdev_model::{Diagnostic, Diagnostics, Loader, Span};
-use tsdev_tape::{Bank, DATA_FLAG};
+use tsdev_tape::{Bank, Chunk, DATA_FLAG};
 
 use super::Named;
 use super::table::{Entry, Table};
@@ -23,6 +23,8 @@ const BLOCK_KEYS: &[&str] = &[
     "checksum",
     "raw",
 ];
+/// Of blocks, and of the REMs in one. The longest real tapes have a few thousand blocks.
+pub const BLOCK_LIMIT: usize = 8192;
 const ANY_WORD: std::ops::RangeInclusive<u16> = 0..=u16::MAX;
 
 #[derive(Clone, Debug, Default)]
@@ -91,8 +93,27 @@ pub struct BankSource {
     pub source: Named,
 }
 
-/// Absent, RAM, ROM, and RAM with contents: the order of their types in a DCK file.
-pub const CHUNK_LETTERS: &[u8; 4] = b".wRW";
+const CHUNK_LETTERS: &[u8; 4] = b".wRW";
+
+/// The letter that stands for `chunk` in a bank's `chunks`.
+pub fn chunk_letter(chunk: &Chunk) -> char {
+    match chunk {
+        Chunk::Absent => '.',
+        Chunk::Ram(None) => 'w',
+        Chunk::Rom(_) => 'R',
+        Chunk::Ram(Some(_)) => 'W',
+    }
+}
+
+/// The chunk that `letter` stands for, which holds `image` if it holds anything.
+pub fn lettered_chunk(letter: u8, image: &[u8; Chunk::SIZE]) -> Chunk {
+    match letter {
+        b'w' => Chunk::Ram(None),
+        b'R' => Chunk::Rom(Box::new(*image)),
+        b'W' => Chunk::Ram(Some(Box::new(*image))),
+        _ => Chunk::Absent,
+    }
+}
 
 struct Reader<'a, 'files> {
     loader: &'a Loader<'files>,
@@ -112,7 +133,7 @@ impl Description {
                 _ => FirstFile::Generated,
             };
         }
-        let blocks = top.tables("block", BLOCK_KEYS, reader.errors);
+        let blocks = top.tables_up_to(BLOCK_LIMIT, "block", BLOCK_KEYS, reader.errors);
         description.blocks = blocks.iter().filter_map(|block| reader.block(block)).collect();
         for cartridge in top.tables("cartridge", &["reserve", "bank"], reader.errors) {
             let banks = cartridge.tables("bank", &["id", "chunks", "source"], reader.errors);
@@ -168,7 +189,7 @@ impl Reader<'_, '_> {
 
     fn block(&mut self, block: &Table) -> Option<Listed> {
         let name = block.get("name");
-        let rems = block.tables("rem", &["line", "source"], self.errors);
+        let rems = block.tables_up_to(BLOCK_LIMIT, "rem", &["line", "source"], self.errors);
         let rems = rems.iter().filter_map(|rem| {
             let line = rem.require("line", "line = 1", self.errors)?;
             Some((

@@ -8,26 +8,32 @@ use tsdev_tape::{Tape, Zx81Program};
 
 use crate::code::assemble_own;
 use crate::loader::generated_line;
-use crate::{Autostart, Build};
+use crate::{Autostart, Block, Build};
 
 const END_MARKER: u8 = 0x80;
 /// The first byte of the variable Z$.
 const STRING_Z: u8 = 0x5F;
 /// What the unpacker's variable takes besides its blocks, and for each of those besides its bytes.
-pub const UNPACKER_SIZE: usize = 64;
-pub const UNPACKER_SIZE_PER_BLOCK: usize = 11;
+const UNPACKER_SIZE: usize = 64;
+const UNPACKER_SIZE_PER_BLOCK: usize = 11;
+
+pub fn unpacker_size(blocks: &[Block]) -> usize {
+    let sizes = blocks.iter().map(|block| block.bytes.len() + UNPACKER_SIZE_PER_BLOCK);
+    if blocks.is_empty() { 0 } else { UNPACKER_SIZE + sizes.sum::<usize>() }
+}
 
 /// `rest` is the display file and then the variables, which begin `display_size` bytes in.
 fn image(model: &Model, program: &[u8], rest: &[u8], display_size: usize, next: u16) -> Vec<u8> {
-    let display = PROGRAM_START + program.len() as u16;
-    let (variables, end) = (display + display_size as u16, display + rest.len() as u16 + 1);
+    // An imported program may leave no room for a display, and is then only compared with this.
+    let address = |offset: usize| (usize::from(PROGRAM_START) + program.len() + offset) as u16;
+    let (display, variables, end) = (address(0), address(display_size), address(rest.len() + 1));
     let margin = (model.timing.first_pixel / model.timing.line - 1) as u8;
     let words = [
         (D_FILE, display),
-        (DF_CC, display + 1),
+        (DF_CC, address(1)),
         (VARS, variables),
         (E_LINE, end),
-        (CH_ADD, display - 1),
+        (CH_ADD, display.wrapping_sub(1)),
         (STKBOT, end),
         (STKEND, end),
         (MEM, MEMBOT),
@@ -69,6 +75,13 @@ impl Build {
             display.len(),
             Build::first_to_run(program, autostart),
         )
+    }
+
+    /// Whether [`Build::image_of`] would end within memory.
+    pub(crate) fn can_save(&self, program: &Program, is_main: bool) -> bool {
+        let unpacker = if is_main { unpacker_size(&self.blocks) } else { 0 };
+        let size = program.stored_size() + zx81::blank_display(self.ramtop()).len() + unpacker;
+        size < usize::from(u16::MAX - PROGRAM_START)
     }
 
     /// `program`, with an unpacker for the blocks if it is the main one.
@@ -138,7 +151,7 @@ impl Build {
             Autostart::Line(number) => line.number < number,
             Autostart::None => true,
         });
-        PROGRAM_START + skipped.map(|line| line.stored_size() as u16).sum::<u16>()
+        PROGRAM_START.wrapping_add(skipped.map(|line| line.stored_size()).sum::<usize>() as u16)
     }
 
     /// Makes `image`, which holds `program`, start as `autostart` says.

@@ -1,10 +1,10 @@
 //! Checks that the program, its display file and any blocks fit in RAM.
 
 use tsdev_model::zx81::{self, EMPTY_DISPLAY_SIZE, PROGRAM_START, RAM_START};
-use tsdev_model::{Diagnostic, Diagnostics, Model};
+use tsdev_model::{Diagnostics, Model};
 
-use super::image::{UNPACKER_SIZE, UNPACKER_SIZE_PER_BLOCK};
-use crate::layout::{Layout, describe};
+use super::image::unpacker_size;
+use crate::layout::{Layout, describe, does_not_fit};
 use crate::{Block, Build, Region};
 
 /// What the ROM needs above the display file to run a line: its margin of 36 bytes, a few values
@@ -22,19 +22,12 @@ pub fn check(
     let ram_end = model.ram_end() as u16;
     let ramtop = lowest.map_or(ram_end, |region| region.start);
     let display = zx81::blank_display(ramtop).len();
-    let blocks: usize =
-        blocks.iter().map(|block| block.bytes.len() + UNPACKER_SIZE_PER_BLOCK).sum();
-    let unpacker = if blocks > 0 { blocks + UNPACKER_SIZE } else { 0 };
+    let unpacker = unpacker_size(blocks);
     let room =
         usize::from(ramtop - PROGRAM_START).saturating_sub(display + unpacker + WORKING_SPACE);
     if program.size > room {
-        let size = program.size;
-        let message = format!(
-            "the program does not fit: BASIC takes {size} bytes, and there is room for {room}"
-        );
-        let kilobytes = model.ram_size / 1024;
-        let mut error = Diagnostic::error(message)
-            .at(lowest.and_then(|region| region.span).or(program.span))
+        let (size, kilobytes) = (program.size, model.ram_size / 1024);
+        let mut error = does_not_fit(size, room, program, lowest)
             .hint(format!(
                 "of {kilobytes}K, the system takes {} bytes, the display file {display} and working space {WORKING_SPACE}",
                 PROGRAM_START - RAM_START

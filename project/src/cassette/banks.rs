@@ -1,0 +1,39 @@
+//! A cartridge that the manifest lays out itself, bank by bank.
+
+use tsdev_model::Diagnostic;
+use tsdev_tape::{Bank, Cartridge, Chunk};
+
+use super::contents::{Contents, PROGRAM_SIZE};
+use crate::Build;
+use crate::manifest::tape::{BankSource, lettered_chunk};
+use crate::memory::ADDRESS_SPACE;
+
+/// In a bank, the label where the BASIC goes.
+pub const PROGRAM: &str = "program";
+
+impl Contents<'_, '_> {
+    /// The cartridge that the manifest lays out, with the BASIC at the label `program`.
+    pub fn banks(&mut self, sources: &[BankSource], build: &Build) -> Option<Cartridge> {
+        let (lines, mut banks) = (build.program.bytes(), Vec::new());
+        for BankSource { id, chunks, source } in sources {
+            let assembly = self.assemble(source, 0, &[(PROGRAM_SIZE, lines.len())])?;
+            let mut memory = vec![0xFF; ADDRESS_SPACE];
+            for at in &assembly.placements {
+                let bytes = &assembly.bytes[usize::from(at.address - assembly.start)..];
+                let range = usize::from(at.address)..usize::from(at.address) + at.length;
+                if range.clone().any(|it| !b"RW".contains(&chunks[it / Chunk::SIZE])) {
+                    let error = Diagnostic::error("this is outside the bank's chunks of ROM");
+                    return self.report(Err(error.at(at.span).hint("add one to `chunks`")));
+                }
+                memory[range].copy_from_slice(&bytes[..at.length]);
+            }
+            if let Some(label) = assembly.symbols.get(PROGRAM) {
+                let room = memory.iter_mut().skip(label.value as usize);
+                room.zip(&lines).for_each(|(byte, line)| *byte = *line);
+            }
+            let chunk = |index: usize| lettered_chunk(chunks[index], &memory.as_chunks().0[index]);
+            banks.push(Bank { id: *id, chunks: std::array::from_fn(chunk) });
+        }
+        (!banks.is_empty()).then_some(Cartridge { banks })
+    }
+}
