@@ -71,8 +71,8 @@ fn curly_quotes_backslashes_and_two_spellings_are_named() {
 #[test]
 fn size_nesting_and_tables_are_limited() {
     let comment = |size: usize| "#".repeat(size - BASIC.len());
-    built(&comment(2 << 20), &[STOP]);
-    assert!(refusal(&comment((2 << 20) + 1), &[]).ends_with("at most 2 MiB"));
+    built(&comment(1 << 20), &[STOP]);
+    assert!(refusal(&comment((1 << 20) + 1), &[]).ends_with("at most 1 MiB"));
     let nested = |depth: usize| format!("x = {}{}", "[".repeat(depth), "]".repeat(depth));
     assert!(refusal(&nested(80), &[]).ends_with("there is no key `x` here"));
     for deep in [nested(81), nested(100_000), format!("{} = 1", ["a"; 999].join("."))] {

@@ -1,4 +1,4 @@
-//! Our unpacker, run on our Z80, against the zx0 crate's packer.
+//! Our packer against the zx0 crate's, and our unpacker on our Z80.
 
 use tsdev_emulator::z80::{Bus, Z80};
 use tsdev_graphics::zx0::{UNPACKER, UNPACKER_ENTRY, pack};
@@ -108,4 +108,24 @@ fn data_larger_than_any_screen() {
 fn sizes_are_limited() {
     assert_eq!(pack(&[]).unwrap_err(), "it is 0 bytes, and ZX0 packs from 1 to 65535");
     assert!(pack(&[0; 65536]).is_err());
+}
+
+#[test]
+fn the_bytes_are_those_of_the_reference_packer() {
+    let mut random = fastrand::Rng::with_seed(19);
+    let sizes: Vec<usize> = (1..300).chain([1000, 2000, 3000, 16_385]).collect();
+    for size in sizes {
+        let (values, mut bytes) = (if size > 3000 { 255 } else { random.u8(1..9) }, vec![0]);
+        while bytes.len() < size {
+            let start = random.usize(..bytes.len());
+            match random.u8(..8) {
+                0 => bytes.extend_from_within(start..bytes.len().min(start + random.usize(..40))),
+                _ => bytes.push(random.u8(..values)),
+            }
+        }
+        bytes.truncate(size);
+        let theirs = ::zx0::Compressor::new().quick_mode(size > 16_384).compress(&bytes);
+        let ours = tsdev_graphics::zx0::pack(&bytes).unwrap();
+        assert_eq!((ours.bytes, ours.margin), (theirs.output, theirs.delta), "{bytes:?}");
+    }
 }

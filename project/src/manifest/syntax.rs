@@ -3,8 +3,8 @@
 use toml::de::DeTable;
 use tsdev_model::{Diagnostic, FileId, Span};
 
-/// An imported tape of thousands of blocks fits. Parsing can take a hundred times as much memory.
-const SIZE_LIMIT: usize = 2 << 20;
+/// An imported tape of thousands of blocks fits. Parsing can take five hundred times as much memory.
+const SIZE_LIMIT: usize = 1 << 20;
 /// The parser's own, which it calls its recursion limit.
 const NESTING_LIMIT: usize = 80;
 const CURLY_QUOTES: [char; 6] = ['“', '”', '„', '‘', '’', '‚'];
