@@ -83,7 +83,7 @@ fn survives(model: &'static Model) {
         let (pokes, mut sources) = (pokes(&sound.session, &game.session), old.sources.clone());
         let steps = format!("test a\nlimit 5 frames\n{pokes}{}", STEPS[seed as usize % 3]);
         let (suite, _) = Suite::read(&[sources.add("a.test", &steps)], &sources);
-        let (session, build, files) = (&sound.session, &old.build, &MemoryFiles::default());
+        let (session, build, files) = (&start.session, &old.build, &MemoryFiles::default());
         let bench =
             Bench { session, build, suite: &suite, sources: &sources, files, updates: false };
         bench.run(&suite.tests[0], None);
