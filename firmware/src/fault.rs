@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use tsdev_model::{Model, Routine, SPECTRUM_48};
+
 /// Something that the built-in firmware cannot carry on from. It never guesses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
@@ -25,6 +27,22 @@ impl Fault {
     /// Whether the program may be sound, and only need the original ROM.
     pub fn needs_original(self) -> bool {
         !matches!(self, Fault::Clobbered(_) | Fault::StackLost)
+    }
+
+    /// What the user of `model` can do about it.
+    pub fn advice(self, model: &Model) -> String {
+        match self {
+            Fault::NoRoutine { address, in_exrom: false }
+                if model.dialect.timex_keywords
+                    && let Some(routine) = Routine::at(address, &SPECTRUM_48) =>
+            {
+                format!("the Spectrum has {} there, so try `--model 48`", routine.name())
+            }
+            _ if self.needs_original() => {
+                "the original ROM has it: install one with `tsdev rom add FILE`".to_owned()
+            }
+            _ => "a real machine would crash here: save the register and restore it".to_owned(),
+        }
     }
 }
 

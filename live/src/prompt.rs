@@ -21,6 +21,12 @@ pub enum Prompt {
 }
 
 impl Session {
+    /// Whether keys go to a line that is being typed, rather than to a program.
+    pub fn is_editing(&self) -> bool {
+        let flagx = self.machine.peek(self.machine.model().shared.flagx);
+        self.prompt == Prompt::Open || flagx & IN_INPUT.mask != 0
+    }
+
     /// At the prompt, puts `typed` in the edit line and presses ENTER.
     pub fn enter(&mut self, typed: &[u8]) {
         if self.is_zx81() {

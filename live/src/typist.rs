@@ -6,10 +6,7 @@
 use std::collections::VecDeque;
 
 use tsdev_emulator::Input;
-use tsdev_model::{Chord, Family, Key, sysvar};
-
-use crate::Session;
-use crate::prompt::Prompt;
+use tsdev_model::{Chord, Family, Key};
 
 const HELD_FRAMES: u32 = 3;
 /// The most that is taken from one paste.
@@ -69,10 +66,14 @@ impl Typist {
     }
 }
 
-impl Session {
-    /// Whether keys go to a line that is being typed, rather than to a program.
-    pub fn is_editing(&self) -> bool {
-        let flag = sysvar::Flag { address: self.machine.model().shared.flagx, ..sysvar::IN_INPUT };
-        self.prompt == Prompt::Open || self.machine.peek(flag.address) & flag.mask != 0
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_paste_is_cut_at_the_limit() {
+        let mut typist = Typist::default();
+        typist.paste(&"a".repeat(50_001), Family::Spectrum).unwrap();
+        assert_eq!(typist.queue.len(), 50_000);
     }
 }

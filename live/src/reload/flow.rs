@@ -56,7 +56,8 @@ impl Search<'_> {
                 continue;
             };
             self.reached[index] = true;
-            let (next, target) = (index + 1, target(listing, statement));
+            let jumps = matches!(statement.keyword, GO_SUB | GO_TO | RUN | ON_ERR);
+            let (next, target) = (index + 1, jumps.then(|| target(listing, statement)).flatten());
             match statement.keyword {
                 _ if (self.stops_at)(statement) => {}
                 STOP | NEW => {}

@@ -43,11 +43,11 @@ fn has_stray_next(listing: &Listing, whereabouts: &Whereabouts, name: &Name) -> 
     let is_for = |it: &Statement| it.keyword == FOR && it.makes.contains(name);
     let reached = reach(listing, whereabouts, &is_for).statements;
     let is_stray = |index: usize| {
-        let (statement, own) =
-            (&listing.statements[index], listing.statements[..index].iter().rposition(is_for));
+        let statement = &listing.statements[index];
+        let own = || listing.statements[..index].iter().rposition(is_for);
         statement.keyword == NEXT
             && statement.needs.contains(name)
-            && own.is_some_and(|own| whereabouts.loops.get(&name.0) != Some(&Spot::After(own)))
+            && own().is_some_and(|own| whereabouts.loops.get(&name.0) != Some(&Spot::After(own)))
     };
     (0..reached.len()).any(|index| reached[index] && is_stray(index))
 }
@@ -127,7 +127,7 @@ impl Outlook<'_> {
         let new = self.matching.new;
         let outermost = self.after.returns.last().unwrap_or(&self.after.resume).as_ref()?.next(new);
         let goes_to =
-            |it: &Statement| target(new, it).filter(|_| matches!(it.keyword, GO_TO | RUN));
+            |it: &Statement| matches!(it.keyword, GO_TO | RUN).then(|| target(new, it))?;
         let ahead = new
             .statements
             .iter()

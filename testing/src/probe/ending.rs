@@ -37,10 +37,8 @@ impl Ending {
     pub(super) fn stuck(fault: Fault, session: &Session, build: &Build) -> Ending {
         let caller = session.machine.peek_word(session.machine.cpu.sp).wrapping_sub(1);
         let span = build.locate_code(caller).or(place(session, build));
-        let mut explanation = Diagnostic::error(fault.to_string()).at(span);
-        if fault.needs_original() {
-            explanation = explanation.hint("this needs the original ROM: see `tsdev rom add`");
-        }
+        let explanation =
+            Diagnostic::error(fault.to_string()).at(span).hint(fault.advice(build.model));
         Ending { report: None, is_error: true, explanation }
     }
 }
