@@ -87,7 +87,9 @@ fn saving_and_loading(model: &'static Model) {
         "10 LET a=1: SAVE \"g\" LINE 30\n20 LET a=2: LOAD \"g\"\n30 PRINT a",
         "SAVE \"a\"CODE 0,0: LOAD \"missing\"CODE",
     ];
-    for_seeds(programs.len() as u64, |seed| compare(model, programs[seed as usize], "y", 400));
+    for_seeds(programs.len() as u64, |seed| {
+        compare(model, programs[seed as usize % programs.len()], "y", 400)
+    });
 }
 
 /// Statements with a byte or two changed must be refused or stored just as the editor does.
