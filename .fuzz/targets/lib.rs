@@ -1,0 +1,79 @@
+//! What the fuzz targets share. Each target does all that a command would do with its input.
+
+use std::io;
+use std::path::Path;
+
+use libfuzzer_sys::Corpus;
+use tsdev_model::{Diagnostics, Files, MODELS, Model, Sources};
+use tsdev_project::import::{guess_model, import, items};
+use tsdev_project::{Build, Outcome, Overrides, Root};
+use tsdev_tape::{Format, Machine, Media, Player, WavOptions};
+
+/// One of `choices`, by the input's length, so that a file as it is makes a good seed.
+pub fn choose<T: Copy>(choices: &[T], input: &[u8]) -> T {
+    choices[input.len() % choices.len()]
+}
+
+pub fn any_model(input: &[u8]) -> &'static Model {
+    choose(&MODELS, input)
+}
+
+/// Files that are found by how their names end, so that a changed name still reads something.
+pub struct ByEnding<'a>(pub &'a [(&'a str, &'a [u8])]);
+
+impl Files for ByEnding<'_> {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let found = self.0.iter().find(|(ending, _)| path.to_string_lossy().ends_with(ending));
+        found.map(|(_, bytes)| bytes.to_vec()).ok_or(io::ErrorKind::NotFound.into())
+    }
+}
+
+/// Every diagnostic must point at whole characters of its file.
+pub fn check(diagnostics: &Diagnostics, sources: &Sources) {
+    for diagnostic in diagnostics.iter() {
+        let related = diagnostic.related.iter().map(|(span, _)| *span);
+        for span in diagnostic.span.into_iter().chain(related) {
+            assert!(sources.file(span.file).text.get(span.range()).is_some(), "{diagnostic:?}");
+        }
+    }
+}
+
+/// Builds, and makes the tape and the cartridge.
+pub fn build(files: &ByEnding, root: Root, overrides: Overrides) -> Option<(Build, Sources)> {
+    let Outcome { build, diagnostics, sources, .. } = tsdev_project::build(files, &root, overrides);
+    check(&diagnostics, &sources);
+    assert_eq!(build.is_none(), diagnostics.has_errors());
+    let build = build?;
+    export(&build.tape(Default::default()));
+    _ = build.cartridge(Default::default());
+    Some((build, sources))
+}
+
+fn export(tape: &tsdev_tape::Tape) {
+    for format in [Format::Tap, Format::Tzx, Format::P, Format::P81] {
+        _ = tape.export(format, Machine::Ts2068, &WavOptions::default());
+    }
+}
+
+/// Lists, plays, converts and imports a file, if it has one of `formats`.
+pub fn use_tape(input: &[u8], formats: &[Format]) -> Corpus {
+    let Ok(media) = Media::read(input) else { return Corpus::Keep };
+    if !formats.contains(&media.format) {
+        return Corpus::Reject;
+    }
+    let model = guess_model(&media).model;
+    for item in items(&media.tape) {
+        _ = (
+            item.name(model.dialect),
+            item.program(model.dialect).map(|it| it.source(model.dialect)),
+        );
+    }
+    _ = media.signal.duration();
+    Player::new(&media.signal, model.timing.clock_hz).advance(1_000_000);
+    export(&media.tape);
+    for path in import(&media, model, "game").unwrap_or_default().keys() {
+        let is_plain = |it: char| it.is_ascii_alphanumeric() || "/._-".contains(it);
+        assert!(path.chars().all(is_plain) && !path.contains("..") && !path.starts_with('/'));
+    }
+    Corpus::Keep
+}

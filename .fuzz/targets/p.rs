@@ -1,0 +1,7 @@
+//! P and P81 files.
+#![no_main]
+
+use libfuzzer_sys::{Corpus, fuzz_target};
+use tsdev_tape::Format;
+
+fuzz_target!(|input: &[u8]| -> Corpus { tsdev_fuzz::use_tape(input, &[Format::P, Format::P81]) });
