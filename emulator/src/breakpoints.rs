@@ -17,6 +17,11 @@ impl Breakpoints {
         self.0[usize::from(address)] |= 1 << bank as u8;
     }
 
+    #[inline(always)]
+    pub(crate) fn is_in_any_bank(&self, address: u16) -> bool {
+        self.0[usize::from(address)] != 0
+    }
+
     /// `bank` is asked only when some bank has a breakpoint there, which keeps the usual case fast.
     #[inline(always)]
     pub fn contains(&self, address: u16, bank: impl FnOnce() -> Bank) -> bool {

@@ -2,6 +2,10 @@
 
 use std::sync::Arc;
 
+/// Three times what a two-hour cassette holds, counting each block's leader as a kilobyte.
+const RECORDING_LIMIT: usize = 4 << 20;
+const LEADER_SIZE: usize = 1024;
+
 /// What is in the recorder. A block is its flag, its data and its checksum, or on the ZX81 a
 /// name and a program.
 ///
@@ -10,7 +14,9 @@ use std::sync::Arc;
 #[derive(Clone, Debug, Default)]
 pub struct Deck {
     tape: Arc<[Vec<u8>]>,
-    recorded: Vec<Vec<u8>>,
+    recorded: Arc<Vec<Vec<u8>>>,
+    /// Of all that was saved, whether or not there was room for it.
+    recorded_size: usize,
     /// In the tape and then the recording.
     position: usize,
     may_rewind: bool,
@@ -50,8 +56,16 @@ impl Deck {
         &self.recorded
     }
 
+    /// Whether more was saved than [`Deck::recorded`] could hold.
+    pub fn has_run_out(&self) -> bool {
+        self.recorded_size > RECORDING_LIMIT
+    }
+
     pub(crate) fn record(&mut self, block: Vec<u8>) {
-        self.recorded.push(block);
+        self.recorded_size = self.recorded_size.saturating_add(LEADER_SIZE + block.len());
+        if !self.has_run_out() {
+            Arc::make_mut(&mut self.recorded).push(block);
+        }
     }
 
     /// The next block, or none at the end.
@@ -59,7 +73,7 @@ impl Deck {
         if self.position == self.tape.len() + self.recorded.len() && !self.is_at_end() {
             (self.position, self.may_rewind) = (self.tape.len(), false);
         }
-        let block = self.tape.iter().chain(&self.recorded).nth(self.position)?.clone();
+        let block = self.tape.iter().chain(&*self.recorded).nth(self.position)?.clone();
         self.position += 1;
         Some(block)
     }
@@ -71,5 +85,19 @@ impl Deck {
 
     pub fn is_at_end(&self) -> bool {
         self.position == self.tape.len() + self.recorded.len() && !self.may_rewind
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn saving_for_ever_runs_off_the_end_of_the_tape() {
+        let mut deck = Deck::default();
+        (0..2048).for_each(|_| deck.record(vec![0; 1024]));
+        assert!(!deck.has_run_out());
+        deck.record(vec![0]);
+        assert_eq!((deck.has_run_out(), deck.recorded().len()), (true, 2048));
     }
 }

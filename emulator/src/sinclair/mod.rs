@@ -173,7 +173,9 @@ impl<P: Ports> Board for Sinclair<P> {
                     return Stop::Breakpoint;
                 }
             }
-            cpu.step(self);
+            // Once INT has gone, only the frame's end or a breakpoint needs the checks above.
+            let end = if self.common.time < INTERRUPT_LENGTH { 0 } else { self.frame };
+            cpu.run(self, |board, pc| board.common.time < end && !breakpoints.is_in_any_bank(pc));
         }
         self.video.end_frame(&mut self.common);
         self.common.time -= self.frame;

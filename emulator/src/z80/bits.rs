@@ -7,14 +7,21 @@ use super::{Bus, Index, MEMORY, Z80, fields, high};
 impl Z80 {
     pub(super) fn execute_bits(&mut self, bus: &mut impl Bus) {
         let opcode = self.fetch(bus);
-        let register = opcode & 7;
-        if register == MEMORY {
-            self.change_memory_bits(bus, opcode, self.hl);
-            return;
-        }
-        let value = self.register(register, Index::Hl);
+        // Shifts of registers are the inner loops of arithmetic and sprites, so each has an arm.
+        seq_macro::seq!(SHIFT in 0..64 {
+            match opcode {
+                #(SHIFT if SHIFT & 7 != MEMORY => self.change_register_bits(SHIFT),)*
+                _ if opcode & 7 != MEMORY => self.change_register_bits(opcode),
+                _ => drop(self.change_memory_bits(bus, opcode, self.hl)),
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn change_register_bits(&mut self, opcode: u8) {
+        let value = self.register(opcode & 7, Index::Hl);
         if let Some(result) = self.change_bits(opcode, value, value) {
-            self.set_register(register, Index::Hl, result);
+            self.set_register(opcode & 7, Index::Hl, result);
         }
     }
 

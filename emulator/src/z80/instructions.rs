@@ -24,22 +24,33 @@ impl Z80 {
             0xDD => self.prefix = Index::Ix,
             0xFD => self.prefix = Index::Iy,
             0xCB => self.execute_indexed_bits(bus, index),
-            opcode => self.execute(bus, opcode, index, last_q),
+            opcode => _ = self.execute(bus, opcode, index, last_q),
         }
     }
 
-    /// One arm for each opcode lets the compiler do the decoding once, at build time.
+    /// One arm for each opcode lets the compiler do the decoding once, at build time. Gives PC.
     #[inline(always)]
-    pub(super) fn execute(&mut self, bus: &mut impl Bus, opcode: u8, index: Index, last_q: u8) {
+    pub(super) fn execute(
+        &mut self,
+        bus: &mut impl Bus,
+        opcode: u8,
+        index: Index,
+        last_q: u8,
+    ) -> u16 {
         seq_macro::seq!(OPCODE in 0..=255 {
             match opcode {
                 #(OPCODE => self.instruction::<OPCODE>(bus, index, last_q),)*
             }
-        });
+        })
     }
 
     #[inline(always)]
-    fn instruction<const OPCODE: u8>(&mut self, bus: &mut impl Bus, index: Index, last_q: u8) {
+    fn instruction<const OPCODE: u8>(
+        &mut self,
+        bus: &mut impl Bus,
+        index: Index,
+        last_q: u8,
+    ) -> u16 {
         let (_, y, z) = fields(OPCODE);
         // Matching on a constant keeps the other arms out of each copy, and the build quick.
         match const { family(OPCODE) } {
@@ -158,6 +169,7 @@ impl Z80 {
                 self.jump(u16::from(y) * 8);
             }
         }
+        self.pc
     }
 
     /// NOP, EX AF,AF', DJNZ and JR.

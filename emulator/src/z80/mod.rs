@@ -53,6 +53,8 @@ enum Index {
     Iy,
 }
 
+// In the order written, so that the flags which a step clears or tests together are neighbours.
+#[repr(C)]
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Z80 {
     pub a: u8,
@@ -64,6 +66,7 @@ pub struct Z80 {
     pub iy: u16,
     pub sp: u16,
     pub pc: u16,
+    pub memptr: u16,
     pub af_alt: u16,
     pub bc_alt: u16,
     pub de_alt: u16,
@@ -73,15 +76,14 @@ pub struct Z80 {
     pub iff1: bool,
     pub iff2: bool,
     pub interrupt_mode: u8,
-    /// PC is already past the HALT.
-    pub halted: bool,
-    pub memptr: u16,
     /// F if the last instruction set flags, else 0. SCF and CCF reveal it.
     pub q: u8,
     /// The last instruction was EI, so an interrupt must wait for one more.
     pub after_ei: bool,
     /// The last instruction was LD A,I or LD A,R; an interrupt now clears the parity flag.
     pub after_iff_read: bool,
+    /// PC is already past the HALT.
+    pub halted: bool,
     /// A prefix fetched by the last step, when it followed another prefix.
     prefix: Index,
 }
@@ -124,17 +126,46 @@ impl Z80 {
     /// Runs one instruction, or one fetch of a halted CPU.
     #[inline(always)]
     pub fn step(&mut self, bus: &mut impl Bus) {
+        self.step_from(bus, self.pc);
+    }
+
+    /// Steps once, and then for as long as `goes_on`, which is given PC.
+    #[inline(always)]
+    pub fn run<B: Bus>(&mut self, bus: &mut B, goes_on: impl Fn(&B, u16) -> bool) {
+        let mut pc = self.pc;
+        loop {
+            pc = self.step_from(bus, pc);
+            if !goes_on(bus, pc) {
+                break;
+            }
+        }
+    }
+
+    /// PC comes in and goes out as a value, so that the host finds each opcode without first
+    /// waiting for it to come back from memory.
+    #[inline(always)]
+    fn step_from(&mut self, bus: &mut impl Bus, pc: u16) -> u16 {
         let last_q = std::mem::take(&mut self.q);
         self.after_ei = false;
         self.after_iff_read = false;
+        if u16::from_ne_bytes([self.halted.into(), self.prefix as u8]) != 0 {
+            std::hint::cold_path();
+            self.carry_on(bus, last_q);
+            return self.pc;
+        }
+        self.pc = pc;
+        let opcode = self.fetch(bus);
+        self.execute(bus, opcode, Index::Hl, last_q)
+    }
+
+    /// A step that starts no instruction.
+    #[inline(always)]
+    fn carry_on(&mut self, bus: &mut impl Bus, last_q: u8) {
         if self.halted {
             bus.fetch(self.pc, self.refresh());
-        } else if self.prefix != Index::Hl {
+        } else {
             let index = std::mem::take(&mut self.prefix);
             self.execute_indexed(bus, index, last_q);
-        } else {
-            let opcode = self.fetch(bus);
-            self.execute(bus, opcode, Index::Hl, last_q);
         }
     }
 
