@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use tsdev_model::{Diagnostic, Span, Warning};
+use tsdev_model::{Diagnostic, Span, Warning, text};
 
 use crate::flow::Control;
 use crate::pass::{MEMORY_SIZE, Pass};
@@ -94,8 +94,8 @@ impl Pass<'_, '_> {
         let is_narrow = *self.narrow_files.entry(span.file).or_insert_with(|| {
             self.loader.bytes(&path, None).is_ok_and(|bytes| str::from_utf8(&bytes).is_err())
         });
-        let bytes = match u8::try_from(character) {
-            Ok(byte) if is_narrow => vec![byte],
+        let bytes = match text::narrow(character) {
+            Some(byte) if is_narrow => vec![byte],
             _ => character.to_string().into_bytes(),
         };
         let message = format!(

@@ -48,7 +48,7 @@ pub use syntax::Syntax;
 
 /// Passes allowed before a symbol that keeps changing is an error.
 const PASS_LIMIT: usize = 64;
-/// Expansion allowed in all passes together, so that a large source which never settles ends soon.
+/// Text and expansion allowed in all passes together, so that a large source which never settles ends soon.
 const TOTAL_EXPANSION_LIMIT: usize = 5 * EXPANSION_LIMIT;
 
 #[derive(Clone, Debug, Default)]
@@ -130,16 +130,29 @@ pub fn assemble(loader: &mut Loader, file: FileId, options: &Options) -> Assembl
     assemble_span(loader, Span::new(file, 0..length), options)
 }
 
+/// Like [`assemble`], but leaves [`Assembly::symbols`] empty. Sorting those of a large source is a
+/// fifth of the work.
+pub fn assemble_without_symbols(loader: &mut Loader, file: FileId, options: &Options) -> Assembly {
+    let length = loader.sources.file(file).text.len();
+    choose_syntax(loader, Span::new(file, 0..length), options).0
+}
+
 /// Assembles part of a file, such as a block in a BASIC program. Spans point into that file.
 pub fn assemble_span(loader: &mut Loader, source: Span, options: &Options) -> Assembly {
+    let (assembly, symbols) = choose_syntax(loader, source, options);
+    Assembly { symbols: symbols.into_public(), ..assembly }
+}
+
+/// Assembles again if the source turns out to be another assembler's.
+fn choose_syntax(loader: &mut Loader, source: Span, options: &Options) -> (Assembly, Symbols) {
     let (ours, evidence) = settle(loader, source, options, options.syntax);
     let Some(evidence) = evidence else { return ours };
     let (theirs, _) = settle(loader, source, options, Some(evidence.syntax));
-    let is_followed =
-        evidence.is_certain() || theirs.diagnostics.error_count() <= ours.diagnostics.error_count();
-    let mut assembly = if is_followed { theirs } else { ours };
+    let errors = |(assembly, _): &(Assembly, Symbols)| assembly.diagnostics.error_count();
+    let is_followed = evidence.is_certain() || errors(&theirs) <= errors(&ours);
+    let (mut assembly, symbols) = if is_followed { theirs } else { ours };
     assembly.notes.insert(0, evidence.note(is_followed));
-    assembly
+    (assembly, symbols)
 }
 
 /// Makes passes until the symbols hold still.
@@ -148,26 +161,26 @@ fn settle(
     source: Span,
     options: &Options,
     syntax: Option<Syntax>,
-) -> (Assembly, Option<Evidence>) {
+) -> ((Assembly, Symbols), Option<Evidence>) {
     let (mut symbols, mut binaries) = (Symbols::default(), Binaries::default());
     let (mut passes, mut expansion) = (0, 0);
     loop {
         let output = Pass::new(loader, options, syntax, &mut symbols, &mut binaries).run(source);
         let unsettled = symbols.end_pass().filter(|_| !output.is_abandoned);
         passes += 1;
-        expansion += output.expansion;
+        expansion += source.range().len() + output.expansion;
         if unsettled.is_some() && passes < PASS_LIMIT && expansion < TOTAL_EXPANSION_LIMIT {
             symbols.begin_pass(syntax);
             continue;
         }
         let evidence = output.evidence.clone();
-        let mut assembly = output.finish(symbols, options, &loader.sources);
+        let mut assembly = output.finish(&symbols, options, &loader.sources);
         if let Some((name, span)) = unsettled {
             let error = Diagnostic::error(format!("the value of `{name}` never settles"))
                 .at(span)
                 .hint("an `org`, `ds` or `if` depends on an address that it moves itself");
             assembly.diagnostics.push(error);
         }
-        return (assembly, evidence);
+        return ((assembly, symbols), evidence);
     }
 }

@@ -109,6 +109,9 @@ impl Pass<'_, '_> {
 
     /// Lists all the lines of `text` while `read` carries out its statements.
     pub fn list_file(&mut self, text: Span, read: impl FnOnce(&mut Self)) {
+        if self.output.listing.is_none() {
+            return read(self);
+        }
         let first = self.line_of(text.file, text.start);
         let end =
             if text.range().is_empty() { first } else { self.line_of(text.file, text.end - 1) + 1 };
@@ -149,6 +152,9 @@ impl Pass<'_, '_> {
 
     /// Leaves out the text of a repeat, whose turns have been listed.
     pub fn list_no_more_of(&mut self, body: Span) {
+        if self.output.listing.is_none() {
+            return;
+        }
         let (line, is_plain) = (self.line_of(body.file, body.end), !self.is_in_macro());
         let next = self.output.listing.as_mut().and_then(|listing| listing.next_lines.last_mut());
         if let Some(next) = next.filter(|_| is_plain) {

@@ -168,7 +168,7 @@ impl Pass<'_, '_> {
                 None => charset::encode(character),
             };
             bytes.push(code.ok_or_else(|| {
-                line.error(at, format!("the machine has no character `{character}`"))
+                line.character_error(at, format!("the machine has no character `{character}`"))
             })?);
         }
     }

@@ -74,9 +74,10 @@ impl Output {
         (self.diagnostics, self.undefined, self.margin_warnings) = Default::default();
     }
 
-    pub fn finish(mut self, symbols: Symbols, options: &Options, sources: &Sources) -> Assembly {
+    /// All of the assembly but its symbols.
+    pub fn finish(mut self, symbols: &Symbols, options: &Options, sources: &Sources) -> Assembly {
         if !self.is_abandoned {
-            self.report_undefined(&symbols, options, sources);
+            self.report_undefined(symbols, options, sources);
         }
         if !self.has_margin_statements {
             self.diagnostics.extend(std::mem::take(&mut self.margin_warnings));
@@ -93,7 +94,7 @@ impl Output {
             bytes: self.memory[start.into()..end].to_vec(),
             own_origin: self.own_origin,
             entry: self.entry,
-            symbols: symbols.into_public(),
+            symbols: Default::default(),
             placements: self.placements,
             diagnostics: self.diagnostics,
             notes: self.notes,

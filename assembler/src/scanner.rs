@@ -1,6 +1,7 @@
 //! A cursor in source text. There is no separate lexer, because `%`, `&` and `'` mean different
 //! things before and after a value.
 
+use tsdev_model::text::plain_form_advice;
 use tsdev_model::{Diagnostic, FileId, Span};
 
 use crate::substitute::Rewrite;
@@ -78,11 +79,13 @@ impl<'a> Scanner<'a> {
     }
 
     /// Skips blanks and gives the offset of what follows.
+    #[inline]
     pub fn mark(&mut self) -> usize {
         self.peek();
         self.at
     }
 
+    #[inline]
     pub fn eat(&mut self, byte: u8) -> bool {
         let found = self.peek() == byte;
         self.at += usize::from(found);
@@ -237,7 +240,13 @@ impl<'a> Scanner<'a> {
             self.at = self.text.ceil_char_boundary(start + 1);
         }
         let found = self.text[start..self.at].escape_debug();
-        self.error(start, format!("expected {wanted}, found `{found}`"))
+        self.character_error(start, format!("expected {wanted}, found `{found}`"))
+    }
+
+    /// An error that may be only a pasted form of the character at `start`.
+    pub fn character_error(&self, start: usize, message: String) -> Box<Diagnostic> {
+        let advice = self.text[start..].chars().next().and_then(plain_form_advice);
+        advice.into_iter().fold(*self.error(start, message), Diagnostic::hint).into()
     }
 }
 

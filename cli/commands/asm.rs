@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use serde_json::json;
-use tsdev_assembler::{Options, Syntax, assemble, parse_define};
+use tsdev_assembler::{Options, Syntax, assemble, assemble_without_symbols, parse_define};
 use tsdev_model::{Diagnostic, Files, Loader, Model};
 
 use crate::arguments::model;
@@ -64,6 +64,7 @@ pub fn run(options: &AsmOptions, console: Console) -> Outcome {
         listing: options.listing.is_some(),
         ..Options::default()
     };
+    let assemble = if options.symbols.is_some() { assemble } else { assemble_without_symbols };
     let mut assembly = assemble(&mut loader, file, &settings);
     assembly.notes.iter().for_each(|note| console.note(note.short(&loader.sources)));
     assembly.diagnostics.finish(&[], &loader.sources);

@@ -31,6 +31,7 @@ const BLOCKS: [char; 16] =
     [' ', '▝', '▘', '▀', '▗', '▐', '▚', '▜', '▖', '▞', '▌', '▛', '▄', '▟', '▙', '█'];
 
 /// The code that shows `character`, if the machine has one.
+#[inline]
 pub fn encode(character: char) -> Option<u8> {
     match character {
         '£' => Some(POUND),

@@ -1,6 +1,6 @@
 //! Errors and warnings as data. Only the command line renders them.
 
-use crate::{Sources, Span, Warning};
+use crate::{Sources, Span, Warning, nearest};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
@@ -89,19 +89,6 @@ impl Diagnostic {
             }
         }
     }
-}
-
-/// The candidate that `name` is most likely a misspelling of.
-pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let name = name.to_lowercase();
-    let tolerance = (name.len() + 1) / 3;
-    known
-        .into_iter()
-        .filter(|candidate| candidate.len().abs_diff(name.len()) <= tolerance)
-        .map(|candidate| (strsim::osa_distance(&name, &candidate.to_lowercase()), candidate))
-        .filter(|(distance, _)| *distance <= tolerance)
-        .min()
-        .map(|(_, candidate)| candidate)
 }
 
 /// Everything found in one build. Past a limit it only counts, so that junk input stays cheap.

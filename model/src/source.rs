@@ -3,14 +3,17 @@
 //! A build is handed its [`Files`] and reads through a [`Loader`], which remembers every path it
 //! was asked for. That list is what `tsdev watch` watches.
 
-use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::Diagnostic;
+use crate::text::decode;
+
+/// All the text of one build together.
+const TEXT_LIMIT: usize = 64 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(usize);
@@ -43,18 +46,27 @@ impl Span {
 pub struct SourceFile {
     pub path: PathBuf,
     pub text: Arc<str>,
-    line_starts: Vec<usize>,
+    /// Found when first wanted, which a build with nothing to report never does.
+    line_starts: OnceLock<Vec<usize>>,
 }
 
 impl SourceFile {
+    fn line_starts(&self) -> &[usize] {
+        self.line_starts.get_or_init(|| {
+            let ends = self.text.match_indices('\n').map(|(at, _)| at + 1);
+            std::iter::once(0).chain(ends).collect()
+        })
+    }
+
     /// The line, from 0, that holds the byte at `offset`.
     pub fn line_index(&self, offset: usize) -> usize {
-        self.line_starts.partition_point(|start| *start <= offset) - 1
+        self.line_starts().partition_point(|start| *start <= offset) - 1
     }
 
     /// The bytes of a line, with its ending.
     pub fn line_range(&self, index: usize) -> Range<usize> {
-        let start = |index: usize| self.line_starts.get(index).copied().unwrap_or(self.text.len());
+        let start =
+            |index: usize| self.line_starts().get(index).copied().unwrap_or(self.text.len());
         start(index)..start(index + 1)
     }
 
@@ -65,7 +77,7 @@ impl SourceFile {
     /// Line and column, both from 1, the column in characters.
     pub fn position(&self, offset: usize) -> (usize, usize) {
         let line = self.line_index(offset);
-        let before = self.line_starts[line]..self.text.floor_char_boundary(offset);
+        let before = self.line_starts()[line]..self.text.floor_char_boundary(offset);
         (line + 1, self.text[before].chars().count() + 1)
     }
 }
@@ -76,8 +88,7 @@ pub struct Sources(Vec<SourceFile>);
 
 impl Sources {
     pub fn add(&mut self, path: impl Into<PathBuf>, text: &str) -> FileId {
-        let ends = text.match_indices('\n').map(|(at, _)| at + 1);
-        let line_starts = std::iter::once(0).chain(ends).collect();
+        let line_starts = OnceLock::new();
         self.0.push(SourceFile { path: path.into(), text: text.into(), line_starts });
         FileId(self.0.len() - 1)
     }
@@ -120,6 +131,7 @@ impl Files for MemoryFiles {
 pub struct Loader<'a> {
     files: &'a dyn Files,
     loaded: BTreeMap<PathBuf, FileId>,
+    text_size: usize,
     pub sources: Sources,
     /// Every path asked for, including those that were missing.
     pub requested: BTreeSet<PathBuf>,
@@ -128,7 +140,7 @@ pub struct Loader<'a> {
 impl<'a> Loader<'a> {
     pub fn new(files: &'a dyn Files) -> Loader<'a> {
         let (loaded, requested) = (BTreeMap::new(), BTreeSet::new());
-        Loader { files, loaded, sources: Sources::default(), requested }
+        Loader { files, loaded, text_size: 0, sources: Sources::default(), requested }
     }
 
     /// Reads a binary file. An error points at `named_at`.
@@ -148,7 +160,16 @@ impl<'a> Loader<'a> {
         if let Some(id) = self.loaded.get(path) {
             return Ok(*id);
         }
-        let bytes = self.bytes(path, named_at)?;
+        let bytes = match self.text_size {
+            ..=TEXT_LIMIT => self.bytes(path, named_at)?,
+            _ => Vec::new(),
+        };
+        self.text_size += bytes.len();
+        if self.text_size > TEXT_LIMIT {
+            let (path, megabytes) = (path.display(), TEXT_LIMIT >> 20);
+            let message = format!("cannot read {path}: the sources come to over {megabytes} MB");
+            return Err(Diagnostic::error(message).at(named_at));
+        }
         let id = self.sources.add(path, &decode(&bytes));
         self.loaded.insert(path.to_owned(), id);
         Ok(id)
@@ -161,50 +182,18 @@ impl<'a> Loader<'a> {
     }
 }
 
-/// Decodes text as editors save it: UTF-8, UTF-16 or Latin-1, with any line endings.
-fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    // Most files need nothing done, and copying a long one takes as long as assembling it.
-    let is_plain = bytes.iter().fold(true, |is_plain, byte| {
-        is_plain & byte.is_ascii() & !matches!(byte, 0 | b'\r' | b'\x1A')
-    });
-    if is_plain {
-        return str::from_utf8(bytes).expect("ASCII is UTF-8").into();
-    }
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-        String::from_utf16_lossy(&units)
-    };
-    let text = match bytes {
-        [0xFF, 0xFE, ..] | [1..=127, 0, 1..=127, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0xFE, 0xFF, ..] | [0, 1..=127, 0, 1..=127, ..] => utf16(bytes, u16::from_be_bytes),
-        _ => match std::str::from_utf8(bytes) {
-            Ok(text) => text.to_owned(),
-            Err(_) => bytes.iter().copied().map(char::from).collect(),
-        },
-    };
-    // Old DOS editors end a file with Ctrl-Z.
-    let text = text.trim_start_matches('\u{FEFF}').trim_end_matches('\x1A');
-    text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{A0}', " ").into()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn every_way_of_saving_gives_the_same_text() {
-        let clean = "10 PRINT \"£\"\n20 STOP\n";
-        let utf16: Vec<u16> = format!("\u{FEFF}{clean}").encode_utf16().collect();
-        for saved in [
-            format!("\u{FEFF}{}", clean.replace('\n', "\r\n")).into_bytes(),
-            clean.replace('\n', "\r").into_bytes(),
-            clean.replace(' ', "\u{A0}").into_bytes(),
-            clean.chars().map(|character| character as u8).collect(),
-            utf16.iter().flat_map(|unit| unit.to_le_bytes()).collect(),
-            utf16[1..].iter().flat_map(|unit| unit.to_be_bytes()).collect(),
-        ] {
-            assert_eq!(decode(&saved), clean);
-        }
+    fn all_the_sources_together_have_a_limit() {
+        let half = vec![b' '; TEXT_LIMIT / 2];
+        let files = MemoryFiles::default().with("a", &half).with("b", &half).with("c", " ");
+        let mut loader = Loader::new(&files);
+        let [a, b, c] = ["a", "b", "c"].map(|name| loader.text(name.as_ref(), None));
+        assert!(a.is_ok() && b.is_ok());
+        assert_eq!(c.unwrap_err().message, "cannot read c: the sources come to over 64 MB");
     }
 
     #[test]

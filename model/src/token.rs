@@ -55,6 +55,7 @@ pub fn keywords(dialect: Dialect) -> impl Iterator<Item = (u8, &'static str)> {
 }
 
 /// How a common code is spelt when it stands for a keyword.
+#[inline]
 pub fn spelling(code: u8, dialect: Dialect) -> Option<&'static str> {
     if dialect.is_zx81() {
         let table = &zx81::charset::KEYWORDS;

@@ -55,7 +55,7 @@ impl Pass<'_, '_> {
             number: outcome.ok(),
             span,
             is_compound: steps.len() > 1,
-            is_mask: steps.contains(&Step::Unary(Unary::Complement)),
+            is_mask: steps.iter().any(|step| matches!(step, Step::Unary(Unary::Complement))),
         };
         match outcome {
             Ok(ours) if self.syntax.is_none() && is_delicate(steps) => {

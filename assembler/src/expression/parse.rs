@@ -213,7 +213,9 @@ impl Pass<'_, '_> {
             return Ok(Step::Unary(Unary::Plus));
         };
         self.reading.steps.truncate(first);
-        let byte = |offset| i64::from(self.output.memory[usize::from((address + offset) as u16)]);
+        let byte = |offset| {
+            i64::from(self.output.memory[usize::from((address as u16).wrapping_add(offset))])
+        };
         Ok(Step::Number(if is_byte { byte(0) } else { byte(1) << 8 | byte(0) }))
     }
 

@@ -95,6 +95,31 @@ fn diagnostics_and_notes() {
 }
 
 #[test]
+fn passes() {
+    refuses(
+        file(
+            " ds 1-last
+last:",
+        ),
+        "the value of `last` never settles",
+    );
+}
+
+#[test]
+fn what_a_web_page_does_to_a_listing_is_named() {
+    for (source, cause) in [
+        (" db “hi”", "curly quote"),
+        (" ld a,‘x’", "curly apostrophe"),
+        (" db \"it’s\"", "curly apostrophe"),
+        (" ld a,(ix–1)", "dash"),
+        (" ld\u{2009}a,1", "special space"),
+    ] {
+        let first = run(file(source)).0.diagnostics.into_iter().next().unwrap();
+        assert!(first.hints[0].contains(cause), "{first:?}");
+    }
+}
+
+#[test]
 fn jumbled_source_gets_an_answer_that_points_at_its_text() {
     let tables = [include_str!("pasmo.txt"), include_str!("sjasmplus.txt")].concat();
     let sources: Vec<&str> =

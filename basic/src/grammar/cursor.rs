@@ -49,8 +49,11 @@ impl Parser<'_> {
     }
 
     /// Moves to the next byte that matters, and gives it.
+    #[inline]
     pub fn peek(&mut self) -> u8 {
-        self.at = significant(self.text, self.at, self.dialect);
+        if self.raw() <= b' ' {
+            self.at = significant(self.text, self.at, self.dialect);
+        }
         self.raw()
     }
 

@@ -10,7 +10,7 @@ const DEPTH_LIMIT: usize = 250;
 const FUNCTION_PRIORITY: u8 = 16;
 
 /// An operator waiting for its right operand.
-struct Pending {
+pub(super) struct Pending {
     action: Action,
     priority: u8,
     operand: Type,
@@ -61,7 +61,9 @@ impl Parser<'_> {
         }
         self.depth += 1;
         self.expressions += 1;
-        let result = self.operators_and_operands();
+        let outer = self.pending.len();
+        let result = self.operators_and_operands(outer);
+        self.pending.truncate(outer);
         self.depth -= 1;
         result
     }
@@ -87,13 +89,16 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn operators_and_operands(&mut self) -> Parsed<Type> {
-        let mut pending = Vec::new();
+    /// The first `outer` pending operators belong to the expressions around this one.
+    fn operators_and_operands(&mut self, outer: usize) -> Parsed<Type> {
         loop {
-            let mut last = self.operand(&mut pending)?;
+            let mut last = self.operand()?;
             let next = infix(self.peek());
             let next_priority = next.map_or(0, |(_, priority)| priority);
-            while let Some(waiting) = pending.pop_if(|waiting| waiting.priority >= next_priority) {
+            while self.pending.len() > outer
+                && let Some(waiting) =
+                    self.pending.pop_if(|waiting| waiting.priority >= next_priority)
+            {
                 if waiting.action == Action::Function(USR)
                     && last == Type::String
                     && !self.dialect.is_zx81()
@@ -121,12 +126,12 @@ impl Parser<'_> {
             };
             self.advance();
             let action = Action::Operator(operator);
-            pending.push(Pending { action, priority, operand, result, start: self.at });
+            self.pending.push(Pending { action, priority, operand, result, start: self.at });
         }
     }
 
-    /// Reads any prefixes into `pending`, then a value and any slices of it.
-    fn operand(&mut self, pending: &mut Vec<Pending>) -> Parsed<Type> {
+    /// Reads any prefixes as pending operators, then a value and any slices of it.
+    fn operand(&mut self) -> Parsed<Type> {
         let value = loop {
             let code = self.peek();
             let waiting = match code {
@@ -142,13 +147,9 @@ impl Parser<'_> {
                 _ => break self.value(code)?,
             };
             self.advance();
-            pending.extend(waiting.map(|(action, priority, operand, result)| Pending {
-                action,
-                priority,
-                operand,
-                result,
-                start: self.at,
-            }));
+            if let Some((action, priority, operand, result)) = waiting {
+                self.pending.push(Pending { action, priority, operand, result, start: self.at });
+            }
         };
         while value == Type::String && self.peek() == b'(' {
             self.emit(Action::Slice);
@@ -159,7 +160,7 @@ impl Parser<'_> {
     }
 
     fn value(&mut self, code: u8) -> Parsed<Type> {
-        let is_keyword = token::spelling(code, self.dialect).is_some();
+        let is_keyword = || token::spelling(code, self.dialect).is_some();
         match code {
             b'0'..=b'9' | b'.' | BIN => self.number_literal().map(|()| Type::Number),
             b'"' => self.string_literal().map(|()| Type::String),
@@ -184,12 +185,12 @@ impl Parser<'_> {
                 }
                 Ok(name.value_type())
             }
-            RND | PI | FREE if is_keyword => {
+            RND | PI | FREE if is_keyword() => {
                 self.advance();
                 self.emit(Action::Function(code));
                 Ok(Type::Number)
             }
-            POINT | SCREEN | ATTR | STICK if is_keyword => {
+            POINT | SCREEN | ATTR | STICK if is_keyword() => {
                 self.advance();
                 self.expect(b'(', "`(`")?;
                 self.numbers(2)?;

@@ -44,6 +44,9 @@ pub fn split_line_number(typed: &[u8], dialect: Dialect) -> Result<(u16, usize),
 /// Checks the statements of a line as typed, without its number.
 pub fn check_line(typed: &[u8], dialect: Dialect) -> CheckedLine {
     let (mut parser, mut statements) = (Parser::typed(typed, 0, dialect), Vec::new());
+    // Guesses that spare most lines from growing their lists.
+    parser.steps.reserve(typed.len().min(200) * 3 / 4);
+    parser.hidden.reserve(typed.len().min(200) / 4);
     let error = loop {
         if statements.len() == STATEMENT_LIMIT && !dialect.is_zx81() {
             break parser.fail::<()>(Problem::TooManyStatements).err();
@@ -52,8 +55,9 @@ pub fn check_line(typed: &[u8], dialect: Dialect) -> CheckedLine {
         let (start, first_step) = (parser.at, parser.steps.len());
         let outcome = if is_empty { Ok(()) } else { parser.statement() };
         let steps = first_step..parser.steps.len();
-        let at_then =
-            parser.steps[steps.clone()].last().is_some_and(|step| step.action == Action::If);
+        let at_then = parser.steps[steps.clone()]
+            .last()
+            .is_some_and(|step| matches!(step.action, Action::If));
         statements.push(CheckedStatement { text: start..parser.at, steps });
         if outcome.is_err() || parser.peek() == ENTER {
             break outcome.err();

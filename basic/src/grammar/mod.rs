@@ -83,6 +83,7 @@ pub struct Parser<'a> {
     /// How many expressions have been begun, counting those in brackets.
     pub expressions: u32,
     depth: usize,
+    pending: Vec<expression::Pending>,
 }
 
 impl<'a> Parser<'a> {
@@ -102,6 +103,7 @@ impl<'a> Parser<'a> {
             hidden: Vec::new(),
             expressions: 0,
             depth: 0,
+            pending: Vec::new(),
         }
     }
 

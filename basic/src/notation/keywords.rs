@@ -32,9 +32,11 @@ impl Keywords {
 
     /// The common code and length of the keyword that `text` starts with, if no letter runs on from it.
     pub fn at_start_of(&self, text: &[u8]) -> Option<(u8, usize)> {
-        let candidates = &self.by_first_letter[usize::from(text.first()? & 31)];
+        let &[first, second, ..] = text else { return None };
+        // No keyword has a space for its second character.
+        let candidates = self.by_first_letter[usize::from(first & 31)].iter();
         candidates
-            .iter()
+            .filter(|(_, spelling)| spelling.as_bytes()[1] == second.to_ascii_uppercase())
             .find_map(|(code, spelling)| Some((*code, self.length_of(spelling, text)?)))
     }
 

@@ -19,7 +19,7 @@ const LONGEST_KEYWORD: usize = 10;
 /// How to list a line so that no byte of it is lost.
 pub(crate) struct Style<'a> {
     pub keywords: &'a Keywords,
-    /// The offsets of the hidden numbers that must be written out.
+    /// The offsets of the hidden numbers that must be written out, in order.
     pub numbers: &'a [usize],
 }
 
@@ -59,7 +59,7 @@ pub(crate) fn list_as(body: &[u8], dialect: Dialect, style: Option<&Style>) -> S
         let number = body[at..].first_chunk().filter(|_| code == NUMBER && !is_text);
         match token::spelling(code, dialect) {
             _ if let Some(bytes) = number => {
-                if style.is_some_and(|style| style.numbers.contains(&(at - 1))) {
+                if style.is_some_and(|style| style.numbers.binary_search(&(at - 1)).is_ok()) {
                     text += &hidden_number(Number(*bytes), dialect);
                 }
                 at += 5;

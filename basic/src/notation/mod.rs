@@ -9,6 +9,7 @@ mod zx81;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use tsdev_model::text::plain_form_advice;
 use tsdev_model::{Diagnostic, Dialect, Family, FileId, Span, charset, token};
 
 use crate::Number;
@@ -17,10 +18,13 @@ pub use listing::list_line;
 pub(crate) use listing::{Style, list_as};
 pub(crate) use oddities::{Oddities, stored_lines};
 
-/// The longest label or escape that is looked for.
+/// The longest label, escape or variable that is looked for.
 const NAME_LIMIT: usize = 100;
 /// A line with this many errors is not BASIC, and the rest of it is not read.
 const LINE_ERROR_LIMIT: usize = 10;
+/// The bytes of a whole program, before its numbers are added. That is far more than any machine
+/// holds, so that one which is too big is still told by how much.
+pub(crate) const TYPED_LIMIT: usize = 1 << 20;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Notation {
@@ -87,12 +91,19 @@ pub struct Names {
 #[derive(Clone, Debug, Default)]
 pub struct Typed {
     pub bytes: Vec<u8>,
-    /// For each byte, the source text that made it.
-    pub(crate) origins: Vec<Range<usize>>,
+    /// For each byte, the source text that made it. Offsets are narrow since there are so many.
+    pub(crate) origins: Vec<Range<u32>>,
     /// Hidden values that are not those of their digits, by the offset after the digits.
     pub(crate) overrides: Vec<(usize, Number)>,
     pub(crate) oddities: Oddities,
     pub errors: Vec<Diagnostic>,
+}
+
+impl Typed {
+    /// The source text that made a byte, or none past the end.
+    pub(crate) fn origin(&self, at: usize) -> Option<Range<usize>> {
+        self.origins.get(at).map(|origin| origin.start as usize..origin.end as usize)
+    }
 }
 
 /// Everything that decides what a line of text means.
@@ -160,6 +171,7 @@ impl Reader<'_> {
         };
         while let Some(character) = scan.rest().chars().next()
             && scan.typed.errors.len() < LINE_ERROR_LIMIT
+            && scan.typed.bytes.len() <= TYPED_LIMIT
         {
             scan.next(character);
         }
@@ -173,10 +185,12 @@ impl<'a> Scan<'a> {
     }
 
     /// Moves over `length` bytes of source, which stand for `bytes`.
+    #[inline]
     fn put(&mut self, length: usize, bytes: &[u8]) {
-        let origin = self.at..self.at + length;
-        self.typed.bytes.extend_from_slice(bytes);
-        self.typed.origins.resize(self.typed.bytes.len(), origin);
+        for byte in bytes {
+            self.typed.bytes.push(*byte);
+            self.typed.origins.push(self.at as u32..(self.at + length) as u32);
+        }
         self.at += length;
     }
 
@@ -234,12 +248,12 @@ impl<'a> Scan<'a> {
     fn word(&mut self) {
         let rest = self.rest().as_bytes();
         let letters = rest.iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
-        let whole = rest.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
-        let is_variable = whole > letters
-            && self
-                .reader
-                .variables
-                .is_none_or(|known| known.contains(&self.rest()[..whole].to_lowercase()));
+        let tail = rest[letters..].iter().take(NAME_LIMIT);
+        let whole = letters + tail.take_while(|byte| byte.is_ascii_alphanumeric()).count();
+        let is_known = |known: &BTreeSet<String>| {
+            !known.is_empty() && known.contains(&self.rest()[..whole].to_lowercase())
+        };
+        let is_variable = whole > letters && self.reader.variables.is_none_or(is_known);
         let keyword = self.reader.keywords.at_start_of(rest).filter(|_| !is_variable);
         let Some((code, length)) = keyword else {
             let length = if is_variable { whole } else { letters.max(1) };
@@ -330,13 +344,11 @@ impl<'a> Scan<'a> {
 fn unknown_character(character: char, dialect: Dialect) -> Diagnostic {
     let error =
         Diagnostic::error(format!("the machine has no character `{}`", character.escape_debug()));
-    error.hint(match character {
-        '“' | '”' | '„' => "this is a curly quote; write a straight one, \"",
-        _ if dialect.is_zx81() && !"–—−".contains(character) => {
+    error.hint(match plain_form_advice(character) {
+        Some(advice) if !(dialect.is_zx81() && advice.ends_with('\'')) => advice,
+        _ if dialect.is_zx81() => {
             r#"it has capitals, digits, graphics and " £ $ : ? ( ) > < = + - * / ; , ."#
         }
-        '‘' | '’' => "this is a curly apostrophe; write a straight one, '",
-        '–' | '—' | '−' => "this is a dash; write a minus sign, -",
         _ => r"draw it as a UDG, or give a character code as `\{65}`",
     })
 }

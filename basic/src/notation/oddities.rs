@@ -40,17 +40,16 @@ impl Oddities {
 
 /// The parts of `body` that are each stored as a line. A joined line that starts with `\{LINE n}`
 /// begins another, which is how one can have a number that is used twice or out of order.
-pub(crate) fn stored_lines(text: &str, body: Span) -> Vec<Span> {
-    let (mut parts, mut start) = (Vec::new(), body.start);
-    for (at, _) in text[body.range()].match_indices('\n') {
-        let (before, after) = (&text[start..body.start + at], &text[body.start + at..body.end]);
-        if after.trim_start_matches(['\n', ' ', '\t']).starts_with(NEW_LINE)
-            && let Some(line) = before.trim_end().strip_suffix('\\')
-        {
-            parts.push(Span::new(body.file, start..start + line.len()));
-            start = body.start + at + 1;
-        }
-    }
-    parts.push(Span::new(body.file, start..body.end));
-    parts
+pub(crate) fn stored_lines(text: &str, body: Span) -> impl Iterator<Item = Span> {
+    let mut next = Some(body.start);
+    std::iter::from_fn(move || {
+        let start = next.take()?;
+        let rest = &text[start..body.end];
+        let joint = rest.match_indices('\n').find_map(|(at, _)| {
+            let begins = rest[at + 1..].trim_start_matches([' ', '\t']).starts_with(NEW_LINE);
+            Some((begins.then(|| rest[..at].trim_end().strip_suffix('\\'))??.len(), at + 1))
+        });
+        next = joint.map(|(_, after)| start + after);
+        Some(Span::new(body.file, start..start + joint.map_or(rest.len(), |(length, _)| length)))
+    })
 }

@@ -19,8 +19,15 @@ pub(super) struct Decimal {
 
 impl Calculator {
     /// Appends a digit to the whole part of a literal.
+    #[inline]
     pub(crate) fn append_digit(&mut self, whole: Number, digit: u8) -> Outcome {
         self.count(Effort::WholeDigit, 1);
+        // Nearly every literal stays in the short form, where this is all that the two calls do.
+        if let (Number([0, 0, low, high @ ..25, 0]), true) = (whole, self.has_short_form) {
+            self.count(Effort::ShortMultiply, 1);
+            self.count(Effort::ShortAdd, 1);
+            return Ok((u16::from_le_bytes([low, high]) * 10 + u16::from(digit)).into());
+        }
         let tens = self.multiply(whole, Number::TEN)?;
         self.add(u16::from(digit).into(), tens)
     }

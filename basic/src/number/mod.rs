@@ -134,7 +134,8 @@ impl Number {
     /// The value, for showing to people. BASIC never computes with it.
     pub fn to_f64(self) -> f64 {
         let Parts { exponent, negative, mantissa } = self.parts();
-        let size = f64::from(mantissa) * 2f64.powi(i32::from(exponent) - 160);
+        let power_of_two = f64::from_bits((1023 - 160 + u64::from(exponent)) << 52);
+        let size = f64::from(mantissa) * power_of_two;
         if negative { -size } else { size }
     }
 }

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use tsdev_model::charset::ENTER;
 use tsdev_model::{Dialect, Sources, Span};
 
-use super::compile::Analysed;
+use super::analysed::Analysed;
 use super::{Line, Program};
 use crate::grammar::LAST_LINE_NUMBER;
 use crate::notation::{Keywords, Reader, Style, list_as};

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use tsdev_model::{Diagnostic, Model, Sources, TS2068, token};
 
-use super::compile::Analysed;
+use super::analysed::Analysed;
 use crate::grammar::{Action, LAST_LINE_NUMBER, Problem, SyntaxError, Type};
 use crate::notation::Keywords;
 

@@ -1,6 +1,6 @@
 //! Warnings about programs that the machine would accept. Each keeps quiet when it cannot be sure.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use tsdev_model::charset::{self, FIRST_UDG, LAST_UDG};
@@ -8,11 +8,12 @@ use tsdev_model::{
     Diagnostic, Diagnostics, Model, Routine, SPECTRUM_48, Sources, Span, Warning, token,
 };
 
-use super::compile::Analysed;
-use super::explain::{foreign_keyword, replacement};
+use super::analysed::Analysed;
 use super::{Options, reachability};
-use crate::grammar::{Action, Kind, Payload, Step};
+use crate::grammar::{Action, Payload, Step};
 use crate::notation::{Keywords, Notation};
+
+const LONGEST_FILE_NAME: usize = 10;
 
 /// A file that a program could load from its tape.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,13 +33,13 @@ pub struct Surroundings {
     pub is_part: bool,
 }
 
-struct Lints<'a> {
-    lines: &'a [Analysed],
-    model: &'a Model,
-    notation: Notation,
+pub(super) struct Lints<'a> {
+    pub lines: &'a [Analysed],
+    pub model: &'a Model,
+    pub notation: Notation,
     surroundings: &'a Surroundings,
-    sources: &'a Sources,
-    diagnostics: &'a mut Diagnostics,
+    pub sources: &'a Sources,
+    pub diagnostics: &'a mut Diagnostics,
 }
 
 pub(super) fn run(
@@ -83,16 +84,20 @@ pub fn spectrum_address_warning(
 }
 
 impl<'a> Lints<'a> {
-    /// Each step with its line and the steps before it in that line.
-    fn steps(&self) -> impl Iterator<Item = (&'a Analysed, &'a [Step], &'a Step)> + use<'a> {
-        self.lines.iter().flat_map(|line| {
+    /// Each step that is `wanted`, with its line and the steps before it in that line.
+    fn steps(&self, wanted: impl Fn(Action) -> bool) -> Vec<(&'a Analysed, &'a [Step], &'a Step)> {
+        let mut found = Vec::new();
+        for line in self.lines {
             let steps = &line.checked.steps;
-            steps.iter().enumerate().map(move |(at, step)| (line, &steps[..at], step))
-        })
+            for (at, step) in steps.iter().enumerate().filter(|(_, step)| wanted(step.action)) {
+                found.push((line, &steps[..at], step));
+            }
+        }
+        found
     }
 
     fn any(&self, wanted: impl Fn(Action) -> bool) -> bool {
-        self.steps().any(|(_, _, step)| wanted(step.action))
+        !self.steps(wanted).is_empty()
     }
 
     fn warn(
@@ -107,113 +112,16 @@ impl<'a> Lints<'a> {
             .push(Diagnostic::warning(warning, message).at(line.span(bytes)).hint(hint));
     }
 
-    /// The unread part of lines with errors, which may hold anything.
-    fn unread(&self) -> Vec<String> {
-        let rest =
-            |line: &Analysed| Some(line.codes.get(line.checked.error?.at..)?.to_ascii_lowercase());
-        self.lines
-            .iter()
-            .filter_map(rest)
-            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
-            .collect()
-    }
-
-    fn unassigned_variables(&mut self) {
-        let mut known: HashSet<(String, Kind)> = HashSet::new();
-        for (line, _, step) in self.steps() {
-            if let Action::FindTarget(name)
-            | Action::BeginDim(name)
-            | Action::Tape(_, Payload::Array(name)) = step.action
-            {
-                known.insert((line.name(step), name.kind));
-            }
-        }
-        let (assigned, unread) = (known.clone(), self.unread());
-        for line in self.lines {
-            for statement in &line.checked.statements {
-                let steps = &line.checked.steps[statement.steps.clone()];
-                let is_heading = |step: &&Step| {
-                    matches!(step.action, Action::DefineFunction(_) | Action::Parameter(_))
-                };
-                let parameters: Vec<&Step> = steps.iter().take_while(is_heading).collect();
-                for step in steps {
-                    let Action::Find(name) = step.action else { continue };
-                    let text = line.name(step);
-                    let is_parameter =
-                        parameters.iter().any(|other| other.action == Action::Parameter(name));
-                    let is_cut_short =
-                        line.checked.error.is_some_and(|error| error.at <= step.text.end);
-                    if is_parameter
-                        || is_cut_short
-                        || !known.insert((text.clone(), name.kind))
-                        || unread.iter().any(|rest| rest.contains(&format!("{text}=")))
-                    {
-                        continue;
-                    }
-                    let finding = self
-                        .inverse_letters(line, step)
-                        .unwrap_or_else(|| self.never_assigned(&text, name.kind, &assigned));
-                    self.diagnostics.push(finding.at(line.span(&step.text)));
-                }
-            }
-        }
-    }
-
-    /// zmakebas writes the ZX81's inverse letters in lower case. Among keywords in capitals, those
-    /// that name no variable must be such letters, which the editor refuses.
-    fn inverse_letters(&self, line: &Analysed, step: &Step) -> Option<Diagnostic> {
-        let source = &self.sources.file(line.body.file).text;
-        let is_lower = |span: Span| source[span.range()].starts_with(char::is_lowercase);
-        let has_inverses = self.model.dialect.is_zx81() && self.notation == Notation::Zmakebas;
-        (has_inverses && is_lower(line.span(&step.text)) && !is_lower(line.body)).then(|| {
-            Diagnostic::error(format!("there is no variable `{}`", line.name(step)))
-                .hint("assign it with LET, or put it in quotes if inverse letters are meant")
-        })
-    }
-
-    fn never_assigned(
-        &self,
-        name: &str,
-        kind: Kind,
-        assigned: &HashSet<(String, Kind)>,
-    ) -> Diagnostic {
-        let keyword = foreign_keyword(name.as_bytes(), self.model)
-            .filter(|found| found.0.len() == name.trim_end_matches(char::is_numeric).len());
-        if let Some((spelling, other)) = keyword {
-            let message = format!(
-                "{spelling} is a keyword of the {}, not of the {}",
-                other.title, self.model.title
-            );
-            let warning = Diagnostic::warning(Warning::OtherModelKeyword, message)
-                .hint("here it is a variable that is never assigned");
-            return replacement(spelling, self.model).into_iter().fold(warning, Diagnostic::hint);
-        }
-        let (message, hint) = match kind {
-            Kind::NumberArray => (format!("the array `{name}` is never made"), "make it with DIM"),
-            _ => (
-                format!("`{name}` is never assigned"),
-                "reading it stops the program with report 2",
-            ),
-        };
-        let similar = assigned
-            .iter()
-            .filter(|other| other.1 == kind && name.len() > 3)
-            .map(|other| other.0.as_str());
-        Diagnostic::warning(Warning::UnassignedVariable, message)
-            .suggest(name, similar)
-            .or_hint(hint)
-    }
-
     fn missing_lines(&mut self) {
         for line in self.lines {
             for reference in line.line_references() {
                 let Some((number, digits)) = reference.literal else { continue };
                 let next = self.lines.partition_point(|line| line.number < number);
                 let landing = self.lines.get(next).map(|line| line.number);
-                let is_label = self.sources.file(line.body.file).text[line.span(&digits).range()]
-                    .starts_with('@');
+                let source = &self.sources.file(line.body.file).text;
+                let is_label = || source[line.span(&digits).range()].starts_with('@');
                 let hint = match (reference.keyword, landing) {
-                    _ if landing == Some(number) || is_label => continue,
+                    _ if landing == Some(number) || is_label() => continue,
                     (token::ON_ERR, _) => "an error will hang the machine".to_owned(),
                     // These are often given a round number, or 0 or 1 for the start.
                     (token::RESTORE | token::LIST, _) => continue,
@@ -233,13 +141,14 @@ impl<'a> Lints<'a> {
     }
 
     fn next_without_for(&mut self) {
-        let letter_after_for = |line: &'a Analysed| {
-            let pairs = line.codes.array_windows().filter(|[keyword, _]| *keyword == token::FOR);
-            pairs.map(|[_, letter]| letter.to_ascii_lowercase())
-        };
-        let looped: HashSet<u8> = self.lines.iter().flat_map(letter_after_for).collect();
-        for (line, _, step) in self.steps() {
-            if matches!(step.action, Action::Next(name) if !looped.contains(&name.letter)) {
+        let mut is_looped = [false; 256];
+        for line in self.lines {
+            for [_, letter] in line.codes.array_windows().filter(|pair| pair[0] == token::FOR) {
+                is_looped[usize::from(letter.to_ascii_lowercase())] = true;
+            }
+        }
+        for (line, _, step) in self.steps(|action| matches!(action, Action::Next(_))) {
+            if matches!(step.action, Action::Next(name) if !is_looped[usize::from(name.letter)]) {
                 let message = format!("there is no FOR {}", line.name(step));
                 let hint = "this NEXT stops the program with report 1 or 2".to_owned();
                 self.warn(Warning::NextWithoutFor, line, &step.text, message, hint);
@@ -249,48 +158,43 @@ impl<'a> Lints<'a> {
 
     fn strings(&mut self) {
         // A program that asks where a UDG is, or loads bytes, may define its own.
-        let defines_udgs = self.any(|action| {
+        let defines_udgs = |action| {
             matches!(action, Action::UsrOfString | Action::Tape(token::LOAD, Payload::Code(_)))
-        });
-        let udgs = self.surroundings.udgs.filter(|_| !defines_udgs).unwrap_or(Model::UDG_COUNT);
-        let (keywords, mut reported) = (Keywords::new(self.model.dialect, true), HashSet::new());
-        for (line, before, step) in self.steps() {
-            if let (
-                Action::Function(token::VAL | token::VAL_STRING),
-                Some(Step { action: Action::Text, text }),
-            ) = (step.action, before.last())
-            {
-                self.keyword_in_val(line, text, &keywords);
+        };
+        let udgs = self.surroundings.udgs.filter(|_| !self.any(defines_udgs));
+        let (keywords, mut reported) = (Keywords::new(self.model.dialect, true), BTreeSet::new());
+        for (line, before, step) in self.steps(|action| matches!(action, Action::Text)) {
+            let next = line.checked.steps.get(before.len() + 1).map(|next| next.action);
+            if matches!(next, Some(Action::Function(token::VAL | token::VAL_STRING))) {
+                self.keyword_in_val(line, &step.text, &keywords);
             }
-            let source = &self.sources.file(line.body.file).text;
-            let has_udgs = !self.model.dialect.is_zx81();
-            for at in step.text.clone().filter(|_| step.action == Action::Text && has_udgs) {
-                let (code, place) = (line.codes[at], at..at + 1);
-                let written = &source[line.typed.origins[at].clone()];
-                if (FIRST_UDG..=LAST_UDG).contains(&code)
-                    && usize::from(code - FIRST_UDG) >= udgs
-                    && !written.starts_with("\\{")
-                    && reported.insert(code)
-                {
-                    let letter = charset::udg_letter(code);
-                    let hint = format!("it shows as a capital {}", letter.to_ascii_uppercase());
-                    self.warn(
-                        Warning::UndefinedUdg,
-                        line,
-                        &place,
-                        format!("no sheet defines the UDG \\{letter}"),
-                        hint,
-                    );
-                } else if let ("|" | "~", Some(keyword)) =
-                    (written, token::spelling(code, self.model.dialect))
-                {
-                    let message =
-                        format!("the {} prints `{written}` as {keyword}", self.model.title);
-                    let hint =
-                        format!("draw it as a UDG, or write `\\{{{keyword}}}` if that is meant");
-                    self.warn(Warning::KeywordCharacter, line, &place, message, hint);
-                }
+            // These begin with the codes that the TS2068 takes for keywords.
+            let is_special = |at: &usize| line.codes[*at] > b'{' && !self.model.dialect.is_zx81();
+            for at in step.text.clone().filter(is_special).collect::<Vec<usize>>() {
+                self.character(line, at, udgs.unwrap_or(Model::UDG_COUNT), &mut reported);
             }
+        }
+    }
+
+    /// Checks a character of a string. Each UDG is `reported` only once.
+    fn character(&mut self, line: &Analysed, at: usize, udgs: usize, reported: &mut BTreeSet<u8>) {
+        let (code, place) = (line.codes[at], at..at + 1);
+        let written = &self.sources.file(line.body.file).text[line.span(&place).range()];
+        if (FIRST_UDG..=LAST_UDG).contains(&code)
+            && usize::from(code - FIRST_UDG) >= udgs
+            && !written.starts_with("\\{")
+            && reported.insert(code)
+        {
+            let letter = charset::udg_letter(code);
+            let message = format!("no sheet defines the UDG \\{letter}");
+            let hint = format!("it shows as a capital {}", letter.to_ascii_uppercase());
+            self.warn(Warning::UndefinedUdg, line, &place, message, hint);
+        } else if let ("|" | "~", Some(keyword)) =
+            (written, token::spelling(code, self.model.dialect))
+        {
+            let message = format!("the {} prints `{written}` as {keyword}", self.model.title);
+            let hint = format!("draw it as a UDG, or write `\\{{{keyword}}}` if that is meant");
+            self.warn(Warning::KeywordCharacter, line, &place, message, hint);
         }
     }
 
@@ -316,8 +220,7 @@ impl<'a> Lints<'a> {
     }
 
     fn rom_calls(&mut self) {
-        for (line, before, _) in
-            self.steps().filter(|(_, _, step)| step.action == Action::Function(token::USR))
+        for (line, before, _) in self.steps(|action| matches!(action, Action::Function(token::USR)))
         {
             if let Some((address, digits)) = line.last_literal(before) {
                 self.diagnostics.extend(spectrum_address_warning(
@@ -331,15 +234,28 @@ impl<'a> Lints<'a> {
     }
 
     fn missing_blocks(&mut self) {
+        let steps = self.steps(|it| matches!(it, Action::CheckFileName(_) | Action::Tape(..)));
+        let literal = |before: &'a [Step]| before.last().filter(|name| name.action == Action::Text);
+        // What follows the opening quote of each SAVE's name, or none where that is computed.
+        let saves =
+            steps.iter().filter(|(.., step)| step.action == Action::CheckFileName(token::SAVE));
+        let saved: BTreeSet<Option<&[u8]>> = saves
+            .map(|(line, before, _)| {
+                let rest = &line.codes[literal(before)?.text.start + 1..];
+                Some(&rest[..rest.len().min(LONGEST_FILE_NAME)])
+            })
+            .collect();
+        let is_saved = |name: &[u8]| {
+            let next = saved.range(Some(name)..).next().copied().flatten();
+            saved.contains(&None) || next.is_some_and(|saved| saved.starts_with(name))
+        };
         let mut wanted = None;
-        for (line, before, step) in self.steps() {
+        for &(line, before, step) in &steps {
             match step.action {
-                Action::CheckFileName(_) => {
-                    wanted = before.last().filter(|name| name.action == Action::Text)
-                }
+                Action::CheckFileName(_) => wanted = literal(before),
                 Action::Tape(token::LOAD | token::MERGE, payload) if let Some(literal) = wanted => {
                     let name = &line.codes[literal.text.start + 1..literal.text.end - 1];
-                    let name = name[..name.len().min(10)].trim_ascii_end();
+                    let name = name[..name.len().min(LONGEST_FILE_NAME)].trim_ascii_end();
                     let is_program = matches!(payload, Payload::Program { .. });
                     let fits = |file: &TapeFile| {
                         file.is_program == is_program && (name.is_empty() || file.name == name)
@@ -347,7 +263,7 @@ impl<'a> Lints<'a> {
                     // Arrays are saved by programs, never built.
                     if matches!(payload, Payload::Array(_))
                         || self.surroundings.tape.iter().any(fits)
-                        || self.saves(name)
+                        || is_saved(name)
                     {
                         continue;
                     }
@@ -358,15 +274,5 @@ impl<'a> Lints<'a> {
                 _ => {}
             }
         }
-    }
-
-    /// Whether the program saves a file that loading `name` could find.
-    fn saves(&self, name: &[u8]) -> bool {
-        self.steps().filter(|(_, _, step)| step.action == Action::CheckFileName(token::SAVE)).any(
-            |(line, before, _)| {
-                let literal = before.last().filter(|last| last.action == Action::Text);
-                literal.is_none_or(|literal| line.codes[literal.text.start + 1..].starts_with(name))
-            },
-        )
     }
 }

@@ -3,6 +3,7 @@
 //! [`Outline::read`] finds the lines and labels and numbers them. That is all the linker needs to
 //! place machine code. [`Outline::compile`] then makes the bytes, once every symbol is known.
 
+mod analysed;
 mod compile;
 mod conditions;
 mod exact;
@@ -12,8 +13,10 @@ mod lint;
 mod numbering;
 mod outline;
 mod reachability;
+mod renumber;
 mod shrink;
 mod stored;
+mod unassigned;
 
 use tsdev_model::charset::ENTER;
 use tsdev_model::{Dialect, Model, Span};
@@ -89,15 +92,26 @@ impl Line {
 
     /// The line as it is in memory.
     pub fn bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::with_capacity(self.stored_size());
+        self.store(&mut bytes);
+        bytes
+    }
+
+    fn store(&self, memory: &mut Vec<u8>) {
         let length = self.false_length.unwrap_or((self.body.len() + 1) as u16);
-        [&self.number.to_be_bytes()[..], &length.to_le_bytes(), &self.body, &[self.ending]].concat()
+        memory.extend(self.number.to_be_bytes());
+        memory.extend(length.to_le_bytes());
+        memory.extend(&self.body);
+        memory.push(self.ending);
     }
 }
 
 impl Program {
     /// The program as it is in memory, line after line.
     pub fn bytes(&self) -> Vec<u8> {
-        self.lines.iter().flat_map(Line::bytes).collect()
+        let mut bytes = Vec::with_capacity(self.stored_size());
+        self.lines.iter().for_each(|line| line.store(&mut bytes));
+        bytes
     }
 
     pub fn stored_size(&self) -> usize {

@@ -10,6 +10,8 @@ use crate::grammar::LAST_LINE_NUMBER;
 
 /// Files that one program may include, which also bounds how deep they nest.
 const INCLUDE_LIMIT: usize = 200;
+/// The text of one program, counting a file each time that it is included.
+const TEXT_LIMIT: usize = 4 << 20;
 /// Blocks of assembler in one program. Each sees all the others' symbols.
 const ASSEMBLER_LIMIT: usize = 100;
 
@@ -53,13 +55,14 @@ struct Splitter<'a, 'files> {
     assembler: Vec<AssemblerBlock>,
     open_files: Vec<FileId>,
     includes: usize,
+    text_size: usize,
     diagnostics: Diagnostics,
 }
 
 impl Outline {
     /// Reads `main` and the files it includes. What is wrong is reported by [`Outline::compile`].
     pub fn read(loader: &mut Loader, main: FileId, options: Options) -> Outline {
-        let (lines, labels, assembler, open_files, includes, diagnostics) = Default::default();
+        let (lines, labels, assembler, open_files, diagnostics) = Default::default();
         let mut splitter = Splitter {
             loader,
             options,
@@ -67,7 +70,8 @@ impl Outline {
             labels,
             assembler,
             open_files,
-            includes,
+            includes: 0,
+            text_size: 0,
             diagnostics,
         };
         splitter.file(main);
@@ -113,8 +117,13 @@ fn is_directive(line: &str, directive: &str) -> bool {
 
 impl Splitter<'_, '_> {
     fn file(&mut self, file: FileId) {
-        self.open_files.push(file);
         let text = self.loader.sources.file(file).text.clone();
+        self.text_size += text.len();
+        if self.text_size > TEXT_LIMIT {
+            let message = format!("the program's source is over {} MB", TEXT_LIMIT >> 20);
+            return self.diagnostics.push(Diagnostic::error(message).at(Span::new(file, 0..0)));
+        }
+        self.open_files.push(file);
         let (mut start, mut next, mut opening) = (0, 0, None);
         let mut conditions = Conditions::new(self.options.model);
         for line in text.split('\n') {
@@ -173,12 +182,15 @@ impl Splitter<'_, '_> {
         };
         self.includes += 1;
         let refuse = |message: String| Diagnostic::error(message).at(span);
+        if self.includes > INCLUDE_LIMIT {
+            let message = format!("more than {INCLUDE_LIMIT} files are included");
+            return self
+                .diagnostics
+                .extend((self.includes == INCLUDE_LIMIT + 1).then(|| refuse(message)));
+        }
         let error = match self.loader.text(&self.loader.beside(span.file, name), Some(span)) {
             Ok(file) if self.open_files.contains(&file) => {
                 refuse("this file includes itself".into())
-            }
-            Ok(_) if self.includes > INCLUDE_LIMIT => {
-                refuse(format!("more than {INCLUDE_LIMIT} files are included"))
             }
             Ok(file) => return self.file(file),
             Err(error) => error,

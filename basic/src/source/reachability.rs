@@ -3,7 +3,7 @@
 use tsdev_model::sysvar::{NEWPPC, NSPPC};
 use tsdev_model::{Diagnostic, Warning, token};
 
-use super::compile::Analysed;
+use super::analysed::Analysed;
 use crate::grammar::Action;
 
 fn actions(line: &Analysed) -> impl Iterator<Item = Action> {
@@ -28,7 +28,7 @@ fn falls_through(line: &Analysed) -> bool {
         )
     };
     // A false IF, or a FOR that is already over, gets past whatever follows it.
-    let mut always_run = actions(line).take_while(|action| *action != Action::If);
+    let mut always_run = actions(line).take_while(|action| !matches!(action, Action::If));
     !always_run.any(leaves) || actions(line).any(|action| matches!(action, Action::Next(_)))
 }
 

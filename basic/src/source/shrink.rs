@@ -92,9 +92,12 @@ impl Program {
 
 /// `body` without its hidden numbers.
 fn as_typed(line: &Line, dialect: Dialect) -> Vec<u8> {
-    let mut typed = line.body.clone();
-    line.hidden_numbers(dialect).into_iter().rev().for_each(|at| drop(typed.drain(at..at + 6)));
-    typed
+    let (mut typed, mut copied) = (Vec::new(), 0);
+    for at in line.hidden_numbers(dialect) {
+        typed.extend(&line.body[copied..at]);
+        copied = at + 6;
+    }
+    [&typed, &line.body[copied..]].concat()
 }
 
 fn shrink_line(line: &mut Line, drops_comment: bool, dialect: Dialect) {
@@ -112,12 +115,20 @@ fn shrink_line(line: &mut Line, drops_comment: bool, dialect: Dialect) {
         typed.truncate(if follows_colon { comment - 1 } else { comment + 1 });
         line.statements.truncate(checked.statements.len() - usize::from(follows_colon));
     }
-    for step in checked.steps.iter().rev() {
+    let (mut shrunk, mut copied) = (Vec::new(), 0);
+    for step in &checked.steps {
         if let Action::Number(number) = step.action {
-            let short = short_form(number, &typed, step.text.clone(), dialect);
-            typed.splice(step.text.clone(), dialect.own_codes(&short));
+            shrunk.extend(&typed[copied..step.text.start]);
+            shrunk.extend(dialect.own_codes(&short_form(
+                number,
+                &typed,
+                step.text.clone(),
+                dialect,
+            )));
+            copied = step.text.end;
         }
     }
+    let typed = [&shrunk, &typed[copied..]].concat();
     let checked = check_line(&typed, dialect);
     if checked.error.is_none() {
         line.body = with_hidden(&typed, &checked.hidden);
