@@ -85,6 +85,9 @@ fn size_nesting_and_tables_are_limited() {
         let message = refusal(&table.repeat(limit + 1), &files);
         assert!(message.ends_with(&format!("at most {limit} `{key}` tables")));
     }
+    let rems = "{ line = 1, source = 'a.asm' },".repeat(8193);
+    let block = format!("[[block]]\nsource = 'a.bas'\nrem = [{rems}]\n");
+    assert!(refusal(&block, &files).ends_with("at most 8192 `rem` tables"));
 }
 
 #[test]
@@ -125,6 +128,13 @@ fn the_symbols_that_sources_share_are_limited() {
         "[[code]]\nsource = 'a.asm'\n".to_owned() + &"[[code]]\nsource = 'b.asm'\n".repeat(255);
     let message = refusal(&tables, &[("a.asm", &symbols), ("b.asm", " ret")]);
     assert!(message.ends_with("at most 2000000 of each other's symbols in all"), "{message}");
+}
+
+#[test]
+fn addresses_that_never_settle_are_given_up() {
+    let tables = "[[code]]\nsource = 'a.asm'\nat = 40000\n[[code]]\nsource = 'b.asm'\nat = 50000\n";
+    let files = [("a.asm", " ds 1-(next&1),0\nfirst: ret"), ("b.asm", " ds first&1,0\nnext: ret")];
+    assert!(refusal(tables, &files).ends_with("the addresses of the machine code never settle"));
 }
 
 #[test]

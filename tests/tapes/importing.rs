@@ -5,7 +5,7 @@ use std::io::{Cursor, Write};
 use tsdev_model::{MemoryFiles, SPECTRUM_48, TS2068, ZX81};
 use tsdev_project::import::{guess_model, import};
 use tsdev_project::{Autostart, Root};
-use tsdev_tape::{FileKind, Format, Header, Media, Tape};
+use tsdev_tape::{Cartridge, FileKind, Format, Header, Media, Tape};
 
 use crate::command::Sandbox;
 use crate::support::{build_basic, try_build};
@@ -200,5 +200,21 @@ fn the_model_is_guessed_from_the_first_mebibyte() {
         let blocks = [vec![vec![7; 65_000]; count], sign.blocks.clone()].concat();
         let media = Media { tape: Tape { blocks, ..Tape::default() }, ..Media::empty(Format::Tap) };
         assert_eq!(guess_model(&media).model.name, model.name);
+    }
+}
+
+#[test]
+fn cartridges_with_any_header_come_back() {
+    let mut random = fastrand::Rng::with_seed(4);
+    let lines = build_basic("10 PRINT USR 40000\n", &TS2068).program.bytes();
+    let whole = Cartridge::basic(&lines, true, &[(40_000, &[0x3E, 1, 0xC9])]).unwrap().write();
+    for _ in 0..60 {
+        let mut file = whole.clone();
+        // After the file's own nine bytes come the cartridge's header and its BASIC.
+        (0..3).for_each(|_| file[random.usize(9..17 + lines.len())] = random.u8(..));
+        let files = import(&Media::read(&file).unwrap(), &TS2068, "a").unwrap();
+        let files = files.iter().fold(MemoryFiles::default(), |all, (path, it)| all.with(path, it));
+        let build = try_build(&files, Root::Manifest("tsdev.toml".into()), None).0.unwrap();
+        assert!(build.cartridge(Autostart::FirstLine).unwrap().cartridge.write() == file);
     }
 }

@@ -173,6 +173,8 @@ fn what_cannot_be_drawn_is_refused() {
         (vec![layer(0), cel(0, 0, "#"), cel(0, 0, "#")], "more cels than there are layers"),
         (vec![tags(&[(&"a".repeat(256), 0, 0, 0)])], "at most 255 characters"),
         (vec![tags(&[("\x1B[2J", 0, 1, 0)])], "the tag `\\u{1b}[2J` goes past"),
+        (vec![tags(&[("a", 0, 0, 0); 257])], "at most 256 each"),
+        (vec![slice("a", &[[0, 0, 1]]); 257], "at most 256 each"),
         (vec![layer(0); 257], "at most 256 each of layers, tags and slices"),
     ] {
         let error = still(&chunks).unwrap_err();

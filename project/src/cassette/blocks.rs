@@ -1,6 +1,8 @@
 //! A `[[block]]` as files on the tape.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
+use std::path::PathBuf;
 
 use tsdev_basic::tokenise;
 use tsdev_model::zx81::sysvar::VERSN;
@@ -9,10 +11,10 @@ use tsdev_tape::{FileKind, Header, Tape};
 
 use super::contents::{Contents, is_basic};
 use super::{File, Role};
+use crate::Build;
 use crate::loader::tape_name;
 use crate::manifest::Named;
 use crate::manifest::tape::Listed;
-use crate::{Build, Region};
 
 const LONGEST_NAME: usize = 10;
 /// What a block's length field leaves once the flag and checksum are counted.
@@ -45,11 +47,11 @@ impl Contents<'_, '_> {
     pub fn files(&mut self, listed: &Listed, build: &mut Build) -> Vec<File> {
         let (manifest, is_it) = (self.manifest, |other: &Named| other.path == listed.source.path);
         let part = manifest.parts.iter().position(|(source, _)| is_it(source));
-        let mut ranges = self.ranges(&listed.source, build);
+        let mut ranges = self.ranges(&listed.source);
         if let Some(sheet) = &listed.udg
             && let Some(last) = ranges.last_mut()
         {
-            let cells = self.ranges(sheet, build).pop();
+            let cells = self.ranges(sheet).pop();
             match cells.map(|it| last.start..it.end).filter(|it| build.bytes_at(it).is_some()) {
                 Some(both) if both.end > last.end => *last = both,
                 _ => {
@@ -81,18 +83,25 @@ impl Contents<'_, '_> {
         file.into_iter().collect()
     }
 
-    /// The memory that `source` fills, if it is the project's code, sprites or screen.
-    fn ranges(&self, source: &Named, build: &Build) -> Vec<Range<usize>> {
-        let is_code = self.manifest.code.iter().any(|code| code.file.path == source.path);
-        let is_its = |region: &&Region| {
-            let is_named = region.span.is_some_and(|span| {
+    /// Notes the memory that each source of the project's code, sprites or screen fills.
+    pub fn find_places(&mut self, build: &Build) {
+        for region in &build.regions {
+            let range = region.start.into()..region.end();
+            let named = region.span.map(|span| {
                 let text = &self.loader.sources.file(span.file).text[span.range()];
-                self.loader.beside(span.file, text.trim_matches(['"', '\''])) == source.path
+                self.loader.beside(span.file, text.trim_matches(['"', '\'']))
             });
-            is_named || (is_code && source.path.file_name().is_some_and(|it| *it == *region.name))
-        };
-        let ranges = build.regions.iter().filter(is_its).map(|it| it.start.into()..it.end());
-        ranges.filter(|range| build.bytes_at(range).is_some()).collect()
+            let code = self.manifest.code.iter().map(|code| &code.file.path);
+            let code = code.filter(|path| path.file_name().is_some_and(|it| *it == *region.name));
+            let paths: BTreeSet<PathBuf> = code.cloned().chain(named).collect();
+            for path in paths.into_iter().filter(|_| build.bytes_at(&range).is_some()) {
+                self.places.entry(path).or_default().push(range.clone());
+            }
+        }
+    }
+
+    fn ranges(&self, source: &Named) -> Vec<Range<usize>> {
+        self.places.get(&source.path).cloned().unwrap_or_default()
     }
 
     fn memory(&mut self, listed: &Listed, range: Range<usize>, build: &Build) -> Option<File> {

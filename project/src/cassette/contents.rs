@@ -1,6 +1,8 @@
 //! The bytes of a source that only the tape has.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::PathBuf;
 
 use tsdev_assembler::{Assembly, Options, assemble};
 use tsdev_basic::{Names, Outline, Program, Surroundings};
@@ -22,6 +24,8 @@ pub struct Contents<'a, 'files> {
     pub diagnostics: &'a mut Diagnostics,
     /// The programs compiled so far, whose LOADs are checked once the tape is known.
     pub programs: Vec<Program>,
+    /// The memory that each source fills.
+    pub places: BTreeMap<PathBuf, Vec<Range<usize>>>,
 }
 
 pub fn is_basic(source: &Named) -> bool {
@@ -47,6 +51,7 @@ impl<'a, 'files> Contents<'a, 'files> {
             loader,
             diagnostics,
             programs: Vec::new(),
+            places: BTreeMap::new(),
         }
     }
 

@@ -136,6 +136,9 @@ pub(crate) fn finish(
         _ => Some(Tape::default()),
     };
     build.cassette.has_no_loader = matches!(description.loader, FirstFile::NoLoader);
+    if !description.blocks.is_empty() {
+        contents.find_places(&build);
+    }
     let mut size = 0;
     for listed in &description.blocks {
         let files = contents.files(listed, &mut build);

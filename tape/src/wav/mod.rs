@@ -2,8 +2,9 @@
 //!
 //! `riff` gets samples from the file, and `track` makes one channel of them. `edges` finds pulses in
 //! that, in which `blocks` finds what a Spectrum or TS2068 saved. `programs` finds what a ZX81 saved.
-//! `listen` tries these with several filters, and keeps the best reading of each stretch.
+//! `listen` tries these with several filters, and `account` keeps the best reading of each stretch.
 
+mod account;
 mod blocks;
 mod edges;
 mod filter;
