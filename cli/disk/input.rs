@@ -8,15 +8,12 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use tsdev_model::Files;
+use tsdev_tape::Media;
 
 /// Far above any real source or picture.
 const SIZE_LIMIT: u64 = 32 << 20;
-/// Three times a whole cassette as a TZX direct recording.
-const TAPE_SIZE_LIMIT: u64 = 64 << 20;
 /// An hour of sound, in stereo at 96,000 samples a second.
 const RECORDING_SIZE_LIMIT: u64 = 2 << 30;
-/// How a WAV file starts, or a ZIP that may hold one.
-const RECORDING_SIGNATURES: [&[u8]; 3] = [b"RIFF", b"RF64", b"PK\x03\x04"];
 
 /// The file system.
 pub struct Disk;
@@ -57,32 +54,36 @@ pub fn read(path: &Path) -> io::Result<Vec<u8>> {
     read_up_to(path, SIZE_LIMIT)
 }
 
+/// Reads a tape, which may be a recording.
 pub fn read_tape(path: &Path) -> io::Result<Vec<u8>> {
-    let mut start = Vec::new();
-    open(path)?.0.take(4).read_to_end(&mut start)?;
-    let is_recording = RECORDING_SIGNATURES.contains(&&start[..]);
-    read_up_to(path, if is_recording { RECORDING_SIZE_LIMIT } else { TAPE_SIZE_LIMIT })
+    read_up_to(path, RECORDING_SIZE_LIMIT)
+}
+
+/// The first bytes of a tape, and its size, by which a huge one may be refused unread.
+pub fn read_tape_start(path: &Path) -> io::Result<(Vec<u8>, u64)> {
+    let ((file, size), mut start) = (open(path, RECORDING_SIZE_LIMIT)?, Vec::new());
+    file.take(Media::START_SIZE as u64).read_to_end(&mut start)?;
+    Ok((start, size))
 }
 
 /// Opens an ordinary file, and gives its size. A device or a pipe could make us wait for ever.
-fn open(path: &Path) -> io::Result<(File, u64)> {
+fn open(path: &Path, limit: u64) -> io::Result<(File, u64)> {
     match fs::metadata(path)? {
-        metadata if metadata.is_file() => Ok((File::open(path)?, metadata.len())),
         metadata if metadata.is_dir() => Err(io::Error::other("it is a folder")),
-        _ => Err(io::Error::other("it is not an ordinary file")),
+        metadata if !metadata.is_file() => Err(io::Error::other("it is not an ordinary file")),
+        metadata if metadata.len() > limit => Err(too_large(limit)),
+        metadata => Ok((File::open(path)?, metadata.len())),
     }
 }
 
+fn too_large(limit: u64) -> io::Error {
+    io::Error::other(format!("it is over {} MB", limit >> 20))
+}
+
 fn read_up_to(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-    let (file, size) = open(path)?;
-    let mut bytes = Vec::new();
-    if size <= limit {
-        bytes.try_reserve_exact(size as usize)?;
-        // The file may be growing.
-        file.take(limit + 1).read_to_end(&mut bytes)?;
-    }
-    if size.max(bytes.len() as u64) > limit {
-        return Err(io::Error::other(format!("it is over {} MB", limit >> 20)));
-    }
-    Ok(bytes)
+    let ((file, size), mut bytes) = (open(path, limit)?, Vec::new());
+    bytes.try_reserve_exact(size as usize)?;
+    // The file may be growing.
+    file.take(limit + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit { Err(too_large(limit)) } else { Ok(bytes) }
 }

@@ -11,7 +11,7 @@ use std::path::Path;
 use tsdev_model::Diagnostic;
 
 pub use folder::Vacancy;
-pub use input::{Disk, Version, WatchedDisk, read, read_tape, version};
+pub use input::{Disk, Version, WatchedDisk, read, read_tape, read_tape_start, version};
 pub use output::{is_same_file, protect_sources, report_oversized_files, write};
 
 /// An error about a file, such as "cannot read a.tap: there is no such file".

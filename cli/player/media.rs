@@ -24,11 +24,14 @@ pub struct TapeFile {
 impl TapeFile {
     /// Fails if nothing at all can be had from it.
     pub fn read(path: &Path) -> Outcome<TapeFile> {
-        let bytes = disk::read_tape(path).map_err(|error| disk::cannot("read", path, &error))?;
+        let unreadable = |error| disk::cannot("read", path, &error);
         let refuse = |cause: &dyn std::fmt::Display| {
             Diagnostic::error(format!("{} is not a whole tape: {cause}", path.display()))
                 .hint("tsdev reads TAP, TZX, P, P81, DCK, WAV and ZIP files, and sources named .bas or .asm")
         };
+        let (start, size) = disk::read_tape_start(path).map_err(unreadable)?;
+        Media::check_start(&start, size).map_err(|cause| refuse(&cause))?;
+        let bytes = disk::read_tape(path).map_err(unreadable)?;
         let media =
             if bytes.is_empty() { Ok(Media::empty(Format::Tap)) } else { Media::read(&bytes) };
         let media = media.map_err(|cause| refuse(&cause))?;

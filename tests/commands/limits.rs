@@ -28,7 +28,7 @@ fn a_source_picture_or_rom_may_have_32_mb() {
 fn a_tape_may_have_64_mb_and_a_recording_2048() {
     let sandbox = Sandbox::new();
     sized(&sandbox, "a.tap", b"", (64 << 20) + 1);
-    sandbox.fail("list a.tap", "cannot read a.tap: it is over 64 MB");
+    sandbox.fail("list a.tap", "it is over 64 MiB");
     sandbox.write("a.bas", "CLS").succeed("tape a.bas -o a.wav");
     sized(&sandbox, "a.wav", &sandbox.read("a.wav"), (64 << 20) + 1);
     assert!(sandbox.succeed("list a.wav").out.contains("CLS"));
@@ -36,6 +36,19 @@ fn a_tape_may_have_64_mb_and_a_recording_2048() {
     if cfg!(unix) {
         sized(&sandbox, "a.wav", b"RIFF", (2 << 30) + 1);
         sandbox.fail("list a.wav", "cannot read a.wav: it is over 2048 MB");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_huge_file_that_is_no_tape_is_refused_unread() {
+    let sandbox = Sandbox::new();
+    for (start, cause) in
+        [(&b""[..], "over 64 MiB"), (b"PK\x03\x04", "512 MiB"), (b"fLaC", "convert")]
+    {
+        sized(&sandbox, "a", start, 2 << 30);
+        let ran = Sandbox::finish(&mut sandbox.command_after("ulimit -v 400000", "list a"));
+        assert!(ran.status == 1 && ran.err.contains(cause), "{ran:?}");
     }
 }
 

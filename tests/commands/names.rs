@@ -95,6 +95,14 @@ fn control_codes_in_sources_stay_text() {
 }
 
 #[test]
+fn a_projects_name_cannot_lead_out_of_build() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in/tsdev.toml", "[project]\nname = '../../a'\n[basic]\nmain = 'a.bas'");
+    sandbox.write("in/a.bas", "CLS").succeed("build in");
+    assert_eq!([sandbox.entries(""), sandbox.entries("in/build")], [["in"], ["_.._a.tap"]]);
+}
+
+#[test]
 fn a_tapes_names_stay_text_and_import_stays_in_its_folder() {
     let mut tape = Tape::default();
     let names: [&[u8]; 8] = [
