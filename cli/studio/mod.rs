@@ -25,7 +25,7 @@ pub use saves::{Policy, Saves};
 pub use stage::Stage;
 pub use view::Banner;
 #[cfg(not(window))]
-use view::{Command, Controls, Notice, Overlay, Tone};
+use view::{Controls, Notice, Overlay, Tone};
 #[cfg(window)]
 pub use view::{Command, Controls, Notice, Overlay, Tone, View};
 
