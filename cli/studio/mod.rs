@@ -24,10 +24,10 @@ pub use inspection::Inspection;
 pub use saves::{Policy, Saves};
 pub use stage::Stage;
 pub use view::Banner;
-#[cfg(not(window))]
-use view::{Controls, Notice, Overlay, Tone};
 #[cfg(window)]
 pub use view::{Command, Controls, Notice, Overlay, Tone, View};
+#[cfg(not(window))]
+use view::{Controls, Notice, Overlay, Tone};
 
 /// Frames gone back for each one shown.
 const REWIND_SPEED: usize = 2;
