@@ -15,6 +15,7 @@ on_both_firmwares!(
     keys_reach_input_and_pause,
     a_test_can_play,
     reports_and_parts_are_followed,
+    a_cartridge_is_paged_in_for_its_code,
 );
 
 fn variables_are_read_and_set(firmware: &str) {
@@ -171,6 +172,11 @@ fn a_press_reaches_the_loop_that_wants_it(firmware: &str) {
         );
         Sandbox::project(&program, "").pass(firmware, &["2068", "48", "1000"], tests);
     }
+    let code = "start: ld b,20\n.inner: halt\n call read\n rra\n jr c,.up\n ld hl,one\n inc (hl)\n\
+        .up: djnz .inner\n ld a,$F7\n in a,($FE)\n and 2\n jr nz,start\n ld hl,two\n inc (hl)\n jr start\n\
+        read: ld a,$F7\n in a,($FE)\n ret\none: db 0\ntwo: db 0\n";
+    let tests = "test code\nwait 2 seconds\npress 2 1 2\nexpect peek @one = 1 and peek @two = 2\n";
+    Sandbox::project("LET A=USR @start\n", code).pass(firmware, &SPECTRUMS, tests);
     let players = "DIM f(2)\n@turn: FOR p=1 TO 2: LET f(p)=f(p)+STICK (2,p): NEXT p: GO TO @turn\n";
     let tests =
         "test fire\npress stick.fire stick2.fire stick.fire\nexpect f(1) = 2 and f(2) = 1\n";
@@ -260,4 +266,12 @@ fn reports_and_parts_are_followed(firmware: &str) {
     );
     let tests = "test a part\nwait for line 30\npress z\nwait for report \"2 Variable not found, 30:1\"\nexpect \"z\" at 0,0\n";
     sandbox.pass(firmware, &["2068"], tests);
+}
+
+fn a_cartridge_is_paged_in_for_its_code(firmware: &str) {
+    let sandbox = Sandbox::project("PRINT \"GOT \";USR @start\n", "start: ld bc,42\n ret\n");
+    sandbox.succeed("tape -o a.dck");
+    sandbox.succeed("import a.dck again");
+    sandbox.write("again/tests/a.test", "test a\nwait for \"GOT 42\"\n");
+    sandbox.pass_all(firmware, "test again");
 }

@@ -19,8 +19,6 @@ const OUTER_TURN: u64 = 1500;
 const TO_ACT: u64 = 180;
 /// Turns of a FOR loop that are tried: one for every key, and the first again.
 const TURNS_TRIED: usize = 41;
-/// More looks than an outer loop has.
-const LOOKS_TRIED: usize = 100;
 
 impl<'a> Runner<'a> {
     fn scout(&self) -> Runner<'a> {
@@ -96,19 +94,11 @@ impl<'a> Runner<'a> {
     /// The T-state at which `input` is to go down, and the looks of that turn, if now will not do.
     pub(super) fn later_turn(&mut self, input: Input, turn: &Turn) -> Option<(u64, Turn)> {
         let start = self.place().filter(|_| self.ignores(input, turn))?;
-        let in_same_loop = self.is_in_for_loop().then(|| self.turn_of_for_loop(input, turn));
-        if let Some(t_states) = in_same_loop.flatten() {
-            return Some((t_states, turn.clone()));
-        } else if self.keyboard.outermost.contains(&start) {
-            return None;
+        match self.is_in_for_loop().then(|| self.turn_of_for_loop(input, turn)).flatten() {
+            Some(t_states) => Some((t_states, turn.clone())),
+            None if self.keyboard.outermost.contains(&start) => None,
+            None => self.outer_look(input, start),
         }
-        let outer = self.outer_looks(turn);
-        // Looking so far ahead is slow, and a test may press many keys that do nothing.
-        self.keyboard.outermost.extend(outer.is_empty().then_some(start));
-        outer.into_iter().find_map(|scout| {
-            let alone: Turn = scout.place().into_iter().collect();
-            (!scout.ignores(input, &alone)).then_some((scout.probe.t_states, alone))
-        })
     }
 
     /// The first turn that acts on the key, if a later one ignores it again.
@@ -127,22 +117,27 @@ impl<'a> Runner<'a> {
         None
     }
 
-    /// A copy at each look that is made between leaving this loop and going round it again.
-    fn outer_looks(&self, turn: &Turn) -> Vec<Runner<'a>> {
-        let (mut scout, mut outer, mut is_back) = (self.scout(), Vec::<Runner>::new(), false);
-        while outer.len() < LOOKS_TRIED && scout.step_on(self.probe.frames + OUTER_TURN) {
+    /// The first look that acts on the key, if the loop at `start` then goes round without it.
+    fn outer_look(&mut self, input: Input, start: Place) -> Option<(u64, Turn)> {
+        let (mut scout, mut acting, mut is_nested) = (self.scout(), Vec::new(), false);
+        let (mut tried, mut this_turn) = (Turn::default(), Turn::default());
+        while scout.step_on(self.probe.frames + OUTER_TURN) {
             let Some(place) = scout.place() else { continue };
-            if scout.place() == self.place() && std::mem::replace(&mut is_back, true) {
-                if !outer.is_empty() {
-                    return outer;
+            if place != start {
+                let alone = Turn::from_iter([place]);
+                if tried.insert(place) && !scout.ignores(input, &alone) {
+                    acting.push((scout.probe.t_states, alone));
                 }
-            } else if !turn.contains(&place) {
-                is_back = false;
-                if outer.iter().all(|known| known.place() != Some(place)) {
-                    outer.push(scout.scout());
-                }
+                this_turn.insert(place);
+            } else if let Some(index) = acting.iter().position(|it| it.1.is_disjoint(&this_turn)) {
+                return Some(acting.swap_remove(index));
+            } else {
+                is_nested |= this_turn.len() < tried.len();
+                this_turn.clear();
             }
         }
-        Vec::new()
+        // Looking so far ahead is slow, and a test may press many keys that do nothing.
+        self.keyboard.outermost.extend((!is_nested).then_some(start));
+        None
     }
 }
