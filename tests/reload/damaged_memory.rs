@@ -137,3 +137,17 @@ fn memory_that_is_out_of_order_is_not_moved() {
     let reload = game.save(&source.replace("+1", "+10"));
     assert_eq!(reload, Reload::Restart("the program has rearranged BASIC's memory".into()));
 }
+
+#[test]
+fn a_go_sub_stack_with_no_end_is_followed_to_the_top_of_memory() {
+    let source = "LET A=0\n@turn:\nLET A=A+1\nGOTO @turn\n";
+    // Each base gives the last entry another distance from the top.
+    for clear in 65_000..65_003 {
+        let source = format!("CLEAR {clear}\n{source}");
+        let mut game = Game::start(Rig::builtin(&SPECTRUM_48), &source);
+        game.play(20);
+        (clear..=0xFFFF).for_each(|address| game.session.machine.poke(address, 0));
+        assert!(matches!(game.save(&source.replace("+1", "+10")), Reload::Kept(_)));
+        assert_eq!(game.play(5), None);
+    }
+}

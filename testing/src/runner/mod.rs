@@ -183,8 +183,9 @@ impl<'a> Runner<'a> {
 
     fn perform(&mut self, test: &'a Test) -> Outcome {
         self.trail.push(test.span);
-        // A program that is a whole image may never pass a statement.
-        if self.bench.build.image.is_none() {
+        // A program that is a whole image, or is not in RAM, may never be seen to pass a statement.
+        let Bench { build, session, .. } = self.bench;
+        if build.image.is_none() && (!build.is_cartridge() || session.runs_cartridge_from_ram()) {
             self.reach_boundary()?;
         }
         self.seed(FIRST_SEED);
