@@ -40,7 +40,7 @@ fn a_web_pages_signs_are_named() {
         ("wait for \"HELLO”", "a curly quote"),
         ("expect not \"IT’S\"", "a curly apostrophe"),
         ("expect 2 – 1", "a dash"),
-        ("expect\u{200B} 1", "an invisible character (U+200B)"),
+        ("expect\u{200B} 1", "an invisible character"),
     ] {
         check_error(&format!("test a\n{step}\n"), &[cause, "a.test:2:"]);
     }

@@ -1,5 +1,6 @@
 //! One line of a test, as words, strings and signs.
 
+use tsdev_model::text::plain_form_advice;
 use tsdev_model::{Diagnostic, FileId, Span};
 
 use crate::limits;
@@ -81,24 +82,15 @@ fn word_length(text: &str) -> Option<usize> {
     }
 }
 
-/// Refuses what a word processor or a web page puts in place of a sign. No machine has any of them.
+/// Refuses what a word processor or a web page puts in place of a sign.
 fn check_typography(text: &str, start: usize, file: FileId) -> Parsed<()> {
-    for (at, character) in text.char_indices() {
-        let (what, advice) = match character {
-            '“' | '”' | '„' => ("a curly quote", "write a straight one, \""),
-            '‘' | '’' => ("a curly apostrophe", "write a straight one, '"),
-            '–' | '—' | '−' => ("a dash", "write a minus sign, -"),
-            '…' => ("an ellipsis", "write three full stops"),
-            '\u{AD}' | '\u{200B}'..='\u{200F}' | '\u{2060}' | '\u{FEFF}' => {
-                ("an invisible character", "delete it")
-            }
-            _ => continue,
-        };
-        let span = Span::new(file, start + at..start + at + character.len_utf8());
-        let message = format!("this is {what} (U+{:04X})", u32::from(character));
-        return Err(Diagnostic::error(message).at(span).hint(advice).into());
-    }
-    Ok(())
+    let advised = |(at, character)| Some((start + at, character, plain_form_advice(character)?));
+    let Some((at, character, advice)) = text.char_indices().find_map(advised) else {
+        return Ok(());
+    };
+    let message = format!("the machine has no character `{}`", character.escape_debug());
+    let span = Span::new(file, at..at + character.len_utf8());
+    Err(Diagnostic::error(message).at(span).hint(advice).into())
 }
 
 impl<'a> Words<'a> {
