@@ -1,5 +1,6 @@
 //! Sheets in text: a `name:` line, then rows of `.` and `#`. A `;` starts a comment.
 
+use tsdev_model::text::plain_form_advice;
 use tsdev_model::{Diagnostic, Diagnostics, FileId, Span};
 
 use crate::Sprite;
@@ -135,6 +136,7 @@ fn check_pixels(line: &str, span: Span, target: Target) -> Option<Diagnostic> {
     let place = Span::new(span.file, span.start + at..span.start + at + wrong.len_utf8());
     let error = Diagnostic::error(format!("`{}` is not a pixel", wrong.escape_debug())).at(place);
     Some(error.hint(match target {
+        _ if let Some(advice) = plain_form_advice(wrong) => advice,
         Target::Blocks => {
             "rows are `#` for ink, `.` for paper and `+` for grey; a name ends with `:`"
         }

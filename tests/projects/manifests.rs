@@ -49,14 +49,19 @@ fn a_manifest_and_a_sheet_mean_the_same_however_they_are_saved() {
 
 #[test]
 fn curly_quotes_backslashes_and_two_spellings_are_named() {
-    for (tables, place, quote) in [
-        ("[[code]]\nsource = “a.asm”\n", "5:10", '“'),
-        ("[[code]]\nsource = ”my a.asm”\n", "5:10", '”'),
-        ("[[code]]\nsource = \"a.asm”\n", "5:16", '”'),
-        ("[[code]]\ninclude = [\"it’s\", ‘b’]\n", "5:20", '‘'),
+    for (tables, place, cause) in [
+        ("[[code]]\nsource = “a.asm”\n", "5:10", "curly quote"),
+        ("[[code]]\nsource = ”my a.asm”\n", "5:10", "curly quote"),
+        ("[[code]]\nsource = \"a–b.asm”\n", "5:18", "curly quote"),
+        ("[[code]]\ninclude = [\"it’s\", ‘b’]\n", "5:20", "curly apostrophe"),
+        ("[[code]]\nsource\u{2009}= 'a.asm'\n", "5:7", "special space"),
+        ("\u{200B}[[code]]\n", "4:1", "invisible character"),
     ] {
-        let message = format!("`{quote}` is a curly quote, which TOML does not take");
-        assert_eq!(refusal(tables, &[]), format!("tsdev.toml:{place}: error: {message}"));
+        let message = refusal(tables, &[]);
+        assert!(
+            message.starts_with(&format!("tsdev.toml:{place}: ")) && message.contains(cause),
+            "{message}"
+        );
     }
     for path in ["src\\main.asm", "src\\new.asm"] {
         let hints = hints(&format!("[[code]]\nsource = \"{path}\"\n"), &[STOP]);

@@ -117,3 +117,15 @@ fn a_name_has_at_most_255_characters() {
     let named = tsdev_graphics::read_picture_sheet(&picture, &text, None, &Default::default());
     assert!(named.unwrap_err().ends_with(limit));
 }
+
+#[test]
+fn what_a_word_processor_makes_of_a_row_is_named() {
+    for (row, advice) in
+        [("#…", "three full stops"), ("—", "a minus sign"), ("#\u{200B}", "invisible")]
+    {
+        let (_, errors) = read(&format!("a:\n{row}"), |text, file, found| {
+            read_text_sheet(text, file, Target::Blocks, found)
+        });
+        assert!(errors[0].contains(advice), "{errors:?}");
+    }
+}

@@ -1,13 +1,13 @@
 //! A manifest's text as TOML, and the likely cause when it is not.
 
 use toml::de::DeTable;
+use tsdev_model::text::plain_form_advice;
 use tsdev_model::{Diagnostic, FileId, Span};
 
 /// An imported tape of thousands of blocks fits. Parsing can take five hundred times as much memory.
 const SIZE_LIMIT: usize = 1 << 20;
 /// The parser's own, which it calls its recursion limit.
 const NESTING_LIMIT: usize = 80;
-const CURLY_QUOTES: [char; 6] = ['“', '”', '„', '‘', '’', '‚'];
 
 pub const SLASH_HINT: &str = "in quotes, `\\` starts an escape; write a path with `/`";
 
@@ -24,16 +24,10 @@ pub fn parse(text: &str, file: FileId) -> Result<DeTable<'_>, Diagnostic> {
 fn explain(message: &str, text: &str, place: Span) -> Diagnostic {
     let before = &text[..text.floor_char_boundary(place.start)];
     let start = before.rfind('\n').map_or(0, |end| end + 1);
-    let line = text[start..].split(['\n', '#']).next().unwrap_or_default();
-    // A curly quote is at fault if it opens a value, or is where a straight one was left open.
-    let is_unclosed = !line.matches('"').count().is_multiple_of(2);
-    let mut quotes = line.match_indices(CURLY_QUOTES);
-    let curly =
-        quotes.find(|(at, _)| is_unclosed || start + at >= place.start && start + at < place.end);
-    if let Some((at, quote)) = curly {
-        return Diagnostic::error(format!("`{quote}` is a curly quote, which TOML does not take"))
-            .at(Span::new(place.file, start + at..start + at + quote.len()))
-            .hint("word processors and web pages put these in; type `\"` in its place");
+    if let Some((at, character, advice)) = typeset(text[start..].lines().next().unwrap_or("")) {
+        let at = start + at;
+        let message = format!("TOML does not take `{}`: {advice}", character.escape_debug());
+        return Diagnostic::error(message).at(Span::new(place.file, at..at + character.len_utf8()));
     } else if message.contains("recurs") {
         let message = format!("tables and lists can be nested at most {NESTING_LIMIT} deep");
         return Diagnostic::error(message).at(place);
@@ -41,4 +35,21 @@ fn explain(message: &str, text: &str, place: Span) -> Diagnostic {
     let is_escape = before[start..].contains('\\');
     let hint = if is_escape { SLASH_HINT } else { "this file must be valid TOML" };
     Diagnostic::error(message).at(place).hint(hint)
+}
+
+/// A typesetter's character that is outside quotes, or else the last within quotes that never close,
+/// with its offset and what to write instead.
+fn typeset(line: &str) -> Option<(usize, char, &'static str)> {
+    let (mut open, mut last) = (None, None);
+    for (at, character) in line.char_indices() {
+        match (open, character, plain_form_advice(character)) {
+            (None, _, Some(advice)) => return Some((at, character, advice)),
+            (Some(_), _, Some(advice)) => last = Some((at, character, advice)),
+            (None, '#', _) => break,
+            (None, '"' | '\'', _) => open = Some(character),
+            (Some(quote), ..) if quote == character => (open, last) = (None, None),
+            _ => {}
+        }
+    }
+    last
 }
