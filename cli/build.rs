@@ -38,8 +38,9 @@ fn main() {
     if env::var_os("TSDEV_NO_WINDOW").is_some() {
         return;
     }
-    let is_provided =
-        env::var_os("CARGO_FEATURE_BUNDLED").is_some() || pkg_config::probe_library("sdl2").is_ok();
+    let is_provided = env::var_os("CARGO_FEATURE_BUNDLED").is_some()
+        || load_late().is_some()
+        || pkg_config::probe_library("sdl2").is_ok();
     match if is_provided { Ok(()) } else { build_from_source() } {
         Ok(()) => println!("cargo::rustc-cfg=window"),
         Err(cause) => println!(
@@ -56,6 +57,23 @@ fn widen_the_stack_on_windows() {
         let option = if is_msvc { "/STACK:" } else { "-Wl,--stack," };
         println!("cargo::rustc-link-arg-bins={option}{SIZE}");
     }
+}
+
+/// On Linux, builds a stand-in that loads the system's SDL only when it is wanted.
+fn load_late() -> Option<()> {
+    const LIBRARY: &str = "libSDL2-2.0.so.0";
+    const SOURCE: &str = "cli/window/late_sdl.c";
+    println!("cargo::rerun-if-changed={SOURCE}");
+    env::var("TARGET").ok().filter(|target| target.contains("-linux-gnu"))?;
+    Path::new(&pkg_config::get_variable("sdl2", "libdir").ok()?).join(LIBRARY).metadata().ok()?;
+    let folder = PathBuf::from(env::var_os("OUT_DIR")?).join("late-sdl");
+    fs::create_dir_all(&folder).ok()?;
+    let mut stand_in = cc::Build::new();
+    stand_in.file(SOURCE).include(env::var_os("DEP_SDL2_INCLUDE")?).out_dir(&folder);
+    stand_in.define("LIBRARY", format!("{LIBRARY:?}").as_str()).warnings(false).opt_level(0);
+    stand_in.cargo_metadata(false).cargo_warnings(false).try_compile("SDL2").ok()?;
+    println!("cargo::rustc-link-search=native={}", folder.display());
+    Some(())
 }
 
 fn build_from_source() -> Result<(), String> {

@@ -88,7 +88,10 @@ impl<'a> Scanner<'a> {
     #[inline]
     pub fn eat(&mut self, byte: u8) -> bool {
         let found = self.peek() == byte;
-        self.at += usize::from(found);
+        // Not `+= usize::from(found)`, which Rust 1.95 drops once inlined: rust-lang/rust#158206.
+        if found {
+            self.at += 1;
+        }
         found
     }
 

@@ -26,7 +26,8 @@ pub fn process(mut command: Command) -> Outcome<impl FnMut()> {
     let name = command.get_program().to_string_lossy().into_owned();
     let trial = command.output().map_err(|error| format!("cannot run {name}: {error}"))?;
     if !trial.status.success() {
-        return Err(format!("{name} failed: {}", String::from_utf8_lossy(&trial.stderr)).into());
+        let errors = String::from_utf8_lossy(&trial.stderr);
+        return Err(format!("{name} failed: {}", errors.lines().next().unwrap_or_default()).into());
     }
     command.stdout(Stdio::null()).stderr(Stdio::null());
     Ok(move || assert!(command.status().is_ok_and(|status| status.success())))

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use serde_json::json;
 use tsdev_assembler::{Options, Syntax, assemble, assemble_without_symbols, parse_define};
-use tsdev_model::{Diagnostic, Files, Loader, Model};
+use tsdev_model::{Diagnostic, Loader, Model};
 
 use crate::arguments::model;
 use crate::console::{Console, Failure, Outcome};
@@ -38,22 +38,13 @@ pub struct AsmOptions {
     pub symbols: Option<PathBuf>,
 }
 
-/// The file system, without the copy of each file that `Disk` keeps for watching.
-struct Unwatched;
-
-impl Files for Unwatched {
-    fn read(&self, path: &Path) -> std::io::Result<Vec<u8>> {
-        disk::read(path)
-    }
-}
-
 fn syntax(name: &str) -> Result<Syntax, String> {
     Syntax::named(name)
         .ok_or_else(|| format!("the syntaxes are {}", Syntax::ALL.map(Syntax::name).join(", ")))
 }
 
 pub fn run(options: &AsmOptions, console: Console) -> Outcome {
-    let mut loader = Loader::new(&Unwatched);
+    let mut loader = Loader::new(&disk::Disk);
     let file = loader.text(&options.file, None)?;
     let names = options.model.symbols();
     let settings = Options {
@@ -80,7 +71,7 @@ pub fn run(options: &AsmOptions, console: Console) -> Outcome {
     // All are checked before any is written, so that a refusal leaves none out of step.
     for (index, (path, _)) in outputs.iter().enumerate() {
         disk::protect_sources(path, &loader.requested)?;
-        if outputs[..index].iter().any(|(other, _)| is_same_file(path, other)) {
+        if outputs[..index].iter().any(|(other, _)| collide(path, other)) {
             let message = format!("{} is named for two outputs", path.display());
             return Err(Diagnostic::error(message).hint("give each a file of its own").into());
         }
@@ -95,8 +86,8 @@ pub fn run(options: &AsmOptions, console: Console) -> Outcome {
     Ok(())
 }
 
-/// A device can take any number of outputs.
-fn is_same_file(one: &Path, other: &Path) -> bool {
+/// Whether two outputs would go to one file. A device can take any number.
+fn collide(one: &Path, other: &Path) -> bool {
     let real = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
     (one.is_file() || !one.exists()) && real(one) == real(other)
 }

@@ -10,8 +10,8 @@ use walkdir::WalkDir;
 use crate::arguments::{FirmwareOptions, MessageFormat, SourceOptions};
 use crate::console::{Console, Failure, Outcome};
 use crate::disk::{self, Disk};
+use crate::player;
 use crate::project::{Built, Project};
-use crate::rom_store;
 
 const FOLDER_DEPTH: usize = 8;
 
@@ -31,13 +31,9 @@ impl Subject {
     ) -> Outcome<Subject> {
         let project = Project::find(source)?;
         let built = project.build(console)?;
-        let model = built.build.model;
-        let (firmware, description) = rom_store::choose(model, options)?;
-        console.note(format!("{} with {description}", model.title));
-        let started = Session::boot(model, &firmware)
-            .and_then(|mut session| session.start(&built.build).map(|()| session));
-        let session = started.map_err(|error| Diagnostic::error(error.to_string()))?;
-        Ok(Subject { project, built, session, firmware: firmware.name() })
+        let (mut session, firmware) = player::boot(built.build.model, options, console)?;
+        session.start(&built.build).map_err(|error| Diagnostic::error(error.to_string()))?;
+        Ok(Subject { project, built, session, firmware })
     }
 
     /// Reads the test files, which join the build's sources.

@@ -12,7 +12,7 @@ use tsdev_live::{Cause, Ending, Session, StartError, deck_blocks};
 use tsdev_model::{Diagnostic, Model, Sources, Span};
 use tsdev_tape::Media;
 
-use crate::arguments::RunOptions;
+use crate::arguments::{FirmwareOptions, RunOptions};
 use crate::console::{Console, Outcome};
 use crate::project::Built;
 use crate::rom_store;
@@ -43,21 +43,29 @@ pub struct Game {
     pub ending: Option<Ending>,
 }
 
+/// Boots and says with which firmware, whose name it also gives.
+pub fn boot(
+    model: &'static Model,
+    options: &FirmwareOptions,
+    console: Console,
+) -> Outcome<(Session, &'static str)> {
+    let (firmware, description) = rom_store::choose(model, options)?;
+    console.note(format!("{} with {description}", model.title));
+    let session = Session::boot(model, &firmware);
+    Ok((session.map_err(|error| Diagnostic::error(error.to_string()))?, firmware.name()))
+}
+
 impl Booted {
-    /// Boots, and says with which firmware.
     pub fn new(model: &'static Model, options: &RunOptions, console: Console) -> Outcome<Booted> {
         options.keys.iter().try_for_each(|keys| keys.check(model)).map_err(Diagnostic::error)?;
-        let (firmware, description) = rom_store::choose(model, &options.firmware)?;
-        console.note(format!("{} with {description}", model.title));
-        let mut session = Session::boot(model, &firmware)
-            .map_err(|error| Diagnostic::error(error.to_string()))?;
+        let (mut session, firmware) = boot(model, &options.firmware, console)?;
         session.machine.set_contention(!options.no_contention);
         let extra_tape = options
             .tape
             .as_ref()
             .map(|path| TapeFile::read_for_use(path, console).map(|file| file.media))
             .transpose()?;
-        Ok(Booted { session, extra_tape, console, firmware: firmware.name() })
+        Ok(Booted { session, extra_tape, console, firmware })
     }
 
     pub fn model(&self) -> &'static Model {
@@ -102,7 +110,7 @@ impl Game {
             Program::Built(built) => built.inputs.clone(),
             Program::Tape(_, path) => [path.clone()].into(),
         };
-        inputs.extend(options.tape.clone());
+        inputs.extend(options.tape.iter().chain(&options.firmware.rom).cloned());
         inputs
     }
 
@@ -142,10 +150,8 @@ impl Game {
         let error =
             Diagnostic::error(format!("{fault}, in line {}:{}", ending.line, ending.statement))
                 .at(caller.or(place));
-        error.related(caller.and(place), "reached from here").hint(match fault.needs_original() {
-            true => "the original ROM has it: install one with `tsdev rom add FILE`",
-            false => "a real machine would crash here: save the register and restore it",
-        })
+        let advice = fault.advice(self.session.machine.model());
+        error.related(caller.and(place), "reached from here").hint(advice)
     }
 
     /// Says how the run ended, and gives the same for showing over the picture if it went wrong.

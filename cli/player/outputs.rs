@@ -52,8 +52,7 @@ impl Game {
         build_folder: &Path,
         console: Console,
     ) -> Outcome {
-        let mut inputs = self.inputs(options);
-        inputs.extend(options.firmware.rom.clone());
+        let inputs = self.inputs(options);
         if let Some(path) = &options.screenshot {
             disk::write(path, &encode_png(&self.last_picture())?, &inputs)?;
         }

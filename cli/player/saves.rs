@@ -39,6 +39,9 @@ impl Game {
             }
             disk::write(&path, &bytes, inputs)?;
             console.note(format!("what the program saved is in {}", path.display()));
+            if self.session.machine.deck.has_run_out() {
+                console.note("it saved more than 4 MB, and the rest was not recorded");
+            }
             // Most tools take only a P file, which is the last program without its name.
             let last = recorded.last().filter(|_| model.dialect.is_zx81());
             if let Some((last, end)) =

@@ -60,6 +60,7 @@ impl Dialect {
     }
 
     /// The machine's code that shows `character`, if it has one.
+    #[inline]
     pub fn encode(self, character: char) -> Option<u8> {
         match self.family {
             Family::Spectrum => charset::encode(character),

@@ -12,8 +12,8 @@ use std::sync::{Arc, OnceLock};
 use crate::Diagnostic;
 use crate::text::decode;
 
-/// All the text of one build together.
-const TEXT_LIMIT: usize = 64 << 20;
+/// All that one build reads, counting a binary file each time.
+const READ_LIMIT: usize = 128 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(usize);
@@ -131,7 +131,7 @@ impl Files for MemoryFiles {
 pub struct Loader<'a> {
     files: &'a dyn Files,
     loaded: BTreeMap<PathBuf, FileId>,
-    text_size: usize,
+    read_size: usize,
     pub sources: Sources,
     /// Every path asked for, including those that were missing.
     pub requested: BTreeSet<PathBuf>,
@@ -140,13 +140,19 @@ pub struct Loader<'a> {
 impl<'a> Loader<'a> {
     pub fn new(files: &'a dyn Files) -> Loader<'a> {
         let (loaded, requested) = (BTreeMap::new(), BTreeSet::new());
-        Loader { files, loaded, text_size: 0, sources: Sources::default(), requested }
+        Loader { files, loaded, read_size: 0, sources: Sources::default(), requested }
     }
 
     /// Reads a binary file. An error points at `named_at`.
     pub fn bytes(&mut self, path: &Path, named_at: Option<Span>) -> Result<Vec<u8>, Diagnostic> {
         self.requested.insert(path.to_owned());
-        self.files.read(path).map_err(|error| {
+        let too_much =
+            || io::Error::other(format!("the files come to over {} MB", READ_LIMIT >> 20));
+        let read =
+            if self.read_size > READ_LIMIT { Err(too_much()) } else { self.files.read(path) };
+        self.read_size += read.as_ref().map_or(0, Vec::len);
+        let read = if self.read_size > READ_LIMIT { Err(too_much()) } else { read };
+        read.map_err(|error| {
             let cause = match error.kind() {
                 io::ErrorKind::NotFound => "there is no such file".to_owned(),
                 _ => error.to_string(),
@@ -160,16 +166,7 @@ impl<'a> Loader<'a> {
         if let Some(id) = self.loaded.get(path) {
             return Ok(*id);
         }
-        let bytes = match self.text_size {
-            ..=TEXT_LIMIT => self.bytes(path, named_at)?,
-            _ => Vec::new(),
-        };
-        self.text_size += bytes.len();
-        if self.text_size > TEXT_LIMIT {
-            let (path, megabytes) = (path.display(), TEXT_LIMIT >> 20);
-            let message = format!("cannot read {path}: the sources come to over {megabytes} MB");
-            return Err(Diagnostic::error(message).at(named_at));
-        }
+        let bytes = self.bytes(path, named_at)?;
         let id = self.sources.add(path, &decode(&bytes));
         self.loaded.insert(path.to_owned(), id);
         Ok(id)
@@ -187,13 +184,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn all_the_sources_together_have_a_limit() {
-        let half = vec![b' '; TEXT_LIMIT / 2];
-        let files = MemoryFiles::default().with("a", &half).with("b", &half).with("c", " ");
+    fn all_the_files_together_have_a_limit() {
+        let files = MemoryFiles::default().with("a", vec![0; 1 << 20]);
         let mut loader = Loader::new(&files);
-        let [a, b, c] = ["a", "b", "c"].map(|name| loader.text(name.as_ref(), None));
-        assert!(a.is_ok() && b.is_ok());
-        assert_eq!(c.unwrap_err().message, "cannot read c: the sources come to over 64 MB");
+        assert!((0..128).all(|_| loader.bytes("a".as_ref(), None).is_ok()));
+        let error = loader.text("a".as_ref(), None).unwrap_err();
+        assert_eq!(error.message, "cannot read a: the files come to over 128 MB");
     }
 
     #[test]

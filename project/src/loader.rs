@@ -29,8 +29,15 @@ pub enum Autostart {
 
 /// `name` in the machine's characters, cut to the ten that a tape holds.
 pub(crate) fn tape_name(name: &str) -> Vec<u8> {
-    let codes: Vec<u8> =
-        name.chars().take(10).map(|character| charset::encode(character).unwrap_or(b'?')).collect();
+    let mut codes = Vec::new();
+    for character in name.chars() {
+        // macOS spells `é` as two characters.
+        if matches!(character, '\u{300}'..='\u{36F}') {
+            codes.pop();
+        }
+        codes.push(charset::encode(character).unwrap_or(b'?'));
+    }
+    codes.truncate(10);
     codes.trim_ascii_end().to_vec()
 }
 

@@ -173,7 +173,9 @@ impl Reader<'_> {
             && scan.typed.errors.len() < LINE_ERROR_LIMIT
             && scan.typed.bytes.len() <= TYPED_LIMIT
         {
-            scan.next(character);
+            if !scan.plain_run() {
+                scan.next(character);
+            }
         }
         scan.typed
     }
@@ -211,6 +213,24 @@ impl<'a> Scan<'a> {
     fn refuse(&mut self, length: usize, error: Diagnostic) {
         self.typed.errors.push(error.at(Span::new(self.file, self.at..self.at + length)));
         self.put_common(length, b"0");
+    }
+
+    /// Reads characters that stand for themselves in any notation, as most do. Says if there were any.
+    fn plain_run(&mut self) -> bool {
+        let (start, is_code) = (self.at, self.context == Context::Code);
+        let is_plain = |byte: u8| match byte {
+            b'#'..=b';' | b'=' => true,
+            b' ' | b'A'..=b'Z' | b'a'..=b'z' => !is_code,
+            _ => false,
+        };
+        if !self.reader.dialect.is_zx81() {
+            let rest = &self.text.as_bytes()[start..];
+            let run = &rest[..rest.iter().take(NAME_LIMIT).take_while(|it| is_plain(**it)).count()];
+            self.at += run.len();
+            self.typed.bytes.extend_from_slice(run);
+            self.typed.origins.extend((start as u32..self.at as u32).map(|at| at..at + 1));
+        }
+        self.at > start
     }
 
     fn next(&mut self, character: char) {

@@ -33,8 +33,13 @@ pub struct Surroundings {
     pub is_part: bool,
 }
 
+/// A step, with its line and the steps before it in that line.
+type Found<'a> = (&'a Analysed, &'a [Step], &'a Step);
+
 pub(super) struct Lints<'a> {
     pub lines: &'a [Analysed],
+    /// The few steps that the lints in this file look for.
+    notable: Vec<Found<'a>>,
     pub model: &'a Model,
     pub notation: Notation,
     surroundings: &'a Surroundings,
@@ -49,7 +54,19 @@ pub(super) fn run(
     sources: &Sources,
     diagnostics: &mut Diagnostics,
 ) {
-    let mut lints = Lints { lines, model, notation, surroundings, sources, diagnostics };
+    let mut notable = Vec::new();
+    for line in lines {
+        let steps = &line.checked.steps;
+        for (at, step) in steps.iter().enumerate() {
+            use Action::{CheckFileName, Function, Next, Tape, Text, UsrOfString};
+            if let Text | Next(_) | Function(token::USR) | UsrOfString | CheckFileName(_)
+            | Tape(..) = step.action
+            {
+                notable.push((line, &steps[..at], step));
+            }
+        }
+    }
+    let mut lints = Lints { lines, notable, model, notation, surroundings, sources, diagnostics };
     let is_whole = !surroundings.is_part
         && !lints.any(|action| matches!(action, Action::Tape(token::MERGE, _)));
     if is_whole {
@@ -84,16 +101,8 @@ pub fn spectrum_address_warning(
 }
 
 impl<'a> Lints<'a> {
-    /// Each step that is `wanted`, with its line and the steps before it in that line.
-    fn steps(&self, wanted: impl Fn(Action) -> bool) -> Vec<(&'a Analysed, &'a [Step], &'a Step)> {
-        let mut found = Vec::new();
-        for line in self.lines {
-            let steps = &line.checked.steps;
-            for (at, step) in steps.iter().enumerate().filter(|(_, step)| wanted(step.action)) {
-                found.push((line, &steps[..at], step));
-            }
-        }
-        found
+    fn steps(&self, wanted: impl Fn(Action) -> bool) -> Vec<Found<'a>> {
+        self.notable.iter().copied().filter(|(.., step)| wanted(step.action)).collect()
     }
 
     fn any(&self, wanted: impl Fn(Action) -> bool) -> bool {

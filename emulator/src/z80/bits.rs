@@ -10,9 +10,9 @@ impl Z80 {
         // Shifts of registers are the inner loops of arithmetic and sprites, so each has an arm.
         seq_macro::seq!(SHIFT in 0..64 {
             match opcode {
-                #(SHIFT if SHIFT & 7 != MEMORY => self.change_register_bits(SHIFT),)*
+                #(SHIFT if fields(SHIFT).2 != MEMORY => self.change_register_bits(SHIFT),)*
                 _ if opcode & 7 != MEMORY => self.change_register_bits(opcode),
-                _ => drop(self.change_memory_bits(bus, opcode, self.hl)),
+                _ => _ = self.change_memory_bits(bus, opcode, self.hl),
             }
         });
     }
