@@ -69,7 +69,8 @@ impl Media {
         if matches!(format, Format::Tap | Format::P | Format::P81) {
             media.signal = media.tape.signal(media.tape.usual_machine());
         }
-        media.hint = media.hint.take().or_else(|| media.hint_from_content());
+        let stated = media.hint.take().filter(|hint| !media.tape.rules_out(hint.machine));
+        media.hint = stated.or_else(|| media.hint_from_content());
         Ok(media)
     }
 

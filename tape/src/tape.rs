@@ -84,6 +84,12 @@ impl Tape {
         if self.programs.is_empty() { Machine::Ts2068 } else { Machine::Zx81 }
     }
 
+    /// Whether all that it holds is in the form that the other family of machines saves.
+    pub(crate) fn rules_out(&self, machine: Machine) -> bool {
+        let (has_blocks, has_programs) = (!self.blocks.is_empty(), !self.programs.is_empty());
+        has_blocks != has_programs && has_programs != machine.saves_programs()
+    }
+
     /// Adds a header and its data.
     pub fn add_file(&mut self, header: Header, data: &[u8]) {
         self.add_block(HEADER_FLAG, &header.bytes());

@@ -218,3 +218,20 @@ fn cartridges_with_any_header_come_back() {
         assert!(build.cartridge(Autostart::FirstLine).unwrap().cartridge.write() == file);
     }
 }
+
+#[test]
+fn a_tape_is_imported_only_for_the_family_that_saved_it() {
+    let [zx81, timex] =
+        [&ZX81, &TS2068].map(|it| build_basic("10 STOP\n", it).tape(Autostart::FirstLine));
+    // Each has a hardware block that names a machine of the other family.
+    for (tape, hardware, other) in [(&zx81, 1, &SPECTRUM_48), (&timex, 13, &ZX81)] {
+        let media = Media::read(&[tape.write(Format::Tzx), vec![0x33, 1, 0, hardware, 0]].concat())
+            .unwrap();
+        assert!(import(&media, guess_model(&media).model, "a").is_ok());
+        assert_eq!(import(&media, other, "a"), Err(format!("it is not for the {}", other.title)));
+    }
+    let both = Media::read(&Tape { blocks: timex.blocks, ..zx81 }.write(Format::Tzx)).unwrap();
+    for model in [&ZX81, &TS2068] {
+        assert!(import(&both, model, "a").unwrap_err().starts_with("it has both"));
+    }
+}

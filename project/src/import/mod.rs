@@ -72,12 +72,7 @@ struct Draft<'a> {
 pub fn import(media: &Media, model: &'static Model, name: &str) -> Result<Files, String> {
     let size =
         size_of_tape(&media.tape) + media.cartridge.as_ref().map_or(0, |it| it.write().len());
-    if size > SIZE_LIMIT || items(&media.tape).len() > BLOCK_LIMIT {
-        let megabytes = SIZE_LIMIT >> 20;
-        return Err(format!(
-            "a project's tape can have at most {BLOCK_LIMIT} files and {megabytes} MiB"
-        ));
-    }
+    check(media, size, model)?;
     let forms = match &media.cartridge {
         Some(cartridge) => vec![cartridge::forms(cartridge, model)],
         None => blocks::forms(&media.tape, model),
@@ -104,6 +99,23 @@ pub fn import(media: &Media, model: &'static Model, name: &str) -> Result<Files,
         }
     }
     Ok(files)
+}
+
+/// Refuses what no project for `model` could build.
+fn check(media: &Media, size: usize, model: &Model) -> Result<(), String> {
+    let has_programs = !media.tape.programs.is_empty();
+    let has_others = !media.tape.blocks.is_empty() || media.cartridge.is_some();
+    let is_foreign = if model.dialect.is_zx81() { has_others } else { has_programs };
+    if has_programs && has_others {
+        Err("it has both a ZX81's programs and another machine's blocks".to_owned())
+    } else if is_foreign {
+        Err(format!("it is not for the {}", model.title))
+    } else if size > SIZE_LIMIT || items(&media.tape).len() > BLOCK_LIMIT {
+        let megabytes = SIZE_LIMIT >> 20;
+        Err(format!("a project's tape can have at most {BLOCK_LIMIT} files and {megabytes} MiB"))
+    } else {
+        Ok(())
+    }
 }
 
 impl Draft<'_> {
