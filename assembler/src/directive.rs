@@ -96,8 +96,7 @@ impl Pass<'_, '_> {
             ShiftArguments => {
                 let frame =
                     self.scope.frames.iter_mut().rfind(|frame| frame.kind == FrameKind::Macro);
-                let values = &mut frame.ok_or_else(|| needs("a `macro`"))?.arguments.values;
-                values.drain(..values.len().min(1));
+                frame.ok_or_else(|| needs("a `macro`"))?.arguments.values.pop_front();
             }
             Define | DefineArray => self.define_text(line, directive == DefineArray)?,
             Undefine => drop(self.defines.remove(line.name()?.0)),

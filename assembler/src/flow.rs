@@ -289,7 +289,7 @@ impl Pass<'_, '_> {
             Body::Each(name, items) => {
                 let names: std::rc::Rc<[String]> = [name].into();
                 for item in items {
-                    let arguments = Arguments { names: Some(names.clone()), values: vec![item] };
+                    let arguments = Arguments { names: Some(names.clone()), values: [item].into() };
                     self.scope.push_frame(FrameKind::Repeat, head, arguments);
                     if !self.read_frame(body, head) {
                         break;

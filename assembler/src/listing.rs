@@ -11,6 +11,7 @@ use crate::{Assembly, Placement, decode};
 const BYTES_IN_A_ROW: usize = 4;
 /// Longer data is cut short, so that a picture or a buffer does not bury the code.
 const DATA_ROW_LIMIT: usize = 16;
+const ROW_LIMIT: usize = 2_000_000;
 
 struct Row {
     file: FileId,
@@ -43,14 +44,20 @@ impl Listing {
         match self.rows.last_mut() {
             Some(row) if row.bytes.is_none() => (row.value, row.bytes) = (value, bytes),
             Some(&mut Row { file, is_expansion, .. }) => {
-                self.rows.push(Row { file, line: None, text: None, is_expansion, value, bytes });
+                self.add_row(Row { file, line: None, text: None, is_expansion, value, bytes });
             }
             None => {}
         }
     }
 
+    /// Past the limit, each row takes the place of the one before, and is not shown.
+    fn add_row(&mut self, row: Row) {
+        self.rows.truncate(ROW_LIMIT);
+        self.rows.push(row);
+    }
+
     fn add_line(&mut self, file: FileId, line: usize, is_expansion: bool) {
-        self.rows.push(Row {
+        self.add_row(Row {
             file,
             line: Some(line),
             text: None,
@@ -69,7 +76,7 @@ impl Listing {
 
     pub fn render(self, memory: &[u8], sources: &Sources) -> String {
         let (mut listing, mut shown_file) = (String::new(), None);
-        for row in self.rows {
+        for row in self.rows.iter().take(ROW_LIMIT) {
             let file = sources.file(row.file);
             if !row.is_expansion && shown_file.replace(row.file) != Some(row.file) {
                 let _ = writeln!(listing, "; {}", file.path.display());
@@ -97,6 +104,9 @@ impl Listing {
             for (index, chunk) in (1..=DATA_ROW_LIMIT).zip(chunks) {
                 print("", ' ', index, if index == DATA_ROW_LIMIT { "..." } else { &chunk }, "", "");
             }
+        }
+        if self.rows.len() > ROW_LIMIT {
+            let _ = writeln!(listing, "; the listing ends after {ROW_LIMIT} lines");
         }
         listing
     }

@@ -1,5 +1,6 @@
 //! Defining macros and calling them.
 
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 use tsdev_model::{Diagnostic, Span};
@@ -37,7 +38,7 @@ pub struct Macro {
 #[derive(Default)]
 pub struct Arguments {
     pub names: Option<Rc<[String]>>,
-    pub values: Vec<String>,
+    pub values: VecDeque<String>,
 }
 
 /// A use of a macro that has not finished.
@@ -49,6 +50,7 @@ pub struct Call {
 }
 
 const PARAMETER_LIMIT: usize = 100;
+const ARGUMENT_LIMIT: usize = 100_000;
 
 impl Signature {
     /// Reads what follows `macro`. The name is the label before it, or else comes first.
@@ -87,6 +89,11 @@ impl Arguments {
 pub fn argument_list(line: &mut Scanner) -> Parsed<Vec<String>> {
     let mut arguments = Vec::new();
     while if arguments.is_empty() { !line.at_statement_end() } else { line.eat(b',') } {
+        if arguments.len() == ARGUMENT_LIMIT {
+            return Err(
+                line.error(line.at, format!("a list can have at most {ARGUMENT_LIMIT} items"))
+            );
+        }
         arguments.push(if line.peek() == b'<' { bracketed(line)? } else { plain(line).to_owned() });
     }
     Ok(arguments)
@@ -177,7 +184,7 @@ impl Pass<'_, '_> {
         let outermost = outer.as_ref().map_or(span, |call| call.outermost);
         self.call = Some(Rc::new(Call { called, span, outer: outer.clone(), outermost }));
         let region = self.scope.new_region();
-        self.scope.push_frame(FrameKind::Macro, span, Arguments { names, values });
+        self.scope.push_frame(FrameKind::Macro, span, Arguments { names, values: values.into() });
         self.read_frame(body, span);
         (self.call, self.scope.region) = (outer, region);
         Ok(())

@@ -216,7 +216,10 @@ impl<'a, 'files> Pass<'a, 'files> {
             if let Some(listing) = &mut self.output.listing {
                 listing.add_bytes(placement, runs_at);
             }
-            self.output.placements.push(placement);
+            // With more than one for each address, an overlap is sure to be found among these.
+            if self.output.placements.len() <= MEMORY_SIZE {
+                self.output.placements.push(placement);
+            }
         } else if length > 0 && start <= MEMORY_SIZE {
             self.report(Diagnostic::error("this goes past the end of memory, at 65535").at(span));
         }

@@ -18,6 +18,7 @@ use crate::syntax::{PASMO, SJASMPLUS, Syntax};
 
 /// The longest whole name. Each local label repeats its owner's, so a long one would multiply.
 const NAME_LIMIT: usize = 1000;
+const SYMBOL_LIMIT: usize = 2_000_000;
 
 pub fn is_private(whole: &str) -> bool {
     whole.starts_with(|first: char| first.is_ascii_digit())
@@ -176,6 +177,14 @@ impl Pass<'_, '_> {
         whole.len() <= NAME_LIMIT
     }
 
+    fn check_symbol_count(&mut self, span: Span) {
+        if self.symbols.names().len() > SYMBOL_LIMIT {
+            let message =
+                format!("there are more than {} million symbols", SYMBOL_LIMIT / 1_000_000);
+            self.abandon(Diagnostic::error(message).at(span));
+        }
+    }
+
     pub fn define(&mut self, name: &str, definition: Definition) {
         let (whole, span) = (self.whole_name(name, definition.is_variable), definition.span);
         if !self.allows_name(&whole, span) {
@@ -189,7 +198,7 @@ impl Pass<'_, '_> {
             self.suspect(Syntax::Pasmo, span, || format!("it reuses `{name}` as a local label"));
         }
         match self.symbols.define(&whole, definition) {
-            Ok(()) => {}
+            Ok(()) => self.check_symbol_count(span),
             Err(_) if may_be_reused && !self.symbols.is_reused(name) => {
                 self.symbols.reuse(name, span)
             }
@@ -228,7 +237,9 @@ impl Pass<'_, '_> {
     pub fn define_numbered(&mut self, number: u32, definition: Definition) {
         let count = self.scope.numbered.entry(number).or_default();
         *count += 1;
+        let span = definition.span;
         let defined = self.symbols.define(&format!("{count}#>{number}"), definition);
+        self.check_symbol_count(span);
         debug_assert!(defined.is_ok(), "the count makes each name new");
     }
 

@@ -143,6 +143,10 @@ impl Diagnostics {
     }
 }
 
+/// How far up an `allow` is looked for, and how far from the end of a line.
+const COMMENT_LINES: usize = 200;
+const COMMENT_REACH: usize = 2000;
+
 fn allowed_by_comment(warning: Warning, span: Span, sources: &Sources) -> bool {
     let file = sources.file(span.file);
     let allows = |text: &str| {
@@ -158,8 +162,12 @@ fn allowed_by_comment(warning: Warning, span: Span, sources: &Sources) -> bool {
             || text.ends_with('\\')
             || (text.starts_with('@') && text.ends_with(':'))
     };
-    let above = (0..line).rev().map(|index| file.line(index).trim()).take_while(leads_in);
-    above.chain([file.line(line)]).any(allows)
+    let text = |index: usize| {
+        let text = file.line(index);
+        text[text.ceil_char_boundary(text.len().saturating_sub(COMMENT_REACH))..].trim()
+    };
+    let above = (0..line).rev().take(COMMENT_LINES).map(text).take_while(leads_in);
+    above.chain([text(line)]).any(allows)
 }
 
 impl Extend<Diagnostic> for Diagnostics {

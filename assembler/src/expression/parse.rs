@@ -6,6 +6,8 @@ use crate::scanner::{Parsed, Scanner, is_word_byte, key};
 use crate::syntax::{PASMO, SJASMPLUS, Syntax};
 
 const NESTING_LIMIT: usize = 100;
+/// Values and operators in one expression.
+const STEP_LIMIT: usize = 100_000;
 
 /// An expression as one assembler reads it.
 #[derive(Default)]
@@ -131,6 +133,8 @@ impl Pass<'_, '_> {
         let start = line.mark();
         if depth > NESTING_LIMIT {
             return Err(line.error(start, format!("nested more than {NESTING_LIMIT} deep")));
+        } else if self.reading.steps.len() >= STEP_LIMIT {
+            return Err(line.error(start, format!("this expression has over {STEP_LIMIT} parts")));
         }
         self.reading.is_fixed &=
             matches!(line.byte(0), b'0'..=b'9' | b'$' | b'#' | b'%' | b'(' | b'-');

@@ -69,6 +69,25 @@ fn sizes() {
 }
 
 #[test]
+fn counts() {
+    check(2_000_000, "there are more than 2 million symbols", |count| file(&"1\n".repeat(count)));
+    check(100_000, "a list can have at most 100000 items", |count| {
+        file(&format!(" defarray a {}", ["1"].repeat(count).join(",")))
+    });
+    check(50_001, "this expression has over 100000 parts", |count| {
+        file(&format!(" db {}", ["0"].repeat(count).join("+")))
+    });
+    refuses(file(&" org 0\n nop\n".repeat(100_000)), "address 0 is written twice");
+}
+
+#[test]
+fn a_listing_says_where_it_is_cut_short() {
+    let options = Options { listing: true, ..Options::default() };
+    let listing = run_with(file(&"\n".repeat(2_000_001)), &options).0.listing.unwrap();
+    assert!(listing.ends_with("\n2000000\n; the listing ends after 2000000 lines\n"));
+}
+
+#[test]
 fn expansion() {
     let doubling =
         (0..30).map(|at| format!(" define n{at} n{0}+n{0}\n", at + 1)).collect::<String>();

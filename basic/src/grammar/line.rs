@@ -44,9 +44,9 @@ pub fn split_line_number(typed: &[u8], dialect: Dialect) -> Result<(u16, usize),
 /// Checks the statements of a line as typed, without its number.
 pub fn check_line(typed: &[u8], dialect: Dialect) -> CheckedLine {
     let (mut parser, mut statements) = (Parser::typed(typed, 0, dialect), Vec::new());
-    // Guesses that spare most lines from growing their lists.
-    parser.steps.reserve(typed.len().min(200) * 3 / 4);
-    parser.hidden.reserve(typed.len().min(200) / 4);
+    // Giving back room at the end costs less than growing.
+    parser.hidden.reserve(typed.len().min(200) / 3);
+    parser.steps.reserve(typed.len().min(200));
     let error = loop {
         if statements.len() == STATEMENT_LIMIT && !dialect.is_zx81() {
             break parser.fail::<()>(Problem::TooManyStatements).err();
@@ -75,5 +75,8 @@ pub fn check_line(typed: &[u8], dialect: Dialect) -> CheckedLine {
     let is_remark = parser.steps.last().is_some_and(|step| step.action == Action::SkipLine);
     let stray = parser.fail::<()>(Problem::Expected("the end of the line")).err();
     let error = error.or(stray.filter(|_| parser.at < typed.len() && !is_remark));
+    parser.steps.shrink_to_fit();
+    parser.hidden.shrink_to_fit();
+    statements.shrink_to_fit();
     CheckedLine { steps: parser.steps, statements, hidden: parser.hidden, error }
 }

@@ -177,6 +177,8 @@ impl Reader<'_> {
                 scan.next(character);
             }
         }
+        // Taking memory from the system is half the cost of a large program.
+        scan.typed.origins.shrink_to_fit();
         scan.typed
     }
 }

@@ -72,7 +72,7 @@ impl Outline {
         if is_whole {
             lint::run(&lines, self.options, surroundings, &loader.sources, &mut diagnostics);
         }
-        let lines = lines.iter().map(|line| line.line(self.options.model.dialect)).collect();
+        let lines = lines.into_iter().map(|line| line.line(model.dialect)).collect();
         (Program { lines }, diagnostics)
     }
 

@@ -3,33 +3,48 @@
 use tsdev_model::sysvar::{NEWPPC, NSPPC};
 use tsdev_model::{Diagnostic, Warning, token};
 
-use super::analysed::Analysed;
-use crate::grammar::Action;
+use super::analysed::{Analysed, LineReference};
+use crate::Number;
+use crate::grammar::{Action, Hidden};
 
-fn actions(line: &Analysed) -> impl Iterator<Item = Action> {
-    line.checked.steps.iter().map(|step| step.action)
+/// Where running a line can lead.
+struct Paths {
+    /// It can jump somewhere that reading it does not reveal.
+    is_blind: bool,
+    /// It saves the program, and so is run by hand, or has a NEXT, where a skipped FOR resumes.
+    is_entry: bool,
+    /// It can go on to the next line. STOP can, by CONTINUE, but not by design.
+    falls_through: bool,
 }
 
-/// Whether the line can jump somewhere that reading it does not reveal.
-fn jumps_blindly(line: &Analysed) -> bool {
-    let computes = line
-        .line_references()
-        .any(|to| to.is_computed && !matches!(to.keyword, token::RESTORE | token::LIST));
-    let pokes_jump = |action| matches!(action, Action::Number(n) if (NEWPPC..=NSPPC).contains(&(n.to_f64() as u16)));
-    computes || !line.is_sound() || actions(line).any(pokes_jump)
+fn jumps(line: &Analysed) -> impl Iterator<Item = LineReference> {
+    line.line_references().filter(|to| !matches!(to.keyword, token::RESTORE | token::LIST))
 }
 
-/// Whether running the line can go on to the next. STOP can, by CONTINUE, but not by design.
-fn falls_through(line: &Analysed) -> bool {
-    let leaves = |action| {
-        matches!(
-            action,
-            Action::Command(token::GO_TO | token::RUN | token::RETURN | token::STOP | token::NEW)
-        )
+fn paths(line: &Analysed) -> Paths {
+    let is_blind = !line.is_sound() || jumps(line).any(|to| to.is_computed);
+    let (mut paths, mut is_always_run) =
+        (Paths { is_blind, is_entry: false, falls_through: true }, true);
+    // What a statement does is its last step.
+    for steps in line.checked.statements.iter().map(|it| &line.checked.steps[it.steps.clone()]) {
+        match steps.last().map(|step| step.action) {
+            Some(Action::If) => is_always_run = false,
+            Some(Action::Tape(..)) => paths.is_entry = true,
+            Some(Action::Next(_)) => {
+                (paths.is_entry, paths.falls_through, is_always_run) = (true, true, false)
+            }
+            Some(Action::Command(
+                token::GO_TO | token::RUN | token::RETURN | token::STOP | token::NEW,
+            )) => paths.falls_through &= !is_always_run,
+            _ => {}
+        }
+    }
+    // The address may be put in a variable here and POKEd elsewhere.
+    let is_jump_address = |&(_, [_, number @ ..]): &Hidden| {
+        Number(number).is_short() && (NEWPPC..=NSPPC).contains(&Number(number).magnitude())
     };
-    // A false IF, or a FOR that is already over, gets past whatever follows it.
-    let mut always_run = actions(line).take_while(|action| !matches!(action, Action::If));
-    !always_run.any(leaves) || actions(line).any(|action| matches!(action, Action::Next(_)))
+    paths.is_blind |= line.checked.hidden.iter().any(is_jump_address);
+    paths
 }
 
 /// Whether the line does anything when it is reached, as REM, DATA and DEF FN do not.
@@ -43,26 +58,21 @@ fn is_active(line: &Analysed) -> bool {
 
 /// One warning for each run of lines that cannot be reached.
 pub(super) fn unreachable_lines(lines: &[Analysed]) -> Vec<Diagnostic> {
-    if lines.iter().any(jumps_blindly) {
+    let paths: Vec<Paths> = lines.iter().map(paths).collect();
+    if paths.iter().any(|it| it.is_blind) {
         return Vec::new();
     }
     let index_of = |number: u16| lines.partition_point(|line| line.number < number);
-    // Lines that save the program are run by hand, and a skipped FOR resumes at its NEXT.
-    let is_entry = |line: &Analysed| {
-        actions(line).any(|action| matches!(action, Action::Tape(..) | Action::Next(_)))
-    };
-    let entries = (0..lines.len()).filter(|index| is_entry(&lines[*index]));
+    let entries = (0..lines.len()).filter(|index| paths[*index].is_entry);
     let mut waiting: Vec<usize> = entries.chain([0]).collect();
     let mut reached = vec![false; lines.len()];
     while let Some(index) = waiting.pop() {
         if reached.get_mut(index).is_none_or(|reached| std::mem::replace(reached, true)) {
             continue;
         }
-        let jumps = lines[index]
-            .line_references()
-            .filter(|to| !matches!(to.keyword, token::RESTORE | token::LIST));
-        waiting.extend(jumps.filter_map(|to| to.literal).map(|(number, _)| index_of(number)));
-        waiting.extend(falls_through(&lines[index]).then_some(index + 1));
+        let targets = jumps(&lines[index]).filter_map(|to| to.literal);
+        waiting.extend(targets.map(|(number, _)| index_of(number)));
+        waiting.extend(paths[index].falls_through.then_some(index + 1));
     }
 
     let lines: Vec<(&Analysed, bool)> = lines.iter().zip(reached).collect();
