@@ -1,5 +1,5 @@
 //! BASIC to a tape, by `tsdev tape` and zmakebas. Each also builds one line, and that time, which
-//! is its process starting and its file being written, is taken off.
+//! is its process starting, is taken off.
 
 use std::process::Command;
 

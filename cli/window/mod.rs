@@ -128,13 +128,15 @@ impl Window {
         // The border fills whatever the picture does not.
         let [red, green, blue] = Picture::rgb(self.shown.half_pixels().next().unwrap_or(0));
         self.canvas.set_draw_color(Color::RGB(red, green, blue));
-        self.canvas.clear();
         let (whole_width, height) = self.canvas.output_size()?;
         let panel = self.overlay.inspection.as_ref().map_or(0, |_| inspector_width(height));
         let width = whole_width.saturating_sub(panel).max(WIDTH);
         let scale = (width / WIDTH).min(height / HEIGHT).max(1);
         let place =
             Rect::from_center((width as i32 / 2, height as i32 / 2), WIDTH * scale, HEIGHT * scale);
+        if place.size() != (whole_width, height) {
+            self.canvas.clear();
+        }
         self.canvas.copy(&self.picture, None, place)?;
         self.draw_overlay(place, width, height)?;
         self.canvas.present();

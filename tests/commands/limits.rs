@@ -64,6 +64,16 @@ fn a_source_line_of_over_1000_bytes_is_not_shown() {
 }
 
 #[test]
+fn an_error_that_spans_over_100_lines_is_not_shown() {
+    let sandbox = Sandbox::new();
+    for (lines, is_shown) in [(100, true), (101, false)] {
+        let source = format!("LET a$=1{}", "\\\n+1".repeat(lines - 1));
+        let error = sandbox.write("a.bas", source).fail("check a.bas", "this is a number");
+        assert_eq!(error.err.contains("LET a$"), is_shown, "{error:?}");
+    }
+}
+
+#[test]
 fn tests_are_found_eight_levels_down() {
     let sandbox = Sandbox::new();
     let file = |depth: usize| format!("tests/{}a.test", "d/".repeat(depth - 1));

@@ -91,6 +91,15 @@ fn code_in_a_rem_can_hide_data_from_the_rom() {
 }
 
 #[test]
+fn an_allow_reaches_200_lines_down_and_may_be_2000_bytes_from_the_end_of_its_line() {
+    let allow = "allow(unassigned-variable)";
+    let warnings = |source: String| try_basic(&source, &TS2068).1.len();
+    let below = |lines: usize| format!("# {allow}\n{}PRINT a", "#\n".repeat(lines - 1));
+    let before = |bytes: usize| format!("PRINT a: REM {allow:x<bytes$}");
+    assert_eq!([below(200), below(201), before(2000), before(2001)].map(warnings), [0, 1, 0, 1]);
+}
+
+#[test]
 fn a_warning_is_silenced_for_a_line_or_a_project() {
     let source = "PRINT a: REM allow(unassigned-variable)\n# allow(missing-line, unassigned-variable)\n@x:\nPRINT \\\n b\nPRINT c";
     assert_eq!(

@@ -115,13 +115,13 @@ fn diagnostics_and_notes() {
 
 #[test]
 fn passes() {
-    refuses(
-        file(
-            " ds 1-last
-last:",
-        ),
-        "the value of `last` never settles",
-    );
+    // Each size rests on the one after it, so each takes a pass.
+    let chain = |length: usize| {
+        let links = (0..length).map(|at| format!("a{at}: ds b{0}-a{0}\nb{at}:\n", at + 1));
+        format!("{}a{length}: ds 1\nb{length}:\n", links.collect::<String>())
+    };
+    check(62, "never settles", |length| file(&chain(length)));
+    check(30, "never settles", |length| file(&(chain(length) + &";".repeat(5_000_000))));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod allocation;
 mod aseprite;
+mod aseprite_files;
 mod blocks;
 mod data;
 mod fonts;

@@ -87,7 +87,8 @@ fn any_text() {
 #[test]
 fn any_sheet_with_any_options() {
     let shades = noise(15, 256);
-    let files = [crate::aseprite::sample(), png(32, 32, |x, y| [shades[y / 2 * 16 + x / 2]; 4])];
+    let files =
+        [crate::aseprite_files::sample(), png(32, 32, |x, y| [shades[y / 2 * 16 + x / 2]; 4])];
     let (mut random, mut successes) = (Rng::with_seed(16), 0);
     for target in TARGETS.repeat(1500) {
         let [x, y, width, height, margin, gap, times] = [(); 7].map(|_| number(&mut random));
