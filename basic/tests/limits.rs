@@ -70,6 +70,16 @@ fn diagnostics() {
 }
 
 #[test]
+fn a_control_code_may_end_a_line_without_its_operands() {
+    for line in ["PRINT a\\{22}", "NEXT i\\{16}", "PRINT 100\\{23}"] {
+        let typed = tsdev_basic::tokenise(line, TS2068.dialect).bytes;
+        let steps = tsdev_basic::grammar::check_line(&typed, TS2068.dialect).steps;
+        assert!(steps.iter().all(|step| typed.get(step.text.clone()).is_some()), "{line}");
+        assert!(!compile(file(line)).has_errors(), "{line}");
+    }
+}
+
+#[test]
 fn what_a_web_page_does_to_a_listing_is_named() {
     for (source, cause) in [
         ("PRINT “hi”".as_bytes(), "curly quote"),

@@ -75,6 +75,12 @@ pub fn check_line(typed: &[u8], dialect: Dialect) -> CheckedLine {
     let is_remark = parser.steps.last().is_some_and(|step| step.action == Action::SkipLine);
     let stray = parser.fail::<()>(Problem::Expected("the end of the line")).err();
     let error = error.or(stray.filter(|_| parser.at < typed.len() && !is_remark));
+    if parser.at > typed.len() {
+        // A control code at the end has taken its operands from beyond the line.
+        for Range { start, end } in parser.steps.iter_mut().map(|step| &mut step.text) {
+            (*start, *end) = (typed.len().min(*start), typed.len().min(*end));
+        }
+    }
     parser.steps.shrink_to_fit();
     parser.hidden.shrink_to_fit();
     statements.shrink_to_fit();

@@ -3,7 +3,8 @@
 use tsdev_model::charset::{self, FIRST_BLOCK, FIRST_UDG};
 use tsdev_model::{Diagnostic, token};
 
-use super::{Context, NAME_LIMIT, Notation, Scan};
+use super::Notation;
+use super::scan::{Context, NAME_LIMIT, Scan};
 use crate::Number;
 use crate::grammar::{Action, Parser};
 

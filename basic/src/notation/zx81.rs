@@ -3,8 +3,9 @@
 use tsdev_model::zx81::charset::{self, INVERSE, QUOTE_IMAGE};
 use tsdev_model::{Diagnostic, charset as common};
 
+use super::Notation;
 use super::escape::block;
-use super::{Context, Notation, Scan};
+use super::scan::{Context, Scan};
 
 const POUND: u8 = 12;
 /// The whole cell, its lower half and its upper half, then their inverses.
