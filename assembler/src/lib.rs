@@ -40,6 +40,7 @@ pub use decode::{Instruction, Timing, decode};
 pub use disassemble::{Disassembly, disassemble};
 use files::Binaries;
 pub use listing::symbol_file;
+use output::Output;
 use pass::{EXPANSION_LIMIT, Pass};
 pub use substitute::parse_define;
 use symbols::Symbols;
@@ -163,9 +164,10 @@ fn settle(
     syntax: Option<Syntax>,
 ) -> ((Assembly, Symbols), Option<Evidence>) {
     let (mut symbols, mut binaries) = (Symbols::default(), Binaries::default());
-    let (mut passes, mut expansion) = (0, 0);
+    let (mut passes, mut expansion, mut output) = (0, 0, Output::default());
     loop {
-        let output = Pass::new(loader, options, syntax, &mut symbols, &mut binaries).run(source);
+        let blank = Output::new(options, output.placements);
+        output = Pass::new(loader, options, syntax, &mut symbols, &mut binaries, blank).run(source);
         let unsettled = symbols.end_pass().filter(|_| !output.is_abandoned);
         passes += 1;
         expansion += source.range().len() + output.expansion;

@@ -48,9 +48,11 @@ pub struct Output {
 }
 
 impl Output {
-    pub fn new(options: &Options) -> Output {
+    /// Takes over the memory of the last pass's `placements`, which is cheaper than new.
+    pub fn new(options: &Options, mut placements: Vec<Placement>) -> Output {
+        placements.clear();
         let listing = options.listing.then(Listing::default);
-        Output { memory: vec![0; MEMORY_SIZE], listing, ..Output::default() }
+        Output { memory: vec![0; MEMORY_SIZE], placements, listing, ..Output::default() }
     }
 
     /// Adds `diagnostic`, with the macro calls that led to it.

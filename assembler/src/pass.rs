@@ -80,6 +80,7 @@ impl<'a, 'files> Pass<'a, 'files> {
         syntax: Option<Syntax>,
         symbols: &'a mut Symbols,
         binaries: &'a mut Binaries,
+        output: Output,
     ) -> Self {
         Pass {
             loader,
@@ -88,7 +89,7 @@ impl<'a, 'files> Pass<'a, 'files> {
             settings: Settings::of(syntax),
             symbols,
             binaries,
-            output: Output::new(options),
+            output,
             scope: Scope::default(),
             defines: predefined(options, syntax),
             templates: FxHashMap::default(),

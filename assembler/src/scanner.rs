@@ -50,10 +50,13 @@ impl<'a> Scanner<'a> {
     #[inline]
     pub fn peek(&mut self) -> u8 {
         loop {
-            match self.byte(0) {
-                b' ' | b'\t' | b'\x0C' => self.at += 1,
-                b'/' if self.byte(1) == b'*' && self.skip_comment(false) => {}
-                byte => return byte,
+            // A mask, since a `match` here becomes a jump that is hard to predict.
+            const BLANKS: u64 = 1 << b' ' | 1 << b'\t' | 1 << b'\x0C';
+            let byte = self.byte(0);
+            if BLANKS.unbounded_shr(byte.into()) & 1 != 0 {
+                self.at += 1;
+            } else if byte != b'/' || self.byte(1) != b'*' || !self.skip_comment(false) {
+                return byte;
             }
         }
     }

@@ -88,7 +88,7 @@ pub fn assembler(modules: usize, code_lines: usize) -> String {
 
 /// Spectrum BASIC that takes about 40 KB when it is stored.
 pub fn basic() -> String {
-    const LINES: u32 = 600;
+    const LINES: u32 = 560;
     let random = &mut Rng::with_seed(2);
     let line = |number: u32| {
         let statements: Vec<&str> = match random.u8(..12) {
