@@ -101,7 +101,7 @@ impl Command {
                 asm.listing.iter().chain(&asm.symbols).chain([&asm.output]).collect()
             }
             Command::Tape(tape) => tape.output.iter().collect(),
-            Command::Test(test) => test.lcov.iter().collect(),
+            Command::Test(test) => test.lcov.iter().chain(&test.junit).collect(),
             Command::Profile(profile) => profile.heat_map.iter().collect(),
             _ => Vec::new(),
         }

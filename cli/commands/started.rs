@@ -103,16 +103,17 @@ impl StartedProject {
         }
         console.diagnostic(&error, &self.built.sources);
         if console.format == MessageFormat::Human {
-            let rows = failure
-                .screen
-                .iter()
-                .enumerate()
-                .map(|(row, text)| format!("{row:4} │{text:32}│\n"));
-            let edge = "─".repeat(32);
-            console.note(format!("     ┌{edge}┐\n{}     └{edge}┘\n", rows.collect::<String>()));
+            console.note(framed(&failure.screen));
         }
         Ok(())
     }
+}
+
+/// A screen's rows, numbered and in a box.
+pub fn framed(screen: &[String]) -> String {
+    let rows = screen.iter().enumerate().map(|(row, text)| format!("{row:4} │{text:32}│\n"));
+    let edge = "─".repeat(32);
+    format!("     ┌{edge}┐\n{}     └{edge}┘\n", rows.collect::<String>())
 }
 
 /// Editors leave hidden copies, and links to nothing, beside a file that is open.

@@ -177,3 +177,37 @@ fn coverage_lists_the_lines_that_never_ran(firmware: &str) {
         ));
     }
 }
+
+#[test]
+fn junit_has_each_result_and_never_outlives_a_broken_build() {
+    let sandbox = Sandbox::project(GAME, "");
+    sandbox.write(
+        "tests/a.test",
+        "test <good> & \"so\"\nshow 7\ntest bad\nwait for @loop\nexpect score = 6\n",
+    );
+    sandbox.write("tests/b.test", "test elsewhere\nonly 48\n");
+    let xml = |status: i32, line: &str| {
+        assert_eq!(sandbox.run(line).status, status);
+        String::from_utf8(sandbox.read("out/results.xml")).unwrap()
+    };
+    let has_all = |xml: String, parts: &[&str]| {
+        assert!(parts.iter().all(|part| xml.contains(part)), "{xml}");
+    };
+    has_all(
+        xml(1, "test --junit out/results.xml"),
+        &[
+            r#"<testsuite name="tests/a.test" tests="2""#,
+            r#"errors="0" failures="1""#,
+            r#"<testcase name="&lt;good&gt; &amp; &quot;so&quot;" classname="tests/a.test""#,
+            r#"file="tests/a.test" line="3""#,
+            "tests/a.test:5:1: error: ",
+            "│HELLO ",
+            "<skipped ",
+            "7</system-out>",
+        ],
+    );
+    has_all(xml(0, "test -f good --junit out/results.xml"), &[r#"tests="1""#, r#"failures="0""#]);
+    sandbox.write("a.bas", "PRINT 1+");
+    has_all(xml(1, "test --junit out/results.xml"), &[r#"errors="1""#, "<error message="]);
+    sandbox.fail("test --junit a.bas", "will not be overwritten");
+}

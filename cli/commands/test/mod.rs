@@ -1,8 +1,10 @@
 //! `tsdev test`.
 
 mod coverage;
+mod junit;
 
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use clap::Args;
 use tsdev_model::Diagnostic;
@@ -12,8 +14,10 @@ use tsdev_testing::{Coverage, Verdict};
 use super::started::{StartedProject, is_test_file};
 use crate::arguments::{FirmwareOptions, SourceOptions, WritingOptions};
 use crate::console::{CommandResult, Console, Failure, Message, Place, TestEvent, TestResult};
-use crate::disk;
+use crate::disk::{self, Disk};
+use crate::project::Project;
 use coverage::{lcov, print_coverage};
+use junit::Junit;
 
 #[derive(Args)]
 pub struct TestOptions {
@@ -33,6 +37,9 @@ pub struct TestOptions {
     /// Write the coverage as an LCOV file
     #[arg(long, value_name = "FILE")]
     pub lcov: Option<PathBuf>,
+    /// Write the results as JUnit XML, for a CI service
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
     #[command(flatten)]
     pub writing: WritingOptions,
 }
@@ -43,14 +50,34 @@ fn project_of(file: &Path) -> Option<PathBuf> {
 }
 
 pub fn run(options: &TestOptions, console: Console) -> CommandResult {
-    let file = options.source.path.as_ref().filter(|path| is_test_file(path) && path.is_file());
-    let path = file.map_or(options.source.path.clone(), |file| project_of(file));
-    let mut started = StartedProject::start(
-        &SourceOptions { path, ..options.source.clone() },
-        &options.firmware,
-        &options.writing,
-        console,
-    )?;
+    let file = options.source.path.as_deref().filter(|path| is_test_file(path) && path.is_file());
+    let path = file.map_or(options.source.path.clone(), project_of);
+    let source = SourceOptions { path, ..options.source.clone() };
+    let mut junit = Junit::default();
+    let outcome = run_tests(options, &source, file, &mut junit, console);
+    if let Some(path) = &options.junit {
+        // Whatever went wrong, an earlier run's results must not be left to stand for this one's.
+        match &outcome {
+            Ok(_) => {}
+            Err(Failure::Reported) => junit.add_stoppage(None),
+            Err(Failure::Error(error)) => junit.add_stoppage(Some(error)),
+        }
+        let inputs = Project::find(&source).map(|project| project.build_from(&Disk).inputs);
+        let writer = options.writing.writer(inputs.unwrap_or_default());
+        writer.write(path, junit.into_xml()?.as_bytes())?;
+    }
+    if outcome? == 0 { Ok(()) } else { Err(Failure::Reported) }
+}
+
+/// Runs the tests of one `file`, or else all. Gives how many failed.
+fn run_tests(
+    options: &TestOptions,
+    source: &SourceOptions,
+    file: Option<&Path>,
+    junit: &mut Junit,
+    console: Console,
+) -> CommandResult<usize> {
+    let mut started = StartedProject::start(source, &options.firmware, &options.writing, console)?;
     let mut suite = started.read_suite(console)?;
     let sources = &started.built.sources;
     if let Some(file) = file {
@@ -64,7 +91,9 @@ pub fn run(options: &TestOptions, console: Console) -> CommandResult {
     let mut coverage = (options.coverage || options.lcov.is_some()).then(Coverage::default);
     let (mut passed, mut failed, mut skipped) = (0, 0, 0);
     for test in started.choose(&suite, options.filter.as_deref().unwrap_or_default())? {
+        let began = Instant::now();
         let run = started.bench(&suite, options.update).run(test, coverage.as_mut());
+        junit.add(test, &run, began.elapsed(), sources);
         let (result, count, mark) = match &run.verdict {
             Verdict::Passed => (TestResult::Passed, &mut passed, "ok"),
             Verdict::Skipped => (TestResult::Skipped, &mut skipped, "skipped"),
@@ -95,5 +124,5 @@ pub fn run(options: &TestOptions, console: Console) -> CommandResult {
         format!("{passed} passed, {failed} failed, {skipped} skipped"),
         TestEvent::Finished { passed, failed, skipped, firmware: started.firmware },
     );
-    if failed == 0 { Ok(()) } else { Err(Failure::Reported) }
+    Ok(failed)
 }
