@@ -9,6 +9,7 @@ pub mod grammar;
 mod notation;
 pub mod number;
 mod source;
+pub mod structure;
 pub mod variables;
 
 pub use analysis::Analysis;

@@ -20,7 +20,7 @@ pub struct BuildOptions {
     /// Draw the sheets, the screen and the memory map as PNGs
     #[arg(long)]
     pub preview: bool,
-    /// Write each line of assembler with its address, bytes and T-states
+    /// Write structured BASIC as it is stored, and assembler with its bytes and T-states
     #[arg(long)]
     pub listing: bool,
     /// Write an `equ` for each symbol

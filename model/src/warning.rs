@@ -43,6 +43,8 @@ warnings! {
     EnlargedPicture "enlarged-picture",
     ScatteredSprite "scattered-sprite",
     RefusedLine "refused-line",
+    UndefinedFunction "undefined-function",
+    NameInString "name-in-string",
     ;
     AmbiguousExpression "ambiguous-expression",
     AmbiguousLabel "ambiguous-label",

@@ -6,6 +6,7 @@ use tsdev_model::charset::ENTER;
 use tsdev_model::{Dialect, Span, token};
 
 use crate::grammar::{Action, CheckedStatement, Parser, Step, SyntaxError, end_of_statement};
+use crate::structure::Provenance;
 use crate::{Line, NameUse};
 
 #[derive(Clone, Debug)]
@@ -29,6 +30,8 @@ pub struct AnalysedLine {
     /// Whether the machine's editor would take it, and its source has no other fault.
     pub is_sound: bool,
     pub(crate) written: Written,
+    /// Of each statement, if the source is structured.
+    pub(crate) provenance: Vec<Provenance>,
 }
 
 /// How much is known of where a line was written.
@@ -57,7 +60,7 @@ pub(crate) fn span_of(body: Span, origins: &[Range<u32>], bytes: &Range<usize>) 
     let last = bytes.end.saturating_sub(1).max(bytes.start);
     let start = origins.get(bytes.start).map_or(line_end, |origin| origin.start as usize);
     let end = origins.get(last).map_or(line_end, |origin| origin.end as usize);
-    Span::new(body.file, start..end)
+    Span::new(body.file, start..end.max(start))
 }
 
 /// The name of the variable that `step` names, in lower case and without spaces.
@@ -126,6 +129,7 @@ impl AnalysedLine {
             steps: parser.steps,
             statements: 0..0,
             names: line.names.clone(),
+            provenance: line.provenance.clone(),
             error,
             is_sound: error.is_none(),
             written: Written::Statements(line.statements.clone()),

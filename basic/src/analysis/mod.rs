@@ -9,12 +9,14 @@ mod operands;
 mod variables;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use tsdev_model::charset::ENTER;
 use tsdev_model::{Dialect, Span, token};
 
 use crate::Program;
 use crate::grammar::{CheckedStatement, Step};
+use crate::structure::{Provenance, Structure};
 pub(crate) use flow::line_reference;
 pub use flow::{Flow, LineReference, Target};
 pub use line::AnalysedLine;
@@ -33,6 +35,7 @@ pub struct Statement {
     pub keyword: u8,
     /// An IF comes before it in its line.
     pub is_guarded: bool,
+    pub provenance: Provenance,
     /// In its line's text, up to the colon, THEN or ENTER that ends it.
     pub text: Range<usize>,
     /// Its part of its line's steps.
@@ -49,6 +52,8 @@ pub struct Analysis {
     pub statements: Vec<Statement>,
     /// In order of first mention.
     pub variables: Vec<VariableName>,
+    /// If the source is structured. Everything else here is of the BASIC that it is lowered to.
+    pub structure: Option<Arc<Structure>>,
     uses: Vec<VariableUse>,
 }
 
@@ -56,6 +61,17 @@ impl Statement {
     /// Whether running it does anything, as REM, DATA and DEF FN do not.
     pub fn is_active(&self) -> bool {
         !matches!(self.keyword, token::REM | token::DATA | token::DEF_FN | ENTER)
+    }
+
+    /// Whether it is a statement of the source in its own place, and not one that lowering has added
+    /// or copied.
+    pub fn is_written(&self) -> bool {
+        matches!(self.provenance, Provenance::Written | Provenance::Exit)
+    }
+
+    /// Whether only lowering has made it, so that no tool is to stop at it or count it.
+    pub fn is_added(&self) -> bool {
+        self.provenance == Provenance::Added
     }
 }
 
@@ -68,7 +84,8 @@ impl Analysis {
             offset += line.stored_size();
             read
         });
-        Analysis::of_lines(lines, program.lines.len(), dialect)
+        let structure = program.structure.clone();
+        Analysis { structure, ..Analysis::of_lines(lines, program.lines.len(), dialect) }
     }
 
     /// Makes room for `expected_statements` at the start, since growing leaves memory unused.
@@ -93,6 +110,7 @@ impl Analysis {
                     number: u8::try_from(index + 1).unwrap_or(u8::MAX),
                     keyword,
                     is_guarded,
+                    provenance: line.provenance.get(index).copied().unwrap_or_default(),
                     text,
                     uses: table.add_uses(&line, &line.steps[steps.clone()]),
                     steps: steps.start as u32..steps.end as u32,
@@ -107,7 +125,7 @@ impl Analysis {
         // Unlike a loop, `collect` can reuse the memory of a vector that `lines` came from.
         let lines = lines.enumerate().map(add_line).collect();
         let (variables, uses) = table.finish();
-        Analysis { dialect, lines, statements, variables, uses }
+        Analysis { dialect, lines, statements, variables, structure: None, uses }
     }
 
     pub fn line_of(&self, statement: &Statement) -> &AnalysedLine {

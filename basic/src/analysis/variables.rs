@@ -112,6 +112,36 @@ impl Analysis {
         &self.variables[id.0 as usize]
     }
 
+    /// What the source calls one of the machine's variables.
+    pub fn written_name<'a>(&'a self, stored: &'a VariableName) -> &'a str {
+        let written = self.structure.as_ref().and_then(|structure| {
+            Some(structure.names[structure.index_of_stored(stored)?].text.as_str())
+        });
+        written.unwrap_or(&stored.text)
+    }
+
+    /// The machine's variable that the source means by `written`. None for a CONST, and for a letter
+    /// that has been given to another name.
+    pub fn stored_name(&self, written: &VariableName) -> Option<VariableName> {
+        let Some(structure) = &self.structure else { return Some(written.clone()) };
+        match structure.find(&written.text, written.kind) {
+            Some(name) => name.variable(),
+            None => structure.index_of_stored(written).is_none().then(|| written.clone()),
+        }
+    }
+
+    /// For each variable, the first place that makes it.
+    pub fn definitions(&self) -> Vec<Option<Span>> {
+        let mut spans = vec![None; self.variables.len()];
+        for statement in &self.statements {
+            for used in self.uses(statement).iter().filter(|used| used.access == Access::Make) {
+                let span = &mut spans[used.variable.0 as usize];
+                *span = span.or_else(|| self.use_span(statement, used));
+            }
+        }
+        spans
+    }
+
     pub fn find_variable(&self, name: &VariableName) -> Option<VariableId> {
         self.variables.iter().position(|known| known == name).map(|index| VariableId(index as u32))
     }

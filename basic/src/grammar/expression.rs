@@ -53,6 +53,16 @@ fn infix(code: u8) -> Option<(Operator, u8)> {
     })
 }
 
+/// How tightly a common code binds, if it is written before one operand.
+pub(crate) fn prefix_priority(code: u8) -> Option<u8> {
+    prefix(code).map(|(_, priority, ..)| priority)
+}
+
+/// The same, if it is written between two.
+pub(crate) fn infix_priority(code: u8) -> Option<u8> {
+    infix(code).map(|(_, priority)| priority)
+}
+
 impl Parser<'_> {
     /// Reads an expression of either type.
     pub fn expression(&mut self) -> Parsed<Type> {

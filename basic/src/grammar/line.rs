@@ -8,7 +8,7 @@ use tsdev_model::charset::ENTER;
 use super::{Action, HiddenNumber, Parser, Problem, Step, SyntaxError, significant};
 
 pub const LAST_LINE_NUMBER: u16 = 9999;
-const STATEMENT_LIMIT: usize = 127;
+pub(crate) const STATEMENT_LIMIT: usize = 127;
 
 #[derive(Clone, Debug, Default)]
 pub struct CheckedLine {

@@ -19,6 +19,8 @@ use tsdev_model::{Dialect, Report};
 
 use crate::number::Calculator;
 pub use cursor::{end_of_statement, significant};
+pub(crate) use expression::{infix_priority, prefix_priority};
+pub(crate) use line::STATEMENT_LIMIT;
 pub use line::{CheckedLine, CheckedStatement, LAST_LINE_NUMBER, check_line, split_line_number};
 pub use search::{Passed, Search};
 pub use step::{Action, After, Kind, Name, Operator, Payload, Step, Type};

@@ -145,6 +145,10 @@ impl Scan<'_> {
         } else if let Some((code, _)) = keyword {
             self.put_common(length, &[code]);
         } else if self.typed.oddities.note(name) {
+            if self.reader.notation == Notation::Structured {
+                let error = Diagnostic::error("the structured notation makes only ordinary lines");
+                return self.refuse(length, error.hint("use the zmakebas notation for this"));
+            }
             self.at += length;
         } else if names.sprites_incomplete {
             self.put(length, &[FIRST_UDG]);

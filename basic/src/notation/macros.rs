@@ -3,7 +3,7 @@
 use tsdev_model::{Diagnostic, Span};
 
 use super::scan::{Context, Scan};
-use super::{NameUse, Reader};
+use super::{NameUse, Reader, Word};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Macro {
@@ -45,6 +45,8 @@ impl Scan<'_> {
         }
         let overrides = typed.overrides.into_iter().map(|(at, number)| (first + at, number));
         self.typed.overrides.extend(overrides);
+        let words = typed.words.into_iter().map(|word| Word { at: first + word.at, ..word });
+        self.typed.words.extend(words);
         true
     }
 }

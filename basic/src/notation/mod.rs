@@ -7,6 +7,8 @@ mod listing;
 mod macros;
 mod oddities;
 mod scan;
+mod splice;
+mod structured;
 mod zx81;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,6 +16,7 @@ use std::ops::Range;
 
 use tsdev_model::{Diagnostic, Dialect, Family, Span};
 
+use crate::structure::Provenance;
 use crate::{Label, Number};
 pub(crate) use escape::literal;
 pub(crate) use keywords::Keywords;
@@ -21,6 +24,7 @@ pub use listing::list_line;
 pub(crate) use listing::{Style, list_as};
 pub(crate) use macros::Macro;
 pub(crate) use oddities::{Oddities, stored_lines};
+pub(crate) use structured::Word;
 
 /// The bytes of a whole program, before its numbers are added. That is far more than any machine
 /// holds, so that one which is too big is still told by how much.
@@ -40,16 +44,19 @@ pub enum Notation {
     Zxtext2p,
     /// BasinC and BASin: zmakebas's, with colours of their own and lines before the program.
     Basinc,
+    /// tsdev's own: zmakebas's, with long names, CONSTs and blocks, which are lowered.
+    Structured,
 }
 
 impl Notation {
-    pub const ALL: [Notation; 6] = [
+    pub const ALL: [Notation; 7] = [
         Notation::Zmakebas,
         Notation::ZmakebasPlus,
         Notation::Bas2tap,
         Notation::Archive,
         Notation::Zxtext2p,
         Notation::Basinc,
+        Notation::Structured,
     ];
 
     pub fn name(self) -> &'static str {
@@ -60,6 +67,7 @@ impl Notation {
             Notation::Archive => "archive",
             Notation::Zxtext2p => "zxtext2p",
             Notation::Basinc => "basinc",
+            Notation::Structured => "structured",
         }
     }
 
@@ -73,6 +81,11 @@ impl Notation {
             Family::Spectrum => self != Notation::Zxtext2p,
             Family::Zx81 => !matches!(self, Notation::Bas2tap | Notation::Basinc),
         }
+    }
+
+    /// Whether it writes a ZX81's inverses and greys as zmakebas does.
+    pub(crate) fn has_zmakebas_inverses(self) -> bool {
+        matches!(self, Notation::Zmakebas | Notation::ZmakebasPlus | Notation::Structured)
     }
 
     /// Whether it has `@labels` and lines joined by a backslash.
@@ -91,6 +104,8 @@ pub struct Names {
     pub sprites: BTreeMap<String, Vec<Vec<u8>>>,
     /// A sheet failed to load, so an unknown sprite is no news.
     pub sprites_incomplete: bool,
+    /// Nothing has been placed yet, so every `@name` is taken to exist and to be 0.
+    pub(crate) symbols_pending: bool,
 }
 
 /// A place where a line has a label, a symbol or a sprite.
@@ -123,6 +138,10 @@ pub struct Typed {
     pub(crate) overrides: Vec<(usize, Number)>,
     pub(crate) oddities: Oddities,
     pub(crate) names: Vec<NameUse>,
+    /// These three are empty but for the structured notation. The last has one for each statement.
+    pub(crate) words: Vec<Word>,
+    pub(crate) comment: Option<Span>,
+    pub(crate) provenance: Vec<Provenance>,
     pub errors: Vec<Diagnostic>,
 }
 

@@ -26,6 +26,8 @@ pub(super) struct Scan<'a> {
     pub text: &'a str,
     pub at: usize,
     pub context: Context,
+    /// In a string inside the string that follows VAL.
+    pub is_in_inner_string: bool,
     pub typed: Typed,
 }
 
@@ -45,13 +47,19 @@ impl Reader<'_> {
             text,
             at: span.start,
             context: Context::Code,
+            is_in_inner_string: false,
             typed,
         };
         while let Some(character) = scan.rest().chars().next()
             && scan.typed.errors.len() < LINE_ERROR_LIMIT
             && scan.typed.bytes.len() <= TYPED_LIMIT
         {
-            if !self.macros.is_empty() {
+            if self.notation == Notation::Structured {
+                let is_macro = !self.macros.is_empty() && scan.expand_macro();
+                if !is_macro && !scan.structured_spelling() {
+                    scan.next(character);
+                }
+            } else if !self.macros.is_empty() {
                 if !scan.expand_macro() {
                     scan.next(character);
                 }
@@ -98,7 +106,7 @@ impl<'a> Scan<'a> {
         }
     }
 
-    fn last_common(&self) -> Option<u8> {
+    pub fn last_common(&self) -> Option<u8> {
         self.typed.bytes.last().map(|code| self.reader.dialect.common(*code))
     }
 
@@ -168,7 +176,7 @@ impl<'a> Scan<'a> {
     }
 
     /// Reads a keyword, or else letters.
-    fn word(&mut self) {
+    pub fn word(&mut self) {
         let rest = self.rest().as_bytes();
         let letters = rest.iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
         let tail = rest[letters..].iter().take(NAME_LIMIT);
@@ -230,6 +238,13 @@ impl<'a> Scan<'a> {
             .take(NAME_LIMIT)
             .take_while(|byte| byte.is_ascii_graphic() && *byte != b':')
             .count();
+        if names.symbols_pending {
+            let length = rest.bytes().take_while(|it| is_name_byte(*it) || *it == b'.').count();
+            let first = self.typed.bytes.len();
+            self.put_common(length + 1, b"0");
+            self.note_name(&rest[..length], NameUsage::Value, first);
+            return true;
+        }
         let ends = (1..=widest)
             .rev()
             .filter(|end| !rest.as_bytes().get(*end).copied().is_some_and(is_name_byte));

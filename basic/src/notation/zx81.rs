@@ -33,7 +33,7 @@ impl Scan<'_> {
         let notation = self.reader.notation;
         let is_text = self.context != Context::Code;
         let is_archive = notation == Notation::Archive;
-        let is_zmakebas = matches!(notation, Notation::Zmakebas | Notation::ZmakebasPlus);
+        let is_zmakebas = notation.has_zmakebas_inverses();
         let after = rest.get(1..).unwrap_or_default();
         let found = match rest.as_bytes() {
             [b'*', b'*', ..] if !is_text => Some((2, self.reader.dialect.own(b'^'))),
@@ -69,8 +69,7 @@ impl Scan<'_> {
     /// Reads what follows a backslash.
     pub(super) fn zx81_escape(&mut self) {
         let rest = &self.rest()[1..];
-        let is_zmakebas =
-            matches!(self.reader.notation, Notation::Zmakebas | Notation::ZmakebasPlus);
+        let is_zmakebas = self.reader.notation.has_zmakebas_inverses();
         let drawn = |left: u8, right: u8| charset::encode(common::decode(block(left, right)?)?);
         let found = match *rest.as_bytes() {
             [left, right, ..] if let Some(code) = drawn(left, right) => Some((2, code)),

@@ -1,7 +1,9 @@
 //! Tokenising and checking every line.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use tsdev_model::{Diagnostic, Diagnostics, Dialect, Loader, Severity, Sources, Span, Warning};
 
 use super::outline::SourceLine;
@@ -9,10 +11,28 @@ use super::typed_line::TypedLine;
 use super::{LintContext, Options, Outline, Program, explain, lint};
 use crate::grammar::{Action, Step};
 use crate::notation::{Keywords, Reader, TYPED_LIMIT, stored_lines};
+use crate::structure::Structure;
 use crate::{Analysis, Line, Names, Notation};
 
 fn typed_size(lines: &[TypedLine]) -> usize {
     lines.iter().map(|line| Line::HEADER_SIZE + line.typed.bytes.len()).sum()
+}
+
+/// The error for a program that has passed [`TYPED_LIMIT`] at `place`.
+pub(super) fn too_big(place: Span) -> Diagnostic {
+    let message = format!("the program is over {} MB by here", TYPED_LIMIT >> 20);
+    Diagnostic::error(message).at(Span { end: place.start, ..place }).hint("no machine holds 64 KB")
+}
+
+/// The lines that are to be stored.
+#[derive(Default)]
+pub(super) struct ReadLines {
+    pub lines: Vec<TypedLine>,
+    /// Whether they are all there, so that lints can judge them.
+    pub is_whole: bool,
+    /// Of a structured source. They were found as it was written, and so say more than the lines'.
+    pub errors: Vec<Diagnostic>,
+    pub structure: Option<Structure>,
 }
 
 /// What came of compiling. With errors, the program has the right lines but is not fit to run.
@@ -40,13 +60,12 @@ impl Outline {
     ) -> Compiled {
         let Options { notation, model, .. } = self.options;
         let mut diagnostics = self.diagnostics.clone();
-        let (mut lines, is_whole) = self.read_lines(&loader.sources, names);
+        let ReadLines { mut lines, is_whole, mut errors, structure } =
+            self.read_lines(&loader.sources, names);
         if let Some(last) = lines.last()
             && typed_size(&lines) > TYPED_LIMIT
         {
-            let message = format!("the program is over {} MB by here", TYPED_LIMIT >> 20);
-            let place = Span { end: last.body.start, ..last.body };
-            diagnostics.push(Diagnostic::error(message).at(place).hint("no machine holds 64 KB"));
+            diagnostics.push(too_big(last.body));
             return Compiled::nothing(model.dialect, diagnostics);
         } else if self.options.renumber {
             self.retarget(&mut lines, &mut diagnostics);
@@ -57,13 +76,13 @@ impl Outline {
             diagnostics.push(Diagnostic::error(message).at(Span::new(self.main, 0..0)));
             return Compiled::nothing(model.dialect, diagnostics);
         }
-        if lines.is_empty() && !diagnostics.has_errors() {
+        if lines.is_empty() && errors.is_empty() && !diagnostics.has_errors() {
             let warning =
                 Diagnostic::warning(Warning::EmptyProgram, "this file has no BASIC in it");
             diagnostics.push(warning.at(Span::new(self.main, 0..0)));
         }
-        let mut errors: Vec<Diagnostic> = Vec::new();
-        for line in lines.iter().filter(|line| !line.is_sound()) {
+        let is_explained = !errors.is_empty();
+        for line in lines.iter().filter(|line| !is_explained && !line.is_sound()) {
             match line.checked.error.filter(|_| line.typed.errors.is_empty()) {
                 // Unchecked, these are warnings, and must not hide an error that follows them.
                 Some(_) if errors.len() >= Diagnostics::LIMIT => {}
@@ -87,10 +106,12 @@ impl Outline {
         }
         diagnostics.extend(errors);
         let stored = lines.iter().map(|line| line.stored(model.dialect)).collect();
-        let program = Program { lines: stored, saved: self.saved.clone() };
         let statements = lines.iter().map(|line| line.checked.statements.len()).sum();
         let lines = lines.into_iter().map(TypedLine::into_analysed);
-        let analysis = Analysis::of_lines(lines, statements, model.dialect);
+        let mut analysis = Analysis::of_lines(lines, statements, model.dialect);
+        analysis.structure = structure.map(|it| Arc::new(with_definitions(it, &analysis)));
+        let structure = analysis.structure.clone();
+        let program = Program { lines: stored, saved: self.saved.clone(), structure };
         if is_whole {
             let is_part = lint_context.is_part || !program.starts_afresh();
             let context = LintContext { is_part, ..lint_context.clone() };
@@ -99,9 +120,17 @@ impl Outline {
         Compiled { program, analysis, diagnostics }
     }
 
+    fn read_lines(&self, sources: &Sources, names: &Names) -> ReadLines {
+        if let Some(lowering) = &self.lowering {
+            return lowering.emit(self, sources, names);
+        }
+        let (lines, is_whole) = self.read_as_written(sources, names);
+        ReadLines { lines, is_whole, ..ReadLines::default() }
+    }
+
     /// Also says whether those are all the lines. Reading stops once they are too big, or have more
     /// errors than would be shown.
-    fn read_lines(&self, sources: &Sources, names: &Names) -> (Vec<TypedLine>, bool) {
+    fn read_as_written(&self, sources: &Sources, names: &Names) -> (Vec<TypedLine>, bool) {
         let Options { notation, model, .. } = self.options;
         let text = |body: Span| &*sources.file(body.file).text;
         // bas2tap wants capitals unless told otherwise, and a lower-case statement shows it was.
@@ -174,8 +203,20 @@ impl Outline {
                 Options { notation, ..self.options },
                 &self.defines,
             );
-            !other.diagnostics.has_errors()
-                && other.read_lines(&loader.sources, names).0.iter().all(TypedLine::is_sound)
+            !other.diagnostics.has_errors() && {
+                let ReadLines { lines, errors, .. } = other.read_lines(&loader.sources, names);
+                errors.is_empty() && lines.iter().all(TypedLine::is_sound)
+            }
         })
     }
+}
+
+fn with_definitions(mut structure: Structure, analysis: &Analysis) -> Structure {
+    let made: FxHashMap<_, _> = analysis.variables.iter().zip(analysis.definitions()).collect();
+    for name in &mut structure.names {
+        let span = name.variable().and_then(|variable| *made.get(&variable)?);
+        // Names that have found no letter share one.
+        name.definition = name.definition.or(span.filter(|span| name.mentions.contains(span)));
+    }
+    structure
 }

@@ -11,6 +11,9 @@ use crate::notation::Keywords;
 /// How far before an error ELSE may start, since it and a name after it are read as one name.
 const ELSE_REACH: usize = 16;
 
+/// Starts the hint that shows how a statement is written.
+pub(super) const FORM_HINT: &str = "the form is";
+
 /// Words from other BASICs, and what to write instead.
 const FOREIGN_WORDS: [(&str, &str); 8] = [
     ("end", "there is no END: use STOP"),
@@ -60,6 +63,17 @@ pub(super) fn foreign_keyword(
     let (code, _) = Keywords::new(TS2068.dialect, true).at_start_of(text)?;
     let spelling = token::spelling(code, TS2068.dialect)?;
     token::spelling(code, model.dialect).is_none().then_some((spelling, &TS2068))
+}
+
+/// Adds what to write instead, if `text` starts with a keyword that `model` lacks.
+pub(super) fn with_foreign_advice(diagnostic: Diagnostic, text: &str, model: &Model) -> Diagnostic {
+    let Some((spelling, other)) = foreign_keyword(text.as_bytes(), model) else {
+        return diagnostic;
+    };
+    let (theirs, ours) = (other.title, model.title);
+    let diagnostic =
+        diagnostic.hint(format!("{spelling} is a keyword of the {theirs}, not of the {ours}"));
+    replacement(spelling, model).into_iter().fold(diagnostic, Diagnostic::hint)
 }
 
 pub(super) fn syntax_error(
@@ -189,17 +203,14 @@ impl RefusedLine<'_> {
         let foreign =
             [text_from(span.start), before.as_deref().unwrap_or(""), longer.unwrap_or("")]
                 .into_iter()
-                .find_map(|text| foreign_keyword(text.as_bytes(), model));
+                .find(|text| foreign_keyword(text.as_bytes(), model).is_some());
         let is_word = word.starts_with(|first: char| first.is_ascii_alphabetic());
         let is_keyword = is_word && self.keyword_at(culprit.start).is_some();
         let is_assignment = text_from(span.end).trim_start().starts_with(['=', '$', '(']);
         let follows_then = line.codes.iter().take(culprit.start).next_back() == Some(&token::THEN);
 
-        if let Some((spelling, other)) = foreign {
-            let (theirs, ours) = (other.title, model.title);
-            let diagnostic = diagnostic
-                .hint(format!("{spelling} is a keyword of the {theirs}, not of the {ours}"));
-            replacement(spelling, model).into_iter().fold(diagnostic, Diagnostic::hint)
+        if let Some(text) = foreign {
+            with_foreign_advice(diagnostic, text, model)
         } else if let Some(advice) =
             replacement(word, model).filter(|_| !is_assignment && !is_keyword)
         {
@@ -243,7 +254,7 @@ impl RefusedLine<'_> {
         } else if let Some(form) =
             self.keyword_at(start).and_then(|keyword| usage(keyword, self.model))
         {
-            format!("the form is {form}")
+            format!("{FORM_HINT} {form}")
         } else {
             "the machine's editor would refuse this line here".into()
         }

@@ -10,8 +10,8 @@ use tsdev_model::{
 
 use super::{Options, keyboard_port, reachability};
 use crate::Analysis;
-use crate::analysis::AnalysedLine;
-use crate::grammar::{Action, Payload, Step};
+use crate::analysis::{AnalysedLine, VariableName};
+use crate::grammar::{Action, Kind, Payload, Step};
 use crate::notation::{Keywords, NameUsage, NameUse, Notation};
 
 const LONGEST_FILE_NAME: usize = 10;
@@ -73,12 +73,14 @@ pub(super) fn run(
         && !lints.any(|action| matches!(action, Action::Tape(token::MERGE, _)));
     if is_whole {
         lints.unassigned_variables();
+        lints.undefined_functions();
         lints.missing_lines();
         lints.next_without_for();
         lints.diagnostics.extend(reachability::unreachable_lines(analysis));
     }
     lints.strings();
     lints.labels_in_strings();
+    lints.names_in_strings();
     lints.rom_calls();
     lints.diagnostics.extend(keyboard_port::whole_bytes(analysis));
     lints.missing_blocks();
@@ -133,7 +135,8 @@ impl<'a> Lints<'a> {
 
     fn missing_lines(&mut self) {
         let analysis = self.analysis;
-        for statement in &analysis.statements {
+        for statement in analysis.statements.iter().filter(|it| !it.provenance.has_chosen_target())
+        {
             let Some(reference) = analysis.line_reference(statement) else { continue };
             let Some((number, digits)) = reference.literal else { continue };
             let line = analysis.line_of(statement);
@@ -169,7 +172,8 @@ impl<'a> Lints<'a> {
         }
         for (line, _, step) in self.steps(|action| matches!(action, Action::Next(_))) {
             if matches!(step.action, Action::Next(name) if !is_looped[usize::from(name.letter)]) {
-                let message = format!("there is no FOR {}", line.name(step));
+                let name = VariableName { text: line.name(step), kind: Kind::Number };
+                let message = format!("there is no FOR {}", self.analysis.written_name(&name));
                 let hint = "this NEXT stops the program with report 1 or 2".to_owned();
                 self.warn(Warning::NextWithoutFor, line, &step.text, message, hint);
             }

@@ -19,12 +19,16 @@ mod renumber;
 mod shrink;
 mod splitter;
 mod stored;
+mod structured;
 mod typed_line;
 mod unassigned;
+
+use std::sync::Arc;
 
 use tsdev_model::charset::ENTER;
 use tsdev_model::{Dialect, Model, Span};
 
+use crate::structure::{Provenance, Structure};
 use crate::{NameUse, Notation};
 pub use compile::Compiled;
 pub use directive::Defines;
@@ -67,6 +71,8 @@ pub struct Line {
     pub body: Vec<u8>,
     /// Where each statement was written. The machine counts them from 1.
     pub statements: Vec<Span>,
+    /// How each of those comes from a structured source. Empty in any other notation.
+    pub provenance: Vec<Provenance>,
     /// Its labels, symbols and sprites, by their place in `body`.
     pub names: Vec<NameUse>,
     /// The machine's own code for ENTER.
@@ -79,6 +85,8 @@ pub struct Line {
 pub struct Program {
     pub lines: Vec<Line>,
     pub saved: SaveOptions,
+    /// If its source is structured.
+    pub structure: Option<Arc<Structure>>,
 }
 
 /// What a program's source says of how it is saved.
@@ -101,6 +109,7 @@ impl Line {
             number,
             body,
             statements: Vec::new(),
+            provenance: Vec::new(),
             names: Vec::new(),
             ending: dialect.own(ENTER),
             false_length: None,
@@ -129,7 +138,7 @@ impl Line {
 
 impl Program {
     pub fn new(lines: Vec<Line>) -> Program {
-        Program { lines, saved: SaveOptions::default() }
+        Program { lines, ..Program::default() }
     }
 
     /// Whether it starts as RUN would start it: at its first line, with no variables.

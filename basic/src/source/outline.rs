@@ -6,6 +6,7 @@ use std::path::Path;
 use tsdev_model::{Diagnostic, Diagnostics, FileId, Loader, Span};
 
 use super::splitter::{self, Split, Start};
+use super::structured::{Letters, Lowering};
 use super::{Defines, Options, SaveOptions, basinc, numbering, plus3dos};
 use crate::Notation;
 use crate::notation::Macro;
@@ -49,6 +50,8 @@ pub struct Outline {
     pub assembler: Vec<AssemblerBlock>,
     pub(super) macros: Vec<Macro>,
     pub(super) saved: SaveOptions,
+    /// For a structured source, whose `lines` are those that will be stored.
+    pub(super) lowering: Option<Lowering>,
     pub(super) diagnostics: Diagnostics,
 }
 
@@ -91,6 +94,9 @@ impl Outline {
         {
             options.notation = Notation::Basinc;
         }
+        let mut split = splitter::split(loader, main, options, defines);
+        let mut lowering = (options.notation == Notation::Structured)
+            .then(|| Lowering::plan(&mut split, options, &loader.sources));
         let Split {
             mut lines,
             labels: last_labels,
@@ -99,11 +105,14 @@ impl Outline {
             start,
             saved,
             mut diagnostics,
-        } = splitter::split(loader, main, options, defines);
+        } = split;
         numbering::assign(&mut lines, options, &mut diagnostics);
 
         // A label after the last line stands for the end of the program.
         let end = lines.iter().map(|line| line.number + 1).max().unwrap_or(1);
+        if let Some(lowering) = &mut lowering {
+            lowering.take_numbers(&lines, end);
+        }
         let labelled =
             lines.iter().map(|line| (&line.labels, line.number)).chain([(&last_labels, end)]);
         let mut labels: BTreeMap<String, Label> = BTreeMap::new();
@@ -125,6 +134,7 @@ impl Outline {
             assembler,
             macros,
             saved,
+            lowering,
             diagnostics,
         };
         if let Some((start, span)) = start {
@@ -146,6 +156,7 @@ impl Outline {
             }
             Start::Label(ref name) => self.labels.get(name).map(|label| label.line),
             Start::Written(body) => lines.find(|line| line.body == body).map(|line| line.number),
+            Start::Stored(index) => lines.nth(index).map(|line| line.number),
             Start::NextLine => None,
         };
         if self.saved.start.is_none() && !matches!(start, Start::LineIfAny(_)) {
@@ -155,6 +166,23 @@ impl Outline {
 
     /// The files that its lines are in.
     pub fn files(&self) -> BTreeSet<FileId> {
-        self.lines.iter().map(|line| line.body.file).collect()
+        let written = self.lowering.as_ref().map_or(&self.lines, |lowering| &lowering.written);
+        written.iter().map(|line| line.body.file).collect()
+    }
+
+    /// If any of the structured programs has a MERGE, gives each name one letter in them all.
+    pub fn share_letters<'a>(outlines: impl Iterator<Item = &'a mut Outline>) {
+        let mut dialect = None;
+        let mut lowerings = Vec::new();
+        for outline in outlines {
+            dialect = Some(outline.options.model.dialect);
+            lowerings.extend(&mut outline.lowering);
+        }
+        if let Some(dialect) = dialect.filter(|_| lowerings.iter().any(|it| it.merges)) {
+            let shared = Letters::shared(lowerings.iter().map(|it| &it.letters), dialect);
+            for lowering in lowerings {
+                lowering.letters = shared.clone();
+            }
+        }
     }
 }

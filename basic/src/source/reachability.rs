@@ -82,7 +82,7 @@ pub(super) fn unreachable_lines(analysis: &Analysis) -> Vec<Diagnostic> {
 
     let does_something = |line: &AnalysedLine| {
         let mut statements = analysis.statements_of(line).iter();
-        statements.any(|statement| statement.is_active() && statement.keyword != token::STOP)
+        statements.any(|it| it.is_active() && it.is_written() && it.keyword != token::STOP)
     };
     let lines: Vec<(&AnalysedLine, bool)> = lines.iter().zip(reached).collect();
     let runs = lines.chunk_by(|a, b| a.1 == b.1).filter(|run| !run[0].1);

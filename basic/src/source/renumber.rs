@@ -27,7 +27,10 @@ impl Outline {
     ) {
         let dialect = self.options.model.dialect;
         let mut literals = Vec::new();
-        for statement in &line.checked.statements {
+        for (index, statement) in line.checked.statements.iter().enumerate() {
+            if line.typed.provenance.get(index).is_some_and(|it| it.has_chosen_target()) {
+                continue;
+            }
             let steps = &line.checked.steps[statement.steps.clone()];
             let Some(reference) = line_reference(&line.codes, steps) else { continue };
             if let Some(literal) = reference.literal {
@@ -42,8 +45,8 @@ impl Outline {
         }
         for (old, digits) in literals.into_iter().rev() {
             let origin = line.typed.origins[digits.start].clone();
-            // A label has its new number already. Its digits all come from one piece of text.
-            if origin.len() > 1 || old == 0 {
+            // A label has its new number already.
+            if !line.typed.names_within(digits.clone()).is_empty() || old == 0 {
                 continue;
             }
             let new = dialect.own_codes(landing(old).to_string().as_bytes());

@@ -72,7 +72,8 @@ impl TypedLine {
         };
         let names = self.typed.names.iter().map(stored_name).collect();
         let line = Line::new(self.number, body, dialect);
-        Line { statements, names, false_length, ending: ending.unwrap_or(line.ending), ..line }
+        let (provenance, ending) = (self.typed.provenance.clone(), ending.unwrap_or(line.ending));
+        Line { statements, provenance, names, false_length, ending, ..line }
     }
 
     pub fn into_analysed(self) -> (AnalysedLine, Vec<CheckedStatement>) {
@@ -86,6 +87,7 @@ impl TypedLine {
             steps: self.checked.steps,
             statements: 0..0,
             names: self.typed.names,
+            provenance: self.typed.provenance,
             error: self.checked.error,
             written: Written::Source(LineSource { body: self.body, origins: self.typed.origins }),
         };

@@ -6,7 +6,7 @@ use tsdev_model::{Diagnostic, Diagnostics, Warning};
 use super::explain::{foreign_keyword, replacement};
 use super::lint::Lints;
 use crate::Notation;
-use crate::analysis::{Access, AnalysedLine, VariableName};
+use crate::analysis::{Access, AnalysedLine};
 use crate::grammar::{Action, Kind, Step};
 
 /// Each name before a `=` in the unread part of a line with an error, which may assign it.
@@ -18,7 +18,7 @@ fn perhaps_assigned(lines: &[AnalysedLine]) -> FxHashSet<String> {
     names.map(|name| String::from_utf8_lossy(name).to_lowercase()).collect()
 }
 
-impl Lints<'_> {
+impl<'a> Lints<'a> {
     pub(super) fn unassigned_variables(&mut self) {
         let analysis = self.analysis;
         let mut is_assigned = vec![false; analysis.variables.len()];
@@ -35,13 +35,7 @@ impl Lints<'_> {
         if !is_assigned.contains(&false) {
             return;
         }
-        let assigned: Vec<&VariableName> = analysis
-            .variables
-            .iter()
-            .zip(&is_assigned)
-            .filter(|(_, is)| **is)
-            .map(|(name, _)| name)
-            .collect();
+        let assigned = self.names_with_values(&is_assigned);
         let doubtful = perhaps_assigned(&analysis.lines);
         let mut is_settled = is_assigned;
         let mut warnings = 0;
@@ -59,14 +53,27 @@ impl Lints<'_> {
                 }
                 let finding = self.inverse_letters(line, step).or_else(|| {
                     warnings += 1;
-                    (warnings <= Diagnostics::LIMIT)
-                        .then(|| self.never_assigned(&name.text, name.kind, &assigned))
+                    (warnings <= Diagnostics::LIMIT).then(|| {
+                        self.never_assigned(analysis.written_name(name), name.kind, &assigned)
+                    })
                 });
                 if let Some(finding) = finding {
                     self.diagnostics.push(finding.at(line.span(&step.text)));
                 }
             }
         }
+    }
+
+    /// As they are written: the variables that are assigned, and the CONSTs.
+    fn names_with_values(&self, is_assigned: &[bool]) -> Vec<(&'a str, Kind)> {
+        let Some(structure) = &self.analysis.structure else {
+            let assigned = self.analysis.variables.iter().zip(is_assigned).filter(|(_, is)| **is);
+            return assigned.map(|(name, _)| (name.text.as_str(), name.kind)).collect();
+        };
+        let values = structure.names.iter().filter(|name| {
+            name.definition.is_some() && (name.variable().is_some() || name.stored().is_none())
+        });
+        values.map(|name| (name.text.as_str(), name.kind)).collect()
     }
 
     /// zmakebas writes the ZX81's inverse letters in lower case. Among keywords in capitals, those
@@ -81,7 +88,7 @@ impl Lints<'_> {
         })
     }
 
-    fn never_assigned(&self, name: &str, kind: Kind, assigned: &[&VariableName]) -> Diagnostic {
+    fn never_assigned(&self, name: &str, kind: Kind, assigned: &[(&str, Kind)]) -> Diagnostic {
         let keyword = foreign_keyword(name.as_bytes(), self.model)
             .filter(|found| found.0.len() == name.trim_end_matches(char::is_numeric).len());
         if let Some((spelling, other)) = keyword {
@@ -102,8 +109,8 @@ impl Lints<'_> {
         };
         let similar = assigned
             .iter()
-            .filter(|other| other.kind == kind)
-            .map(|other| other.text.as_str())
+            .filter(|(_, other)| *other == kind)
+            .map(|(text, _)| *text)
             .take_while(|_| name.len() > 3);
         Diagnostic::warning(Warning::UnassignedVariable, message)
             .suggest(name, similar)

@@ -20,8 +20,8 @@ impl Code {
 }
 
 impl Build {
-    /// Every line of assembler, with its address, bytes and T-states. `files` and `sources` are
-    /// those of this build.
+    /// Each structured program as it is stored, and then every line of assembler, with its address,
+    /// bytes and T-states. `files` and `sources` are those of this build.
     pub fn listing(&self, files: &dyn Files, sources: &Sources) -> String {
         let mut loader = Loader::new(files);
         loader.sources = sources.clone();
@@ -33,7 +33,9 @@ impl Build {
             )
             .listing
         };
-        self.recipes.iter().filter_map(list).collect::<Vec<_>>().join("\n")
+        let lowered =
+            self.programs().filter_map(|it| it.lowered_listing(sources, self.model.dialect));
+        lowered.chain(self.recipes.iter().filter_map(list)).collect::<Vec<_>>().join("\n")
     }
 
     /// An `equ` for each symbol whose name an assembler can read.

@@ -95,7 +95,11 @@ impl Outlines {
         };
         let main = manifest.main.as_ref().and_then(&mut read);
         let part = |(source, name): &(NamedFile, String)| Some((read(source)?, name.clone()));
-        Outlines { main, parts: manifest.parts.iter().filter_map(part).collect() }
+        let mut outlines =
+            Outlines { main, parts: manifest.parts.iter().filter_map(part).collect() };
+        let parts = outlines.parts.iter_mut().map(|(outline, _)| outline);
+        Outline::share_letters(outlines.main.iter_mut().chain(parts));
+        outlines
     }
 
     fn all(&self) -> Vec<&Outline> {

@@ -5,7 +5,6 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use tsdev_assembler::{self as assembler, Assembly, Named, Origin, Records};
-use tsdev_basic::analysis::Access;
 use tsdev_basic::{Analysis, Label};
 use tsdev_model::{Diagnostics, Model, Span};
 
@@ -104,17 +103,21 @@ impl MapBuilder {
         labels: &BTreeMap<String, Label>,
         analysis: Analysis,
     ) {
-        let mut variables: Vec<Symbol> = Vec::with_capacity(analysis.variables.len());
-        for name in &analysis.variables {
-            let symbol = Symbol::new(&name.text, SymbolKind::Variable(name.kind), None, None);
-            variables.push(Symbol { is_public: false, ..symbol });
-        }
-        for statement in &analysis.statements {
-            for used in analysis.uses(statement).iter().filter(|used| used.access == Access::Make) {
-                let variable = &mut variables[used.variable.0 as usize];
-                variable.span = variable.span.or_else(|| analysis.use_span(statement, used));
+        let variables: Vec<Symbol> = match &analysis.structure {
+            Some(structure) => structure
+                .names
+                .iter()
+                .map(|name| Symbol::of_written(name, analysis.dialect))
+                .collect(),
+            None => {
+                let variables = analysis.variables.iter().zip(analysis.definitions());
+                let symbols = variables.map(|(name, span)| Symbol {
+                    is_public: false,
+                    ..Symbol::new(&name.text, SymbolKind::Variable(name.kind), span, None)
+                });
+                symbols.collect()
             }
-        }
+        };
         let labels = labels.iter().map(|(name, label)| {
             Symbol::new(name, SymbolKind::Line, Some(label.span), Some(label.line.into()))
         });
@@ -260,7 +263,8 @@ impl Linker<'_> {
             .zip(&map.units)
             .filter_map(|(id, unit)| Some((id, unit.analysis.as_ref()?)))
         {
-            for used in analysis.lines.iter().flat_map(|line| &line.names) {
+            let in_constants = analysis.structure.iter().flat_map(|structure| &structure.symbols);
+            for used in analysis.lines.iter().flat_map(|line| &line.names).chain(in_constants) {
                 self.refer(&map.meaning_of(used, unit), used.span);
             }
         }

@@ -2,6 +2,7 @@
 
 mod builder;
 mod names;
+mod written;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -63,11 +64,16 @@ pub struct Unit {
 pub enum SymbolKind {
     /// A BASIC label.
     Line,
+    /// By the name that the source gives it.
     Variable(Kind),
+    /// These two are symbols only in structured BASIC.
+    Function,
+    Parameter,
     /// An assembler label at an instruction.
     Code,
     /// Any other assembler label.
     Data,
+    /// An assembler's, or a CONST. That is not public, and has a value only if it is a whole number.
     Constant,
     /// A structure's size.
     Structure,
@@ -198,6 +204,13 @@ impl Map {
     /// Every place where a symbol is used, in order.
     pub fn uses(&self, id: SymbolId) -> Vec<Span> {
         let symbol = self.symbol(id);
+        if let Some(name) = self.written_name(id) {
+            let mut spans = name.mentions.clone();
+            spans.retain(|span| Some(*span) != symbol.span);
+            spans.sort();
+            spans.dedup();
+            return spans;
+        }
         let (SymbolKind::Variable(kind), Some(analysis)) =
             (symbol.kind, &self.unit(symbol.unit).analysis)
         else {

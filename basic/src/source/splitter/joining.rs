@@ -57,7 +57,11 @@ impl Joiner {
     fn read(&mut self, line: &str) {
         for (index, piece) in line.split('"').enumerate() {
             self.is_in_string ^= index > 0;
-            let mut words = piece.split(|character: char| !character.is_ascii_alphabetic());
+            let has_long_names = self.options.notation == Notation::Structured;
+            let mut words = piece.split(|it: char| {
+                let is_in_name = has_long_names && (it.is_ascii_digit() || "_$".contains(it));
+                !it.is_ascii_alphabetic() && !is_in_name
+            });
             self.is_in_remark |=
                 !self.is_in_string && words.any(|word| word.eq_ignore_ascii_case("rem"));
         }

@@ -29,6 +29,8 @@ pub(super) enum Start {
     NextLine,
     /// The line that was the next, by its body.
     Written(Span),
+    /// The same once it has been lowered, by its index.
+    Stored(usize),
 }
 
 /// All that is found.
