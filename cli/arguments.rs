@@ -81,6 +81,8 @@ pub enum Command {
     Test(TestOptions),
     /// Show where a program spends its time
     Profile(ProfileOptions),
+    /// Be an editor's debugger, by the Debug Adapter Protocol on standard input and output
+    Dap,
     /// Assemble one file to a plain binary
     Asm(AsmOptions),
     /// Manage original ROMs, which are optional
@@ -102,7 +104,7 @@ impl Command {
             }
             Command::Tape(tape) => tape.output.iter().collect(),
             Command::Test(test) => test.lcov.iter().chain(&test.junit).collect(),
-            Command::Profile(profile) => profile.heat_map.iter().collect(),
+            Command::Profile(profile) => profile.outputs().collect(),
             _ => Vec::new(),
         }
     }
@@ -189,6 +191,9 @@ pub struct RunOptions {
     /// Start at this label, such as @level, in place of the first line or the first machine code
     #[arg(long, value_name = "LABEL")]
     pub start: Option<String>,
+    /// Pause at a label, a FILE:LINE or a $ADDRESS
+    #[arg(long = "break", value_name = "PLACE")]
+    pub breaks: Vec<String>,
     /// Keys to type, such as 'yes\n{WAIT 50}{BREAK}'
     #[arg(long, value_name = "TEXT", value_parser = Script::typing, allow_hyphen_values = true)]
     pub keys: Option<Script>,

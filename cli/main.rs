@@ -5,6 +5,7 @@ mod arguments;
 mod audio;
 mod commands;
 mod console;
+mod dap;
 mod disk;
 mod lettering;
 mod player;
@@ -62,6 +63,7 @@ fn run(command: Command, console: Console) -> CommandResult {
         Command::Import(options) => commands::import::run(&options, console),
         Command::Test(options) => commands::test::run(&options, console),
         Command::Profile(options) => commands::profile::run(&options, console),
+        Command::Dap => dap::serve(console),
         Command::Asm(options) => commands::asm::run(&options, console),
         Command::Rom(command) => commands::rom::run(&command, console),
         Command::Completions(options) => commands::completions::run(&options, console),

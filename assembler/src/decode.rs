@@ -56,6 +56,12 @@ impl Instruction {
         self.text_with(&format!("${:04X}", self.address.map_or(0, |(address, _)| address)))
     }
 
+    /// With a name for its address, if `name` has one. That is told whether it may be only a number.
+    pub fn text_naming(&self, name: impl FnOnce((u16, bool)) -> Option<String>) -> String {
+        let operand = self.address.map(|(address, usage)| (address, usage == AddressUse::Number));
+        operand.and_then(name).map_or_else(|| self.text(), |name| self.text_with(&name))
+    }
+
     pub(crate) fn text_with(&self, address: &str) -> String {
         self.pattern.replace('@', address)
     }

@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
+use tsdev_live::News;
+use tsdev_live::debug::Stop;
 use tsdev_model::Model;
 
 use crate::arguments::{MessageFormat, RunOptions};
 use crate::console::{CommandResult, Console, Failure};
-use crate::player::{Booted, Program, TapeFile};
+use crate::player::{Booted, Game, Program, TapeFile};
 use crate::project::{self, Project};
 use crate::studio::{self, Stage};
 
@@ -18,12 +20,7 @@ const KEEPING_FRAMES: u64 = 100;
 
 pub fn run(options: &RunOptions, console: Console) -> CommandResult {
     let (program, model, build_folder) = prepare(options, console)?;
-    let name = match &program {
-        Program::Built(built) => built.build.name.clone(),
-        Program::Tape(_, path) => {
-            path.file_name().unwrap_or_default().to_string_lossy().into_owned()
-        }
-    };
+    let name = program.name();
     let mut game = Booted::new(model, options, &build_folder, console)?.start(program)?;
 
     let unseen_frames = match (!options.headless).then(|| Stage::window(&name, console)) {
@@ -39,13 +36,7 @@ pub fn run(options: &RunOptions, console: Console) -> CommandResult {
         }
     };
     if let Some(frames) = unseen_frames {
-        while game.ending.is_none() && game.session().frames() < frames {
-            let until = frames.min(game.session().frames() + KEEPING_FRAMES);
-            game.ending = game.workbench.session_mut().run(until);
-            game.note_caveats(console);
-            // A failure is reported at the end, when the writing is tried again.
-            let _ = game.keep_work();
-        }
+        run_unseen(&mut game, frames, !options.breaks.is_empty(), console);
     }
 
     if options.json || console.format == MessageFormat::Json {
@@ -54,17 +45,38 @@ pub fn run(options: &RunOptions, console: Console) -> CommandResult {
         console.print(game.session().screen().join("\n"));
     }
     game.write_outputs(options)?;
-    match game.ending.as_ref().filter(|ending| unseen_frames.is_some() && ending.is_error()) {
-        Some(ending) => {
+    match game.workbench.ending().filter(|ending| ending.is_error()) {
+        Some(ending) if unseen_frames.is_some() => {
             game.announce(ending, console);
             Err(Failure::Reported)
         }
-        None => Ok(()),
+        Some(ending) if ending.crash().is_some() => Err(Failure::Reported),
+        _ => Ok(()),
+    }
+}
+
+/// At full speed, up to an ending, a breakpoint or the last of `frames`.
+fn run_unseen(game: &mut Game, frames: u64, has_breakpoints: bool, console: Console) {
+    game.workbench.give_up_going_back();
+    while game.workbench.ending().is_none()
+        && !game.workbench.is_stopped()
+        && game.session().frames() < frames
+    {
+        if !has_breakpoints {
+            game.workbench.hurry_to(frames.min(game.session().frames() + KEEPING_FRAMES));
+        } else if let Some(News::Stopped(stop @ Stop::Breakpoint(_))) =
+            game.workbench.run_frame(Default::default()).last()
+        {
+            console.note(game.describe(stop));
+        }
+        game.note_caveats(console);
+        // A failure is reported at the end, when the writing is tried again.
+        let _ = game.keep_work();
     }
 }
 
 /// What to run, on which model, and where its outputs go.
-fn prepare(
+pub fn prepare(
     options: &RunOptions,
     console: Console,
 ) -> CommandResult<(Program, &'static Model, PathBuf)> {

@@ -35,14 +35,7 @@ pub fn run(
     console: Console,
 ) -> CommandResult {
     let project = Project::find(&options.source)?;
-    let stage = match (!options.headless).then(|| Stage::window(&project.title(), console)) {
-        Some(Ok(stage)) => stage,
-        Some(Err(reason)) => {
-            console.note(format!("no window, because {reason}; watching without one"));
-            Stage::unseen()
-        }
-        None => Stage::unseen(),
-    };
+    let stage = Stage::for_watching(&project.title(), options.headless, console);
     let build_folder = project.build_folder.clone();
     let mut studio = Studio::new(stage, options, &build_folder, console);
     let policy = match reload {

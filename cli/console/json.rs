@@ -1,6 +1,7 @@
 //! The shapes of what is printed as JSON. Scripts rely on their fields.
 
 use serde::Serialize;
+use tsdev_live::{Crash, Frame, Location, Locator};
 use tsdev_model::{Diagnostic, Severity, Sources, Span};
 
 /// Each field is null where there is no place.
@@ -18,6 +19,49 @@ impl Place {
         let (line, column) = file.position(span.start);
         let path = file.path.to_string_lossy().into_owned();
         Place { file: Some(path), line: Some(line), column: Some(column) }
+    }
+}
+
+#[derive(Serialize)]
+pub struct CrashReport {
+    #[serde(flatten)]
+    place: Place,
+    message: String,
+    /// Of the instruction to blame.
+    address: Option<u16>,
+    /// The other instruction that the message speaks of.
+    related: Option<Place>,
+    stack: Vec<StackFrame>,
+}
+
+#[derive(Serialize)]
+struct StackFrame {
+    name: String,
+    #[serde(flatten)]
+    place: Place,
+    address: Option<u16>,
+}
+
+impl CrashReport {
+    pub fn of(crash: &Crash, locator: Locator) -> CrashReport {
+        let place =
+            |span| locator.project.map(|(_, sources)| Place::of(span, sources)).unwrap_or_default();
+        let frame = |frame: &Frame| StackFrame {
+            name: locator.name(*frame),
+            place: place(locator.span(frame.location)),
+            address: match frame.location {
+                Location::Code(address) => Some(address),
+                Location::Statement(_) => None,
+            },
+        };
+        let error = crash.explain(locator);
+        CrashReport {
+            place: place(error.span),
+            message: crash.describe(locator),
+            address: crash.instruction,
+            related: error.related.first().map(|(span, _)| place(Some(*span))),
+            stack: crash.stack.iter().map(frame).collect(),
+        }
     }
 }
 
@@ -68,6 +112,11 @@ pub enum WatchEvent<'a> {
     },
     BuildFailed {
         diagnostics: Vec<Message<'a>>,
+    },
+    Crashed(CrashReport),
+    Paused {
+        #[serde(flatten)]
+        place: Place,
     },
     Report {
         #[serde(flatten)]

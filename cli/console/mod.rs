@@ -16,7 +16,7 @@ use serde_json::json;
 use tsdev_model::{Diagnostic, Diagnostics, Sources};
 
 use crate::arguments::MessageFormat;
-pub use json::{Message, Place, TestEvent, TestResult, WatchEvent};
+pub use json::{CrashReport, Message, Place, TestEvent, TestResult, WatchEvent};
 pub use text::{inert, quoted};
 
 /// Why a command failed.
@@ -42,6 +42,8 @@ pub struct Console {
     has_lent_output: bool,
     /// Why a result first failed to be printed.
     loss: &'static OnceLock<io::Error>,
+    /// Takes each line in place of the terminal, where an editor is to show it.
+    relay: Option<fn(&str)>,
 }
 
 fn write_line(mut stream: impl Write, text: impl Display) -> io::Result<()> {
@@ -52,7 +54,11 @@ fn write_line(mut stream: impl Write, text: impl Display) -> io::Result<()> {
 impl Console {
     /// There is one for the life of the process.
     pub fn new(format: MessageFormat, has_lent_output: bool) -> Console {
-        Console { format, has_lent_output, loss: Box::leak(Box::default()) }
+        Console { format, has_lent_output, loss: Box::leak(Box::default()), relay: None }
+    }
+
+    pub fn relayed(self, relay: fn(&str)) -> Console {
+        Console { format: MessageFormat::Short, has_lent_output: true, relay: Some(relay), ..self }
     }
 
     /// Prints a result, and flushes it.
@@ -87,6 +93,9 @@ impl Console {
 
     /// Progress, or a notice.
     pub fn note(self, text: impl Display) {
+        if let Some(relay) = self.relay {
+            return relay(&inert(&text.to_string()));
+        }
         let _ = match self.format {
             MessageFormat::Json => {
                 write_line(io::stderr(), json!({"severity": "note", "message": text.to_string()}))
@@ -105,6 +114,11 @@ impl Console {
     }
 
     pub fn diagnostic(self, diagnostic: &Diagnostic, sources: &Sources) {
+        if self.relay.is_some() {
+            let hints = diagnostic.hints.iter().map(|hint| format!("\n  hint: {hint}"));
+            return self
+                .note(text::one_line(&diagnostic.short(sources)) + &hints.collect::<String>());
+        }
         let _ = match self.format {
             MessageFormat::Json => {
                 write_line(io::stderr(), json!(Message::of(diagnostic, sources)))

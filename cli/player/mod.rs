@@ -1,6 +1,7 @@
 //! What `run` and `watch` share: starting a program, explaining how it ended, and what is left
 //! when it is over.
 
+mod breaks;
 mod keeper;
 mod media;
 mod outputs;
@@ -9,7 +10,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use tsdev_live::{Ending, Launcher, MetCaveat, Policy, Session, Version, Workbench};
+use tsdev_live::debug::Stop;
+use tsdev_live::{Ending, Launcher, Locator, MetCaveat, Policy, Session, Version, Workbench};
 use tsdev_model::{Diagnostic, Model, Sources, Span};
 use tsdev_project::Build;
 use tsdev_tape::Media;
@@ -19,6 +21,7 @@ use crate::console::{CommandResult, Console};
 use crate::project::Built;
 use crate::rom_store;
 use crate::studio::Banner;
+pub use breaks::{site_of, source_at};
 use keeper::Keeper;
 pub use media::{TapeFile, describe, listings};
 pub use outputs::encode_png;
@@ -42,8 +45,6 @@ pub struct Game {
     pub workbench: Workbench,
     pub program: Program,
     pub firmware: &'static str,
-    /// How it last ended, if it has.
-    pub ending: Option<Ending>,
     keeper: Keeper,
     noted_caveats: Vec<MetCaveat>,
 }
@@ -105,7 +106,14 @@ impl<'a> Booted<'a> {
                 .load(media)
                 .map_err(|error| format!("cannot run {}: {error}", path.display())),
         };
-        self.game(Workbench::playing(session.map_err(Diagnostic::error)?), program)
+        // A plain run without a window has no use for this, and should start at once.
+        let source = match &program {
+            Program::Built(built) if !self.options.headless || !self.options.breaks.is_empty() => {
+                Some(built.version())
+            }
+            _ => None,
+        };
+        self.game(Workbench::playing(session.map_err(Diagnostic::error)?, source), program)
     }
 
     /// For the first of a series of builds.
@@ -116,19 +124,14 @@ impl<'a> Booted<'a> {
     }
 
     /// An output that would be refused is refused now, before there is any play to lose.
-    fn game(&self, workbench: Workbench, program: Program) -> CommandResult<Game> {
+    fn game(&self, mut workbench: Workbench, program: Program) -> CommandResult<Game> {
         let options = self.options;
+        let source = workbench.source().map(|version| &**version);
+        workbench.set_breakpoints(breaks::breakpoints(&options.breaks, source)?);
         let writer = options.writing.writer(program.inputs(options));
         options.outputs().try_for_each(|path| writer.check(path))?;
         let keeper = Keeper::new(writer, &self.build_folder, options.printer.clone(), self.console);
-        Ok(Game {
-            workbench,
-            program,
-            firmware: self.firmware,
-            ending: None,
-            keeper,
-            noted_caveats: Vec::new(),
-        })
+        Ok(Game { workbench, program, firmware: self.firmware, keeper, noted_caveats: Vec::new() })
     }
 }
 
@@ -139,6 +142,15 @@ impl Built {
 }
 
 impl Program {
+    pub fn name(&self) -> String {
+        match self {
+            Program::Built(built) => built.build.name.clone(),
+            Program::Tape(_, path) => {
+                path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+            }
+        }
+    }
+
     /// Every file that a run of it reads, and so must not write.
     fn inputs(&self, options: &RunOptions) -> BTreeSet<PathBuf> {
         let mut inputs = match self {
@@ -179,13 +191,36 @@ impl Game {
         self.running_build().map(|(build, _)| build)
     }
 
-    /// Where the statement at which the run ended was written.
-    pub fn locate(&self, ending: &Ending) -> Option<Span> {
-        ending.locate(self.session(), self.build()?)
+    pub fn locator(&self) -> Locator<'_> {
+        Locator { session: self.session(), project: self.running_build() }
     }
 
-    pub fn explain(&self, ending: &Ending) -> Diagnostic {
-        ending.explain(self.session(), self.build())
+    /// Where the next statement or instruction was written, or the one that has called the ROM.
+    pub fn place(&self) -> Option<Span> {
+        self.session().call_stack().iter().find_map(|frame| self.locator().span(frame.location))
+    }
+
+    /// Why it has stopped, and where.
+    pub fn describe(&self, stop: &Stop) -> String {
+        let locator = self.locator();
+        let top = self.session().call_stack().first().map(|frame| locator.describe(*frame));
+        let here = top.map(|top| format!(" in {top}")).unwrap_or_default();
+        match stop {
+            Stop::Ended(ending) => match ending.crash() {
+                Some(crash) => crash.describe(locator),
+                None => ending.describe(self.session()),
+            },
+            Stop::Written { by: Some(by), .. } => {
+                format!("watched data is written by {}", locator.place(*by))
+            }
+            Stop::Written { by: None, .. } => "watched data is written by the ROM".to_owned(),
+            Stop::BadCondition { message, .. } => {
+                format!("a breakpoint's condition has failed: {message}")
+            }
+            Stop::Breakpoint(_) => format!("at a breakpoint{here}"),
+            Stop::StartOfHistory => "nothing earlier is kept".to_owned(),
+            Stop::Entry | Stop::Step | Stop::Pause | Stop::Reload => format!("paused{here}"),
+        }
     }
 
     /// Says, once for each kind, where the program has depended on bytes of the ROM.
@@ -202,8 +237,9 @@ impl Game {
     /// Says how the run ended, and gives the same for showing over the picture if it went wrong.
     pub fn announce(&self, ending: &Ending, console: Console) -> Option<Banner> {
         if !ending.is_error() {
-            let place =
-                self.locate(ending).map(|span| format!(" ({})", self.sources().place(span)));
+            let place = ending
+                .locate(self.locator())
+                .map(|span| format!(" ({})", self.sources().place(span)));
             console.note(format!(
                 "{}{}",
                 ending.describe(self.session()),
@@ -211,7 +247,7 @@ impl Game {
             ));
             return None;
         }
-        let error = self.explain(ending);
+        let error = ending.explain(self.locator());
         console.diagnostic(&error, self.sources());
         Some(Banner::of(&error, self.sources(), 0))
     }

@@ -6,7 +6,7 @@ use tsdev_live::Ending;
 
 use super::Game;
 use crate::arguments::RunOptions;
-use crate::console::CommandResult;
+use crate::console::{CommandResult, CrashReport};
 
 pub fn encode_png(image: &Image) -> Vec<u8> {
     tsdev_graphics::rgb_to_png(image.width, image.height, &image.rgb, None)
@@ -14,20 +14,26 @@ pub fn encode_png(image: &Image) -> Vec<u8> {
 
 impl Game {
     pub fn to_json(&self) -> Value {
+        let ending = self.workbench.ending();
         json!({
             "screen": self.session().screen(),
-            "report": self.ending.as_ref().and_then(Ending::report),
+            "report": ending.and_then(Ending::report),
+            "crash": ending.and_then(Ending::crash).map(|crash| CrashReport::of(crash, self.locator())),
             "frames": self.session().frames(),
-            "t_states": self.ending.as_ref().map_or(self.session().t_states(), |ending| ending.t_states),
+            "t_states": ending.map_or(self.session().t_states(), |ending| ending.t_states),
             "firmware": self.firmware,
         })
     }
 
-    /// A run that ended did so in mid-frame, so a copy goes on until a whole picture is drawn.
+    /// A run that has ended or stopped did so in mid-frame, so a copy goes on until a whole picture is drawn.
     fn last_picture(&self) -> Image {
+        let ending = self.workbench.ending();
+        if ending.is_some_and(|it| it.crash().is_some()) || self.session().point().is_some() {
+            return self.session().picture_at_rest().unwrap_or_default().image();
+        }
         let mut session = self.session().clone();
         session.script = Default::default();
-        if self.ending.is_some() || session.frames() == 0 {
+        if ending.is_some() || session.frames() == 0 {
             for _ in 0..2 {
                 let _ = session.run_frame(Input::default());
             }

@@ -2,85 +2,147 @@
 
 use std::ops::Range;
 
-use tsdev_basic::Number;
-use tsdev_basic::number::Calculator;
-use tsdev_live::{Area, Position, Session, Value, Variable};
-use tsdev_model::{Dialect, Sources, Span};
-use tsdev_project::Build;
+use tsdev_live::debug::{Group, Item, Stopped, disassemble};
+use tsdev_live::{Area, Location, Locator, Session};
+use tsdev_model::{Sources, Span};
 
 use super::view::excerpt;
 
-/// More of a value than the panel has room for.
-const ELEMENT_LIMIT: usize = 32;
+/// Lines of source on each side of the one that is running.
+const CONTEXT: usize = 3;
+/// More rows than anyone would scroll through.
+const ROW_LIMIT: usize = 200;
+/// The registers that are not halves of these.
+const REGISTERS: [&str; 17] = [
+    "A", "F", "BC", "DE", "HL", "SP", "IX", "IY", "PC", "AF'", "BC'", "DE'", "HL'", "I", "R", "IM",
+    "IFF1",
+];
 
+/// It has no panel that would be empty.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Inspection {
-    pub place: String,
-    /// The running statement's line, and its part of that.
-    pub source: Option<(String, Range<usize>)>,
-    pub variables: Vec<(String, String)>,
-    /// The latest first.
-    pub go_subs: Vec<String>,
-    pub registers: Vec<(&'static str, u16)>,
-    /// Where PC is.
-    pub label: String,
-    pub udgs: Vec<[u8; 8]>,
+    pub panels: Vec<Panel>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Panel {
+    pub title: &'static str,
+    pub detail: String,
+    pub body: Body,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Body {
+    Source(Vec<SourceLine>),
+    /// Names, each with its value.
+    Values(Vec<(String, String)>),
+    /// The same, one to a line.
+    List(Vec<(String, String)>),
+    Udgs(Vec<[u8; 8]>),
     /// All of RAM, in order.
-    pub memory: Vec<(&'static str, usize)>,
+    Memory(Vec<(&'static str, usize)>),
 }
 
-fn number(value: Number, dialect: Dialect) -> String {
-    Calculator::new(dialect).format(value).unwrap_or_else(|_| value.to_f64().to_string())
+#[derive(Clone, Debug, PartialEq)]
+pub struct SourceLine {
+    pub text: String,
+    /// The characters of it that are about to run.
+    pub running: Option<Range<usize>>,
 }
 
-fn text(codes: &[u8], dialect: Dialect) -> String {
-    let shown: String = codes.iter().take(ELEMENT_LIMIT).map(|code| dialect.show(*code)).collect();
-    format!("\"{shown}\"")
-}
-
-fn variable(Variable { name, value, .. }: &Variable, dialect: Dialect) -> (String, String) {
-    let array = |sizes: &[u16]| {
-        format!("{name}({})", sizes.iter().map(u16::to_string).collect::<Vec<_>>().join(","))
-    };
-    match value {
-        Value::Number(value) => (name.clone(), number(*value, dialect)),
-        Value::Loop { value, limit, .. } => {
-            (name.clone(), format!("{} to {}", number(*value, dialect), number(*limit, dialect)))
-        }
-        Value::String(codes) => (name.clone(), text(codes, dialect)),
-        Value::Characters { sizes, elements } => (array(sizes), text(elements, dialect)),
-        Value::Numbers { sizes, elements } => {
-            let shown =
-                elements.iter().take(ELEMENT_LIMIT / 2).map(|value| number(*value, dialect));
-            (array(sizes), shown.collect::<Vec<_>>().join(" "))
+impl Body {
+    fn is_empty(&self) -> bool {
+        match self {
+            Body::Source(lines) => lines.is_empty(),
+            Body::Values(values) | Body::List(values) => values.is_empty(),
+            Body::Udgs(shapes) => shapes.is_empty(),
+            Body::Memory(parts) => parts.is_empty(),
         }
     }
 }
 
-/// The nearest name at or before PC, among the project's labels or else the ROM's routines.
-fn label(session: &Session, version: Option<(&Build, &Sources)>) -> String {
-    let (pc, model) = (session.machine.cpu.pc, session.machine.model());
-    let build = version.map(|(build, _)| build).filter(|build| build.locate_code(pc).is_some());
-    let is_ram = usize::from(pc) >= model.ram_start();
-    let nearest = match build {
-        Some(build) => {
-            build.map.label_before(pc).map(|(label, address)| (address, label.name.as_str()))
+impl SourceLine {
+    /// The panel is narrow, so each run of spaces becomes one.
+    fn squeezed(text: &str, running: Option<Range<usize>>) -> SourceLine {
+        let characters: Vec<char> = text.chars().collect();
+        let is_spare = |at: &usize| {
+            characters[*at].is_whitespace()
+                && characters.get(at + 1).is_none_or(|it| it.is_whitespace())
+        };
+        let kept: Vec<usize> = (0..characters.len()).filter(|at| !is_spare(at)).collect();
+        let moved = |at: usize| kept.partition_point(|other| *other < at);
+        SourceLine {
+            text: kept.iter().map(|at| characters[*at]).collect(),
+            running: running.map(|range| moved(range.start)..moved(range.end)),
         }
-        None if is_ram => return "RAM".to_owned(),
-        None => model
-            .symbols()
-            .map(|(name, address)| (address, name))
-            .filter(|(address, _)| (*address..address.saturating_add(64)).contains(&pc))
-            .max(),
-    };
-    match nearest {
-        Some((address, name)) if address == pc => name.to_owned(),
-        Some((address, name)) => format!("{name}+{}", pc - address),
-        None => if is_ram { "RAM" } else { "ROM" }.to_owned(),
+    }
+
+    fn whole(text: String, is_running: bool) -> SourceLine {
+        SourceLine { running: is_running.then(|| 0..text.chars().count()), text }
     }
 }
 
-fn memory(session: &Session) -> Vec<(&'static str, usize)> {
+fn lines_around(span: Span, sources: &Sources) -> Vec<SourceLine> {
+    let file = sources.file(span.file);
+    let (here, last) = (file.line_index(span.start), file.line_index(file.text.len()));
+    let line = |index: usize| {
+        SourceLine::squeezed(file.line(index), (index == here).then(|| excerpt(span, sources).1))
+    };
+    (here.saturating_sub(CONTEXT)..=last.min(here + CONTEXT)).map(line).collect()
+}
+
+/// What has no source is listed from memory.
+fn source(location: Location, locator: Locator) -> Vec<SourceLine> {
+    let session = locator.session;
+    match (locator.span(location).zip(locator.project), location) {
+        (Some((span, (_, sources))), _) => lines_around(span, sources),
+        (None, Location::Code(address)) => {
+            let lines = disassemble(locator, address, -(CONTEXT as i64), 2 * CONTEXT + 1);
+            let lines = lines.into_iter().flatten();
+            lines
+                .map(|it| {
+                    SourceLine::whole(format!("{} {}", it.address, it.text), it.address == address)
+                })
+                .collect()
+        }
+        (None, Location::Statement(at)) => {
+            let line = session.lines().find(|line| line.number == at.line);
+            let listed = line
+                .map(|line| tsdev_basic::list_line(line.body(), session.machine.model().dialect));
+            listed.map(|text| SourceLine::whole(text, true)).into_iter().collect()
+        }
+    }
+}
+
+/// With the hex that follows a number, but no label.
+fn short_value(item: &Item) -> String {
+    match item.value.split_once(" ($") {
+        Some((decimal, rest)) if item.children.is_none() && !decimal.starts_with('"') => {
+            format!("{decimal} ${}", rest.split([',', ')']).next().unwrap_or_default())
+        }
+        _ => item.value.replace('…', ".."),
+    }
+}
+
+fn values(at: Stopped, group: Group) -> Vec<(String, String)> {
+    at.items(&group, 0..ROW_LIMIT)
+        .iter()
+        .map(|item| (item.name.clone(), short_value(item)))
+        .collect()
+}
+
+fn registers(at: Stopped) -> Panel {
+    let all = values(at, Group::Registers);
+    let named = |name: &str| all.iter().find(|(own, _)| own == name).cloned();
+    let mut shown: Vec<(String, String)> = REGISTERS.into_iter().filter_map(named).collect();
+    let flags = values(at, Group::Flags).into_iter();
+    shown[1].1 =
+        flags.map(|(name, value)| if value == "1" { name } else { "-".to_owned() }).collect();
+    let detail = at.t_states.map(|t_states| format!("{t_states:+} T-states")).unwrap_or_default();
+    Panel { title: "Z80", detail, body: Body::Values(shown) }
+}
+
+fn memory(session: &Session) -> Panel {
     let name = |area: Area| match area {
         Area::System => "system",
         Area::Program => "BASIC",
@@ -89,60 +151,44 @@ fn memory(session: &Session) -> Vec<(&'static str, usize)> {
         Area::Free => "free",
         Area::Top => "top",
     };
-    let areas = session.areas().into_iter().filter(|(_, range)| !range.is_empty());
-    areas.map(|(area, range)| (name(area), range.len())).collect()
+    let areas = session.areas();
+    let free =
+        areas.iter().find(|(area, _)| *area == Area::Free).map_or(0, |(_, range)| range.len());
+    let filled = areas.into_iter().filter(|(_, range)| !range.is_empty());
+    let body = Body::Memory(filled.map(|(area, range)| (name(area), range.len())).collect());
+    Panel { title: "MEMORY", detail: format!("{free} free"), body }
 }
 
 impl Inspection {
-    pub fn of(session: &Session, version: Option<(&Build, &Sources)>) -> Inspection {
-        let (cpu, dialect) = (&session.machine.cpu, session.machine.model().dialect);
-        let locate = |at: Position| -> Option<(Span, &Sources)> {
-            let (build, sources) = version?;
-            Some((build.locate(&session.line_bytes(at.line), at.line, at.statement)?, sources))
-        };
-        let name = |at: Position| match locate(at) {
-            Some((span, sources)) => {
-                let file = sources.file(span.file);
-                let name = file.path.file_name().unwrap_or_default().to_string_lossy();
-                format!("{name}:{}", file.position(span.start).0)
-            }
-            None => format!("line {}", at.line),
-        };
-        let listed = |at: Position| {
-            let text = tsdev_basic::list_line(session.line_bytes(at.line).get(4..)?, dialect);
-            Some((text, 0..0))
-        };
-        let caller = |at: Position| {
-            let statement =
-                locate(at).map(|(span, sources)| &sources.file(span.file).text[span.range()]);
-            format!("{} {}", name(at), statement.unwrap_or_default())
-        };
-        // A string moves in memory whenever it is assigned.
-        let mut variables: Vec<_> =
-            session.variables().iter().map(|it| variable(it, dialect)).collect();
-        variables.sort();
-        let position = session.position();
-
-        Inspection {
-            place: position.map_or("the prompt".to_owned(), name),
-            source: position.and_then(|at| {
-                locate(at).map(|(span, sources)| excerpt(span, sources)).or_else(|| listed(at))
-            }),
-            variables,
-            go_subs: session.go_subs().into_iter().take(ELEMENT_LIMIT).map(caller).collect(),
-            registers: vec![
-                ("AF", cpu.af()),
-                ("BC", cpu.bc),
-                ("DE", cpu.de),
-                ("HL", cpu.hl),
-                ("IX", cpu.ix),
-                ("IY", cpu.iy),
-                ("SP", cpu.sp),
-                ("PC", cpu.pc),
-            ],
-            label: label(session, version),
-            udgs: session.udgs(),
-            memory: memory(session),
+    pub fn of(at: Stopped, stack: &[tsdev_live::Frame]) -> Inspection {
+        let (locator, session) = (at.locator, at.locator.session);
+        let plain = |title: &'static str, body: Body| Panel { title, detail: String::new(), body };
+        let top = stack.first().map(|frame| frame.location);
+        let frames = stack.iter().take(if stack.len() > 1 { ROW_LIMIT } else { 0 });
+        let frames = frames.map(|frame| {
+            let place = locator.span(frame.location).map(|_| locator.place(frame.location));
+            (locator.name(*frame), place.unwrap_or_default())
+        });
+        let (variables, data) = (values(at, Group::Variables), values(at, Group::Data));
+        let mut rest = [
+            plain("VARIABLES", Body::Values(variables)),
+            plain("DATA", Body::Values(data)),
+            registers(at),
+        ];
+        if matches!(top, Some(Location::Code(_))) {
+            rest.reverse();
         }
+        let mut panels = vec![
+            Panel {
+                title: "RUNNING",
+                detail: top.map(|top| locator.place(top)).unwrap_or_default(),
+                body: Body::Source(top.map(|top| source(top, locator)).unwrap_or_default()),
+            },
+            plain("CALLS", Body::List(frames.collect())),
+        ];
+        panels.extend(rest);
+        panels.extend([plain("UDGS", Body::Udgs(session.udgs())), memory(session)]);
+        panels.retain(|panel| !panel.body.is_empty());
+        Inspection { panels }
     }
 }

@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use tsdev_emulator::Input;
-use tsdev_live::WayBack;
+use tsdev_live::{WayBack, Workbench};
 use tsdev_model::Diagnostic;
 
 use super::Studio;
@@ -25,15 +24,13 @@ impl Studio<'_> {
                 self.overlay.inspection =
                     self.overlay.inspection.is_none().then(Inspection::default)
             }
-            Command::Pause => self.is_paused ^= true,
-            Command::Step => {
-                self.is_paused = true;
-                self.run_frame(Input::default());
-            }
-            Command::Restart => {
-                self.is_paused = false;
-                self.restart();
-            }
+            Command::Pause if self.is_paused() => self.resume(),
+            Command::Pause => _ = self.debug(Workbench::hold),
+            Command::NextFrame => self.next_frame(),
+            Command::Step(step, grain) => _ = self.debug(|it| it.step(step, grain)),
+            Command::StepBack(grain) => _ = self.debug(|it| it.step_backwards(grain)),
+            Command::RunBack => _ = self.debug(Workbench::continue_backwards),
+            Command::Restart => self.restart(),
             Command::GoBack => self.go_back(),
             Command::Screenshot => {
                 let outcome = self.screenshot();
@@ -58,10 +55,8 @@ impl Studio<'_> {
 
     fn restart(&mut self) {
         let Some(game) = &mut self.game else { return };
-        match game.workbench.restart() {
-            Ok(()) => self.clear_ending(),
-            Err(error) => self.report_failure(Err(Diagnostic::error(error.to_string()).into())),
-        }
+        let outcome = game.workbench.restart();
+        self.report_failure(outcome.map_err(|error| Diagnostic::error(error.to_string()).into()));
     }
 
     fn go_back(&mut self) {
@@ -77,7 +72,6 @@ impl Studio<'_> {
                 self.say(Tone::Bad, format!("cannot go back to {what}, since {}", refusal.reason))
             }
             Some(Ok(frames)) => {
-                self.clear_ending();
                 self.say(
                     Tone::Good,
                     format!("going on from just before {what}, {}", self.time_back(frames)),
@@ -88,11 +82,11 @@ impl Studio<'_> {
 
     pub(super) fn inspect(&mut self) {
         let is_due =
-            self.frames.is_multiple_of(INSPECTION_FRAMES) || self.is_paused || self.is_rewinding;
+            self.frames.is_multiple_of(INSPECTION_FRAMES) || self.is_paused() || self.is_rewinding;
         if is_due
             && let Some((shown, game)) = self.overlay.inspection.as_mut().zip(self.game.as_ref())
         {
-            *shown = Inspection::of(game.session(), game.running_build());
+            *shown = Inspection::of(game.workbench.stopped(), &game.workbench.call_stack());
         }
     }
 

@@ -3,23 +3,26 @@
 mod film;
 mod inspection;
 mod keys;
+mod pausing;
 mod saves;
 mod stage;
 mod summary;
 mod view;
 
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use tsdev_emulator::Input;
+use tsdev_live::debug::Stop;
 use tsdev_live::{Ending, News, Typist, WayBack};
 use tsdev_model::{Diagnostic, Model};
 
 use crate::arguments::{MessageFormat, RunOptions};
-use crate::console::{CommandResult, Console, Failure, Place, WatchEvent};
+use crate::console::{CommandResult, Console, CrashReport, Failure, Place, WatchEvent};
 use crate::player::Game;
 use film::Film;
 #[cfg(window)]
-pub use inspection::Inspection;
+pub use inspection::{Body, Inspection, SourceLine};
 pub use saves::Saves;
 pub use stage::Stage;
 pub use view::Banner;
@@ -42,7 +45,10 @@ pub struct Studio<'a> {
     saves: Option<Saves<'a>>,
     is_rewinding: bool,
     typist: Typist,
-    is_paused: bool,
+    /// Present while an editor wants to hear of each stop.
+    stops: Option<Vec<Stop>>,
+    /// The picture is that of the place at which the program has stopped.
+    has_still_picture: bool,
     film: Option<Film>,
     overlay: Overlay,
     /// Since the studio opened, whatever has been restarted or rewound.
@@ -58,7 +64,7 @@ pub fn play(
     console: Console,
 ) -> Game {
     let mut studio = Studio::new(stage, options, build_folder, console);
-    studio.game = Some(game);
+    studio.play(game);
     studio.run().expect("only a watch can be without a game")
 }
 
@@ -73,42 +79,67 @@ impl<'a> Studio<'a> {
             options,
             build_folder: build_folder.to_owned(),
             console,
-
             stage,
             game: None,
             saves: None,
-
             is_rewinding: false,
-
             typist: Typist::default(),
-            is_paused: false,
+            stops: None,
+            has_still_picture: false,
             film: None,
             overlay: Overlay::default(),
             frames: 0,
         }
     }
 
+    pub fn play(&mut self, game: Game) {
+        self.game = Some(game);
+    }
+
+    pub fn game(&self) -> Option<&Game> {
+        self.game.as_ref()
+    }
+
     pub fn run(mut self) -> Option<Game> {
-        while self.options.frames.is_none_or(|limit| self.frames < limit)
-            && (self.stage.is_seen() || !self.console.is_unread())
-            && let Some(controls) = self.stage.controls(self.game.as_ref().map(Game::session))
-        {
-            let Controls { input, commands, is_rewinding, is_hurrying } = controls;
-            for command in commands {
-                self.obey(command);
+        while let Some(due) = self.turn() {
+            // A save brings the next frame forward, and not those after it.
+            match &mut self.saves {
+                Some(saves) => saves.watcher.wait_until(due),
+                None => std::thread::sleep(due.saturating_duration_since(Instant::now())),
             }
-            self.take_save();
-            self.rewind(is_rewinding);
-            if !self.is_paused && !is_rewinding {
-                self.run_frame(input);
-                while (is_hurrying || self.typist.is_busy()) && self.stage.has_time_to_spare() {
-                    self.run_frame(input);
-                }
-            }
-            self.show(is_hurrying);
-            self.announce_save();
-            self.stage.wait(self.saves.as_mut().map(|saves| &mut saves.watcher));
         }
+        self.close()
+    }
+
+    /// Does all that one frame needs, and says when the next is due. None when it is time to close.
+    pub fn turn(&mut self) -> Option<Instant> {
+        let is_over = self.options.frames.is_some_and(|limit| self.frames >= limit);
+        if is_over || (!self.stage.is_seen() && self.console.is_unread()) {
+            return None;
+        }
+        let is_paused = self.is_paused();
+        let Controls { input, commands, is_rewinding, is_hurrying } =
+            self.stage.controls(self.game.as_ref().map(Game::session), is_paused)?;
+        for command in commands {
+            self.obey(command);
+        }
+        self.take_save();
+        self.rewind(is_rewinding);
+        if !is_rewinding {
+            self.run_frame(input);
+            while (is_hurrying || self.typist.is_busy())
+                && !self.is_paused()
+                && self.stage.has_time_to_spare()
+            {
+                self.run_frame(input);
+            }
+        }
+        self.show(is_hurrying);
+        self.announce_save();
+        Some(self.stage.schedule())
+    }
+
+    pub fn close(mut self) -> Option<Game> {
         self.end_film();
         self.game
     }
@@ -118,10 +149,17 @@ impl<'a> Studio<'a> {
     }
 
     fn run_frame(&mut self, held: Input) {
-        self.frames += 1;
         // Since the last frame, the machine may have been taken back.
         self.keep_work();
-        let input = held.with(self.typist.next_frame(self.model().keyboard));
+        let mut input = held;
+        if !self.is_paused() {
+            input = held.with(self.typist.next_frame(self.model().keyboard));
+            self.has_still_picture = false;
+        }
+        // `--frames` waits for a person to go on, and for nothing else.
+        if !self.is_paused() || !self.stage.is_seen() || self.has_crashed() {
+            self.frames += 1;
+        }
         let Some(game) = &mut self.game else { return };
         if self.stage.is_seen() {
             let machine = &mut game.workbench.session_mut().machine;
@@ -149,14 +187,8 @@ impl<'a> Studio<'a> {
             News::NotStarted(error) => {
                 self.report_failure(Err(Diagnostic::error(error.to_string()).into()))
             }
-        }
-    }
-
-    /// The program has been taken to a moment at which it has not ended.
-    fn clear_ending(&mut self) {
-        self.overlay.report = None;
-        if let Some(game) = &mut self.game {
-            game.ending = None;
+            News::Stopped(stop) => self.stopped(stop),
+            News::Logged(message) => self.console.note(message),
         }
     }
 
@@ -169,32 +201,41 @@ impl<'a> Studio<'a> {
         let was_held = std::mem::replace(&mut self.is_rewinding, is_held);
         let Some(game) = &mut self.game else { return };
         if is_held {
-            if (0..REWIND_SPEED).filter(|_| game.workbench.step_back()).count() > 0 {
-                self.clear_ending();
+            for _ in 0..REWIND_SPEED {
+                game.workbench.step_back();
             }
-        } else if was_held && let Err(refusal) = game.workbench.catch_up() {
-            self.say(
-                Tone::Caution,
-                format!("this is an older build, since {}; F5 restarts", refusal.reason),
-            );
+        } else if was_held {
+            self.catch_up();
+        }
+    }
+
+    /// After going back, which may have been into an older build.
+    fn catch_up(&mut self) {
+        if let Some(Err(refusal)) = self.game.as_mut().map(|game| game.workbench.catch_up()) {
+            let text = format!("this is an older build, since {}; F5 restarts", refusal.reason);
+            self.say(Tone::Caution, text);
         }
     }
 
     fn show(&mut self, is_hurrying: bool) {
+        if self.game.as_ref().is_some_and(|game| game.workbench.ending().is_none()) {
+            self.overlay.report = None;
+        }
         self.overlay.badge = match &self.game {
             Some(game) if self.is_rewinding => {
                 let seconds = game.workbench.frames_kept() as f64 / self.stage.frames_per_second();
                 Some(format!("REWIND  {seconds:.0} s left"))
             }
-            _ if self.is_paused => Some("PAUSED  F3 plays, F4 steps".to_owned()),
+            _ if self.is_paused() => Some("PAUSED  F3 plays, arrows step".to_owned()),
             _ if is_hurrying => Some("FULL SPEED".to_owned()),
             _ => self.film.as_ref().map(|_| "RECORDING  F10 stops".to_owned()),
         };
         self.overlay.notice.take_if(|notice| notice.has_expired());
+        self.draw_still_picture();
         self.inspect();
         self.add_to_film();
         let is_loading = self.game.as_ref().is_some_and(|game| game.session().is_loading());
-        let is_audible = !self.is_paused && !self.is_rewinding && !is_hurrying && !is_loading;
+        let is_audible = !self.is_paused() && !self.is_rewinding && !is_hurrying && !is_loading;
         let machine = self.game.as_mut().map(|game| &mut game.workbench.session_mut().machine);
         self.stage.show(machine, &self.overlay, is_audible);
     }
@@ -220,21 +261,22 @@ impl<'a> Studio<'a> {
 
     fn ended(&mut self, ending: Ending) {
         let Some(game) = &mut self.game else { return };
-        game.ending = Some(ending.clone());
-        let event = WatchEvent::Report {
-            place: Place::of(game.locate(&ending), game.sources()),
-            report: ending.report(),
-            screen: game.session().screen(),
-            fault: ending.report().is_none().then(|| game.explain(&ending).message),
+        let event = match ending.crash() {
+            Some(crash) => WatchEvent::Crashed(CrashReport::of(crash, game.locator())),
+            None => WatchEvent::Report {
+                place: Place::of(ending.locate(game.locator()), game.sources()),
+                report: ending.report(),
+                screen: game.session().screen(),
+                fault: ending.report().is_none().then(|| ending.explain(game.locator()).message),
+            },
         };
         self.overlay.report = game.announce(&ending, self.console);
         if self.saves.is_some()
             && game.workbench.way_back() == Some(WayBack::Error)
             && let Some(banner) = &mut self.overlay.report
         {
-            banner
-                .footer
-                .push("save a fix, then F6 goes on from just before this statement".to_owned());
+            let what = if ending.crash().is_some() { "the crash" } else { "this statement" };
+            banner.footer.push(format!("save a fix, then F6 goes on from just before {what}"));
         }
         self.event(event);
     }

@@ -49,6 +49,11 @@ impl<'a> Studio<'a> {
         self.rebuild(Instant::now())
     }
 
+    /// The first error of the last build, if that failed.
+    pub fn build_error(&self) -> Option<String> {
+        self.overlay.build_error.as_ref().map(|error| format!("{}: {}", error.place, error.message))
+    }
+
     pub(super) fn take_save(&mut self) {
         if let Some(path) = self.saves.as_mut().and_then(|saves| saves.watcher.take_slow_file()) {
             let text = format!("waiting for {} to be closed", path.display());
@@ -87,14 +92,16 @@ impl<'a> Studio<'a> {
         let booted = saves.booted.insert(booted);
         let Some(game) = &mut self.game else {
             let game = self.game.insert(booted.watch(built, saves.policy)?);
-            if !self.stage.is_seen() {
+            if !self.stage.is_seen() && self.stops.is_none() {
                 game.workbench.give_up_going_back();
             }
             let started = WatchEvent::Started { model: model.name, firmware: booted.firmware };
             self.event(started);
             let keys =
                 if self.stage.is_seen() { "F1 in the window lists its keys, and " } else { "" };
-            self.console.note(format!("watching for saves; {keys}Ctrl-C stops"));
+            if self.stops.is_none() {
+                self.console.note(format!("watching for saves; {keys}Ctrl-C stops"));
+            }
             return Ok(());
         };
         if !std::ptr::eq(game.session().machine.model(), model) {
@@ -112,7 +119,7 @@ impl<'a> Studio<'a> {
 
     /// The save has landed, or has restarted the program.
     pub(super) fn conclude_save(&mut self, outcome: Result<Changes, Refusal>) {
-        self.clear_ending();
+        self.has_still_picture = false;
         if let Some(saves) = &mut self.saves {
             let late =
                 || Save { files: "the last save".to_owned(), saved: Instant::now(), outcome: None };

@@ -9,7 +9,6 @@ use tsdev_live::Session;
 use tsdev_model::Model;
 
 use super::view::{Controls, Overlay, View};
-use crate::watcher::Watcher;
 
 /// Falling further behind than this, as after a suspend, is forgiven rather than caught up.
 const LONGEST_LAG: Duration = Duration::from_millis(200);
@@ -49,7 +48,19 @@ impl Stage {
         Err("this tsdev was built without SDL".to_owned())
     }
 
-    pub(super) fn is_seen(&self) -> bool {
+    /// The window if one is wanted and can be had.
+    pub fn for_watching(title: &str, is_headless: bool, console: crate::Console) -> Stage {
+        match (!is_headless).then(|| Stage::window(title, console)) {
+            Some(Ok(stage)) => stage,
+            Some(Err(reason)) => {
+                console.note(format!("no window, because {reason}; watching without one"));
+                Stage::unseen()
+            }
+            None => Stage::unseen(),
+        }
+    }
+
+    pub fn is_seen(&self) -> bool {
         self.view.is_some()
     }
 
@@ -58,11 +69,21 @@ impl Stage {
     }
 
     /// None when it is time to stop.
-    pub(super) fn controls(&mut self, session: Option<&Session>) -> Option<Controls> {
-        self.frame_began = Instant::now();
-        let controls =
-            self.view.as_mut().map_or(Some(Controls::default()), |view| view.controls(session));
+    pub(super) fn controls(
+        &mut self,
+        session: Option<&Session>,
+        is_paused: bool,
+    ) -> Option<Controls> {
+        self.begin_burst();
+        let controls = self
+            .view
+            .as_mut()
+            .map_or(Some(Controls::default()), |view| view.controls(session, is_paused));
         controls.filter(|_| !self.interrupted.load(Ordering::Relaxed))
+    }
+
+    pub(super) fn begin_burst(&mut self) {
+        self.frame_began = Instant::now();
     }
 
     pub(super) fn has_time_to_spare(&self) -> bool {
@@ -84,15 +105,12 @@ impl Stage {
         }
     }
 
-    /// Waits until the next frame is due. A save brings that one forward, and not those after it.
-    pub(super) fn wait(&mut self, watcher: Option<&mut Watcher>) {
+    /// When the frame after this one is due.
+    pub(super) fn schedule(&mut self) -> Instant {
         let now = Instant::now();
         let due = self.next_frame + self.frame_length;
         self.next_frame =
             if now > due + LONGEST_LAG { now } else { due.min(now + self.frame_length * 2) };
-        match watcher {
-            Some(watcher) => watcher.wait_until(self.next_frame),
-            None => std::thread::sleep(self.next_frame.saturating_duration_since(now)),
-        }
+        self.next_frame
     }
 }

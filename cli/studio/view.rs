@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use tsdev_emulator::{Input, Machine};
 use tsdev_live::Session;
+use tsdev_live::debug::{Grain, Step};
 use tsdev_model::{Chord, Diagnostic, Sources};
 
 use super::inspection::Inspection;
@@ -16,7 +17,7 @@ const READING_TIME: Duration = Duration::from_millis(25);
 
 pub trait View {
     /// What the person has done since the last call; none once they have closed the view.
-    fn controls(&mut self, session: Option<&Session>) -> Option<Controls>;
+    fn controls(&mut self, session: Option<&Session>, is_paused: bool) -> Option<Controls>;
     /// Shows the frame that has just run, if a machine is running.
     fn show(&mut self, machine: Option<&mut Machine>, overlay: &Overlay, is_audible: bool);
 }
@@ -35,7 +36,11 @@ pub enum Command {
     Help,
     Inspect,
     Pause,
-    Step,
+    NextFrame,
+    Step(Step, Grain),
+    StepBack(Grain),
+    /// Runs backwards to the last breakpoint.
+    RunBack,
     Restart,
     /// Goes on from just before the last error, or before the last edit was used.
     GoBack,

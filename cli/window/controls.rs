@@ -11,6 +11,7 @@ use sdl2::keyboard::{KeyboardState, Keycode, Mod, Scancode};
 use sdl2::{GameControllerSubsystem, Sdl};
 use tsdev_emulator::{Input, Joystick};
 use tsdev_live::Keyboard;
+use tsdev_live::debug::{Grain, Step};
 use tsdev_model::{Chord, Key, Model};
 
 use crate::studio::{Command, Controls};
@@ -22,6 +23,9 @@ const DEAD_ZONE: i16 = 12_000;
 pub struct HostInput {
     model: &'static Model,
     is_editing: bool,
+    is_paused: bool,
+    /// An arrow that has made a step, and so is no joystick until it is let go.
+    stepping_key: Option<Scancode>,
     keyboard: Keyboard,
     /// The key that any text now arriving was typed with.
     last_key: Option<Scancode>,
@@ -37,11 +41,24 @@ fn command_for(keycode: Keycode) -> Option<Command> {
         Keycode::F1 => Command::Help,
         Keycode::F2 => Command::Inspect,
         Keycode::F3 | Keycode::PAUSE => Command::Pause,
-        Keycode::F4 => Command::Step,
+        Keycode::F4 => Command::NextFrame,
         Keycode::F5 => Command::Restart,
         Keycode::F6 => Command::GoBack,
         Keycode::F9 => Command::Screenshot,
         Keycode::F10 => Command::Record,
+        _ => return None,
+    })
+}
+
+/// While the program is paused.
+fn step_for(keycode: Keycode, is_shifted: bool) -> Option<Command> {
+    let grain = if is_shifted { Grain::Instruction } else { Grain::Statement };
+    Some(match keycode {
+        Keycode::DOWN => Command::Step(Step::Over, grain),
+        Keycode::RIGHT => Command::Step(Step::In, grain),
+        Keycode::LEFT => Command::Step(Step::Out, grain),
+        Keycode::UP => Command::StepBack(grain),
+        Keycode::HOME => Command::RunBack,
         _ => return None,
     })
 }
@@ -79,6 +96,8 @@ impl HostInput {
         HostInput {
             model: Model::DEFAULT,
             is_editing: false,
+            is_paused: false,
+            stepping_key: None,
             keyboard: Keyboard::default(),
             last_key: None,
             commands: Vec::new(),
@@ -88,7 +107,8 @@ impl HostInput {
         }
     }
 
-    pub fn follow(&mut self, model: &'static Model, is_editing: bool) {
+    pub fn follow(&mut self, model: &'static Model, is_editing: bool, is_paused: bool) {
+        self.is_paused = is_paused;
         self.model = model;
         self.is_editing = is_editing;
     }
@@ -132,8 +152,13 @@ impl HostInput {
             if !is_repeat && let Ok(text) = self.clipboard.clipboard_text() {
                 self.commands.push(Command::Paste(text));
             }
+        } else if self.is_paused
+            && let Some(command) = keycode.and_then(|code| step_for(code, is_shifted))
+        {
+            self.stepping_key = Some(scancode);
+            self.commands.push(command);
         } else if let Some(command) = keycode.and_then(command_for) {
-            if !is_repeat || command == Command::Step {
+            if !is_repeat || command == Command::NextFrame {
                 self.commands.push(command);
             }
         } else if self.is_editing {
@@ -182,6 +207,7 @@ impl HostInput {
             Event::TextInput { ref text, .. } => self.text(text),
             Event::KeyUp { scancode: Some(scancode), .. } => {
                 self.last_key.take_if(|last| *last == scancode);
+                self.stepping_key.take_if(|key| *key == scancode);
                 self.keyboard.release(scancode as u32);
             }
             Event::Window { win_event: WindowEvent::FocusLost, .. } => self.keyboard.release_all(),
@@ -210,12 +236,14 @@ impl HostInput {
         ];
         let shifts: Vec<Key> = shifts
             .into_iter()
-            .filter_map(|(is_held, key)| (is_held && !self.is_editing).then_some(key))
+            .filter_map(|(is_held, key)| {
+                (is_held && !self.is_editing && self.stepping_key.is_none()).then_some(key)
+            })
             .collect();
         let mut input = self.keyboard.next_frame(&shifts);
         let [up, down, left, right] =
             [Scancode::Up, Scancode::Down, Scancode::Left, Scancode::Right]
-                .map(|arrow| is_down(&[arrow]) && !is_shifted);
+                .map(|arrow| is_down(&[arrow]) && !is_shifted && self.stepping_key != Some(arrow));
         input.joysticks[0] =
             Joystick { up, down, left, right, fire: is_down(&[Scancode::LCtrl, Scancode::Tab]) };
 

@@ -19,7 +19,7 @@ const WINDOW_KEYS: [(&str, &str); 12] = [
     ("F11", "full screen"), ("F12", "paste, as Ctrl+V does"),
 ];
 
-fn advice(model: &Model) -> [&'static str; 5] {
+fn advice(model: &Model) -> [&'static str; 6] {
     let shifts = if model.keyboard.has_two_shifts() {
         "Shift is CAPS SHIFT, and left Alt is SYMBOL SHIFT."
     } else {
@@ -35,6 +35,7 @@ fn advice(model: &Model) -> [&'static str; 5] {
         shifts,
         arrows,
         "In a line being typed, arrows move the cursor.",
+        "Paused, they step: down over, right in, left out, up back.",
         "Backspace deletes, and Escape is BREAK.",
     ]
 }
@@ -49,7 +50,7 @@ pub fn draw(model: &Model) -> Option<Canvas> {
         large([left + 64, top], meaning, TEXT);
     }
     for (index, line) in advice(model).into_iter().enumerate() {
-        large([32, 204 + index * 26], line, QUIET);
+        large([16, 196 + index * 25], line, QUIET);
     }
     large([32, CHART_TOP - 34], &format!("The {}'s keyboard", model.title), SOURCE);
     // The half-rows of the matrix run outwards from the ends of the four rows.

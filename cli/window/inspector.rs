@@ -1,18 +1,23 @@
-//! The panel beside the picture.
+//! The panels beside the picture, of which the window shows as much as fits.
 
 use super::canvas::*;
-use crate::studio::Inspection;
+use crate::studio::{Body, Inspection, SourceLine};
 
 pub const WIDTH: usize = 272;
-pub const HEIGHT: usize = 360;
+/// It is drawn at the largest scale that shows this much of it.
+pub const LEAST_HEIGHT: usize = 360;
+pub const LINE_HEIGHT: usize = 10;
 const MARGIN: usize = 8;
 const COLUMNS: usize = 32;
-const LINE_HEIGHT: usize = 10;
-const SOURCE_LINES: usize = 3;
-const GO_SUB_LINES: usize = 3;
+/// The line that is running may wrap to this many.
+const RUNNING_LINES: usize = 3;
 
-struct Panel {
+/// The whole length of the panels, seen through a canvas.
+struct Scroll {
     canvas: Canvas,
+    /// How much is above the canvas.
+    hidden: usize,
+    /// Where the next thing goes.
     top: usize,
 }
 
@@ -24,81 +29,79 @@ fn cut(text: &str, columns: usize) -> String {
     }
 }
 
-impl Panel {
+impl Scroll {
+    /// Where something `down` from the top is on the canvas, if it starts there.
+    fn visible(&self, down: usize) -> Option<usize> {
+        (self.top + down).checked_sub(self.hidden).filter(|y| *y < self.canvas.0.height() as usize)
+    }
+
+    fn fill(&mut self, [x, down, width, height]: [usize; 4], colour: Rgb) {
+        if let Some(y) = self.visible(down) {
+            self.canvas.fill([x, y, width, height], colour);
+        }
+    }
+
     fn write(&mut self, column: usize, line: usize, text: &str, colour: Rgb) {
-        self.canvas.write([MARGIN + column * 8, self.top + line * LINE_HEIGHT], text, colour);
+        if let Some(y) = self.visible(line * LINE_HEIGHT) {
+            self.canvas.write([MARGIN + column * 8, y], text, colour);
+        }
     }
 
     fn heading(&mut self, title: &str, detail: &str) {
-        self.canvas.fill([0, self.top + 2, WIDTH, LINE_HEIGHT + 1], RAISED);
+        self.fill([0, 2, WIDTH, LINE_HEIGHT + 1], RAISED);
         self.top += 4;
         let detail = cut(detail, COLUMNS - title.len() - 1);
         self.write(0, 0, title, QUIET);
-        self.write(COLUMNS - detail.chars().count(), 0, &detail, TEXT);
+        self.write(COLUMNS.saturating_sub(detail.chars().count()), 0, &detail, TEXT);
         self.top += LINE_HEIGHT + 3;
     }
 
-    fn source(&mut self, inspection: &Inspection) {
-        self.heading("RUNNING", &inspection.place);
-        if let Some((line, statement)) = &inspection.source {
-            let skipped = statement.end.saturating_sub(COLUMNS * SOURCE_LINES).min(statement.start);
-            for (place, (at, character)) in
-                line.chars().enumerate().skip(skipped).take(COLUMNS * SOURCE_LINES).enumerate()
-            {
-                let colour =
-                    if statement.contains(&at) || statement.is_empty() { SOURCE } else { QUIET };
-                self.write(place % COLUMNS, place / COLUMNS, &character.to_string(), colour);
-            }
-        }
-        self.top += SOURCE_LINES * LINE_HEIGHT;
-    }
-
-    /// Short ones go two to a line.
-    fn variables(&mut self, variables: &[(String, String)], lines: usize) {
-        let width = |(name, value): &(String, String)| name.len() + 1 + value.chars().count();
-        let (short, long): (Vec<_>, Vec<_>) =
-            variables.iter().partition(|it| width(it) < COLUMNS / 2);
-        let halves = (0..).map(|index| (index % 2 * COLUMNS / 2, index / 2)).zip(&short);
-        let wholes = (short.len().div_ceil(2)..).map(|line| (0, line)).zip(&long);
-        let placed: Vec<_> = halves.chain(wholes).filter(|((_, line), _)| *line < lines).collect();
-        let hidden = variables.len() - placed.len();
-        self.heading(
-            "VARIABLES",
-            &if hidden > 0 { format!("{hidden} more") } else { String::new() },
-        );
-        for ((column, line), (name, value)) in placed {
-            self.write(column, line, name, CAUTION);
-            self.write(
-                column + name.len() + 1,
-                line,
-                &cut(value, COLUMNS.saturating_sub(name.len() + 1)),
-                TEXT,
-            );
+    fn source(&mut self, SourceLine { text, running }: &SourceLine) {
+        let Some(running) = running else {
+            self.write(0, 0, &cut(text, COLUMNS), QUIET);
+            self.top += LINE_HEIGHT;
+            return;
+        };
+        let room = COLUMNS * RUNNING_LINES;
+        let skipped = running.end.saturating_sub(room).min(running.start);
+        // A comment is not worth another line.
+        let lines = (running.end - skipped).div_ceil(COLUMNS).clamp(1, RUNNING_LINES);
+        self.fill([0, 0, 4, lines * LINE_HEIGHT - 2], CAUTION);
+        let shown = text.chars().enumerate().skip(skipped).take(lines * COLUMNS);
+        for (place, (at, character)) in shown.enumerate() {
+            let colour = if running.contains(&at) { SOURCE } else { QUIET };
+            self.write(place % COLUMNS, place / COLUMNS, &character.to_string(), colour);
         }
         self.top += lines * LINE_HEIGHT;
     }
 
-    fn go_subs(&mut self, callers: &[String]) {
-        self.heading("GO SUB", &format!("{} deep", callers.len()));
-        for (line, caller) in callers.iter().take(GO_SUB_LINES).enumerate() {
-            self.write(0, line, &cut(caller, COLUMNS), TEXT);
-        }
-        self.top += GO_SUB_LINES * LINE_HEIGHT;
+    fn value(&mut self, column: usize, line: usize, (name, value): &(String, String)) {
+        let name = cut(name, COLUMNS - 10);
+        let indent = name.chars().count() + 1;
+        self.write(column, line, &name, CAUTION);
+        self.write(column + indent, line, &cut(value, COLUMNS - indent), TEXT);
     }
 
-    fn registers(&mut self, inspection: &Inspection) {
-        self.heading("Z80", &inspection.label);
-        for (index, (name, value)) in inspection.registers.iter().enumerate() {
-            self.write(index % 4 * 8, index / 4, name, QUIET);
-            self.write(index % 4 * 8 + 3, index / 4, &format!("{value:04X}"), TEXT);
+    /// Short ones come first, two to a line.
+    fn values(&mut self, values: &[(String, String)], pairs_up: bool) {
+        let is_short = |(name, value): &&(String, String)| {
+            pairs_up && name.chars().count() + 1 + value.chars().count() < COLUMNS / 2
+        };
+        let (short, long): (Vec<_>, Vec<_>) = values.iter().partition(is_short);
+        for (index, value) in short.iter().enumerate() {
+            self.value(index % 2 * COLUMNS / 2, index / 2, value);
         }
-        self.top += 2 * LINE_HEIGHT;
+        self.top += short.len().div_ceil(2) * LINE_HEIGHT;
+        for value in long {
+            self.value(0, 0, value);
+            self.top += LINE_HEIGHT;
+        }
     }
 
     fn udgs(&mut self, udgs: &[[u8; 8]]) {
-        self.heading("UDGS", "");
         for (index, (shape, letter)) in udgs.iter().zip('a'..).enumerate() {
-            let (left, top) = (MARGIN + index % 7 * 37, self.top + index / 7 * 18);
+            let left = MARGIN + index % 7 * 37;
+            let Some(top) = self.visible(index / 7 * 18) else { continue };
             let dots =
                 (0..64).map(|dot| (dot % 8, dot / 8)).filter(|(x, y)| shape[*y] & 0x80 >> x != 0);
             self.canvas.write([left, top + 4], &letter.to_string(), QUIET);
@@ -117,34 +120,48 @@ impl Panel {
             "free" => RAISED,
             _ => QUIET,
         };
-        let free = parts.iter().find(|(name, _)| *name == "free").map_or(0, |(_, size)| *size);
-        self.heading("MEMORY", &format!("{free} free"));
         let total = parts.iter().map(|(_, size)| size).sum::<usize>().max(1);
         let mut start = 0;
         for (name, size) in parts {
             let [left, right] = [start, start + size].map(|at| at * COLUMNS * 8 / total);
-            self.canvas.fill([MARGIN + left, self.top, (right - left).max(1), 6], colour(name));
+            self.fill([MARGIN + left, 0, (right - left).max(1), 6], colour(name));
             start += size;
         }
         self.top += 9;
-        for (index, (name, size)) in
-            parts.iter().filter(|(name, _)| !["free", "system"].contains(name)).enumerate()
-        {
+        let named: Vec<_> =
+            parts.iter().filter(|(name, _)| !["free", "system"].contains(name)).collect();
+        for (index, (name, size)) in named.iter().enumerate() {
             self.write(index % 2 * COLUMNS / 2, index / 2, &format!("{name} {size}"), colour(name));
         }
+        self.top += named.len().div_ceil(2) * LINE_HEIGHT;
     }
 }
 
-pub fn draw(inspection: &Inspection) -> Option<Canvas> {
-    let mut panel = Panel { canvas: Canvas::new(WIDTH, HEIGHT, GROUND, 255)?, top: 0 };
-    let has_udgs = !inspection.udgs.is_empty();
-    panel.source(inspection);
-    panel.variables(&inspection.variables, if has_udgs { 9 } else { 16 });
-    panel.go_subs(&inspection.go_subs);
-    panel.registers(inspection);
-    if has_udgs {
-        panel.udgs(&inspection.udgs);
+fn lay_out(inspection: &Inspection, hidden: usize, height: usize) -> Option<Scroll> {
+    let mut scroll = Scroll { canvas: Canvas::new(WIDTH, height, GROUND, 255)?, hidden, top: 0 };
+    for panel in &inspection.panels {
+        scroll.heading(panel.title, &panel.detail);
+        match &panel.body {
+            Body::Source(lines) => lines.iter().for_each(|line| scroll.source(line)),
+            Body::Values(values) => scroll.values(values, true),
+            Body::List(values) => scroll.values(values, false),
+            Body::Udgs(shapes) => scroll.udgs(shapes),
+            Body::Memory(parts) => scroll.memory(parts),
+        }
     }
-    panel.memory(&inspection.memory);
-    Some(panel.canvas)
+    Some(scroll)
+}
+
+/// How long all the panels are.
+pub fn length(inspection: &Inspection) -> usize {
+    lay_out(inspection, usize::MAX, 1).map_or(0, |scroll| scroll.top)
+}
+
+/// `height` of it, from `hidden` down. A bar shows which part that is.
+pub fn draw(inspection: &Inspection, hidden: usize, height: usize) -> Option<Canvas> {
+    let Scroll { mut canvas, top: length, .. } = lay_out(inspection, hidden, height)?;
+    if length > height {
+        canvas.fill([WIDTH - 3, hidden * height / length, 3, height * height / length], QUIET);
+    }
+    Some(canvas)
 }

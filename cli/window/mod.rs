@@ -6,15 +6,15 @@ mod help;
 mod inspector;
 mod layer;
 mod messages;
+mod placement;
 mod screen;
 mod speaker;
 
 use sdl2::event::{Event, WindowEvent};
 use sdl2::keyboard::Keycode;
-use sdl2::pixels::Color;
 use sdl2::rect::Rect;
 use sdl2::render::WindowCanvas;
-use sdl2::video::FullscreenType;
+use sdl2::video::{FullscreenType, WindowPos};
 use sdl2::{EventPump, hint};
 use tsdev_emulator::{Machine, Picture};
 use tsdev_live::Session;
@@ -30,6 +30,7 @@ use speaker::Speaker;
 const WIDTH: u32 = Picture::WIDTH as u32;
 const HEIGHT: u32 = Picture::HEIGHT as u32;
 const OPENING_SCALE: u32 = 3;
+const PAGE_LINES: isize = 24;
 
 pub struct Window {
     canvas: WindowCanvas,
@@ -40,6 +41,10 @@ pub struct Window {
     layers: Layers,
     /// More than the machine's picture has changed since the last drawing.
     needs_drawing: bool,
+    /// How much of the inspector is above the window.
+    scrolled: usize,
+    /// Where the window was before it grew for the inspector, and where that put it.
+    grown: Option<(Rect, Rect)>,
     events: EventPump,
     host: HostInput,
     speaker: Option<Speaker>,
@@ -52,12 +57,7 @@ struct Layers {
     notice: Layer<(Notice, usize)>,
     badge: Layer<String>,
     help: Layer<&'static Model>,
-    inspector: Layer<Inspection>,
-}
-
-/// How wide the inspector is beside a picture of this height.
-fn inspector_width(height: u32) -> u32 {
-    inspector::WIDTH as u32 * (height / inspector::HEIGHT as u32).max(1)
+    inspector: Layer<(Inspection, usize, usize)>,
 }
 
 impl Window {
@@ -107,6 +107,8 @@ impl Window {
             overlay: Overlay::default(),
             layers: Layers::default(),
             needs_drawing: true,
+            scrolled: 0,
+            grown: None,
             events,
             host,
             speaker,
@@ -115,7 +117,11 @@ impl Window {
 
     fn draw(&mut self) -> Result<(), String> {
         let (whole_width, height) = self.canvas.output_size()?;
-        let panel = self.overlay.inspection.as_ref().map_or(0, |_| inspector_width(height));
+        let panel = self
+            .overlay
+            .inspection
+            .as_ref()
+            .map_or(0, |_| placement::inspector_width(whole_width, height));
         let width = whole_width.saturating_sub(panel).max(WIDTH);
         let scale = (width / WIDTH).min(height / HEIGHT).max(1);
         let place =
@@ -131,6 +137,7 @@ impl Window {
             && self.overlay == Overlay::default();
         self.screen.draw(&mut self.canvas, place, has_last)?;
         self.draw_overlay(place, width, height)?;
+        self.draw_inspector(Rect::new(width as i32, 0, panel, height))?;
         self.canvas.present();
         Ok(())
     }
@@ -181,38 +188,68 @@ impl Window {
                 picture,
             )?;
         }
-        if let Some(inspection) = overlay.inspection.clone() {
-            let [red, green, blue] = canvas::GROUND;
-            let panel = inspector_width(height);
-            canvas.set_draw_color(Color::RGB(red, green, blue));
-            canvas.fill_rect(Rect::new(width as i32, 0, panel, height))?;
-            let (texture, across, down) =
-                layers.inspector.of(inspection, textures, inspector::draw)?;
-            canvas.copy(texture, None, Rect::new(width as i32, 0, panel, down * panel / across))?;
-        }
         Ok(())
     }
 
-    /// The window grows to hold the inspector, so that the picture keeps its size.
+    fn draw_inspector(&mut self, place: Rect) -> Result<(), String> {
+        let Some(inspection) = self.overlay.inspection.clone() else { return Ok(()) };
+        let scale = place.width() / inspector::WIDTH as u32;
+        let height = place.height().div_ceil(scale) as usize;
+        self.scrolled = self.scrolled.min(inspector::length(&inspection).saturating_sub(height));
+        let subject = (inspection, self.scrolled, height);
+        let draw = |(inspection, scrolled, height): &(_, _, _)| {
+            inspector::draw(inspection, *scrolled, *height)
+        };
+        let (texture, _, down) = self.layers.inspector.of(subject, self.textures, draw)?;
+        self.canvas.copy(texture, None, Rect::new(place.x(), 0, place.width(), down * scale))
+    }
+
+    /// The window grows to hold the inspector, so that the picture keeps its size if the screen has room.
     fn make_room_for_inspector(&mut self, is_shown: bool) {
         let drawn_height = self.canvas.output_size().map_or(HEIGHT, |size| size.1).max(1);
         let window = self.canvas.window_mut();
-        let (width, height) = window.size();
-        let panel = inspector_width(drawn_height) * height / drawn_height;
-        if window.fullscreen_state() == FullscreenType::Off {
-            let _ = window.set_size(
-                if is_shown { width + panel } else { width.saturating_sub(panel) },
-                height,
-            );
+        let ((x, y), (width, height)) = (window.position(), window.size());
+        let now = Rect::new(x, y, width, height);
+        let screen =
+            window.display_index().and_then(|it| window.subsystem().display_usable_bounds(it));
+        let wanted = match self.grown.take() {
+            _ if window.fullscreen_state() != FullscreenType::Off => return,
+            _ if is_shown => {
+                let panel =
+                    placement::inspector_width(u32::MAX, drawn_height) * height / drawn_height;
+                let grown = placement::widened(now, panel, screen.ok());
+                self.grown = Some((now, grown));
+                grown
+            }
+            Some((before, grown)) if grown == now => before,
+            Some((before, grown)) => {
+                Rect::new(x, y, (width + before.width()).saturating_sub(grown.width()), height)
+            }
+            None => return,
+        };
+        let _ = window.set_size(wanted.width(), wanted.height());
+        if wanted.x() != x {
+            window.set_position(WindowPos::Positioned(wanted.x()), WindowPos::Positioned(y));
         }
     }
 }
 
 impl View for Window {
-    fn controls(&mut self, session: Option<&Session>) -> Option<Controls> {
+    fn controls(&mut self, session: Option<&Session>, is_paused: bool) -> Option<Controls> {
         self.model = session.map_or(self.model, |session| session.machine.model());
-        self.host.follow(self.model, session.is_some_and(Session::is_editing));
+        self.host.follow(self.model, session.is_some_and(Session::is_editing), is_paused);
         for event in self.events.poll_iter() {
+            let lines = match event {
+                Event::MouseWheel { y, .. } => -3 * y as isize,
+                Event::KeyDown { keycode: Some(Keycode::PAGEUP), .. } => -PAGE_LINES,
+                Event::KeyDown { keycode: Some(Keycode::PAGEDOWN), .. } => PAGE_LINES,
+                _ => 0,
+            };
+            if lines != 0 {
+                self.scrolled =
+                    self.scrolled.saturating_add_signed(lines * inspector::LINE_HEIGHT as isize);
+                self.needs_drawing = true;
+            }
             match event {
                 Event::Quit { .. } | Event::Window { win_event: WindowEvent::Close, .. } => {
                     return None;

@@ -6,15 +6,26 @@ use crate::ear::Ear;
 use crate::memory::Memory;
 use crate::rom_watch::RomWatch;
 use crate::sound::{Sound, SoundLog};
-use crate::z80::Z80;
-use crate::{Input, Picture, Stops};
+use crate::z80::{WriteKind, Z80};
+use crate::{Input, Picture, Stops, Witness};
 
 /// Why a run returned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stop {
     FrameEnd,
-    /// The instruction at PC has not run yet.
+    /// The instruction at PC has not run yet. It may only be [fresh](Witness::is_fresh).
     Breakpoint,
+    /// The last instruction has left the [`Witness`] something to tell.
+    Alert,
+}
+
+/// What a board whose picture is made by its CPU has lately been sent. Times are since power-on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Signals {
+    pub last_sync: u64,
+    pub last_nmi: u64,
+    /// The instruction that turned NMI off, while it is off.
+    pub nmi_stopped_by: Option<u16>,
 }
 
 /// An interrupt that the CPU has accepted.
@@ -26,6 +37,8 @@ pub struct Interrupt {
 }
 
 /// The state that all boards have.
+// In the order written, so that the witness's tables do not come between the rest.
+#[repr(C)]
 #[derive(Clone)]
 pub struct Common {
     pub memory: Memory,
@@ -42,10 +55,11 @@ pub struct Common {
     pub picture: Option<Picture>,
     pub sounds: SoundLog,
     pub rom_watch: RomWatch,
+    pub witness: Witness,
 }
 
 impl Common {
-    pub fn new(memory: Memory) -> Common {
+    pub fn new(memory: Memory, ram_start: u16) -> Common {
         let (input, ear) = Default::default();
         Common {
             memory,
@@ -58,6 +72,15 @@ impl Common {
             picture: None,
             sounds: SoundLog::default(),
             rom_watch: RomWatch::default(),
+            witness: Witness::new(ram_start),
+        }
+    }
+
+    /// Writes RAM, on behalf of the instruction at `by`.
+    #[inline(always)]
+    pub fn write(&mut self, address: u16, value: u8, kind: WriteKind, by: u16) {
+        if self.memory.write(address, value) {
+            self.witness.note_write(address, kind, by);
         }
     }
 
@@ -83,8 +106,15 @@ pub trait Board: Send + Sync {
     fn common(&self) -> &Common;
     fn common_mut(&mut self) -> &mut Common;
     fn run(&mut self, cpu: &mut Z80, stops: Stops) -> Stop;
-    /// Writes memory as the CPU would, but in no time. The next two do the same for ports.
-    fn poke(&mut self, address: u16, value: u8);
+    /// Whether any interrupt is to come that would end a HALT.
+    fn can_wake(&self, cpu: &Z80) -> bool;
+    /// None on a board that makes its own picture.
+    fn signals(&self) -> Option<Signals> {
+        None
+    }
+    /// Writes memory as the instruction at `by` would, but in no time.
+    fn poke(&mut self, address: u16, value: u8, kind: WriteKind, by: u16);
+    /// This and the next take no time either.
     fn read_port(&mut self, port: u16) -> u8;
     fn write_port(&mut self, port: u16, value: u8);
     /// Does nothing on a board with no slot.

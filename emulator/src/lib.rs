@@ -16,10 +16,11 @@ mod rom_watch;
 mod sinclair;
 mod sound;
 mod stops;
+mod witness;
 pub mod z80;
 mod zx81;
 
-pub use board::{Interrupt, Stop};
+pub use board::{Interrupt, Signals, Stop};
 pub use deck::{Deck, Transfer};
 pub use input::{Input, Joystick};
 pub use machine::Machine;
@@ -29,3 +30,4 @@ pub use picture::{Image, Picture};
 pub use rom_watch::RomRead;
 pub use sound::SoundFrame;
 pub use stops::{Breakpoints, Stops};
+pub use witness::{LastDeeds, Taken, Witness, Write};

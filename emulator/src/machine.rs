@@ -5,9 +5,10 @@ use tsdev_tape::{Cartridge, Player};
 
 use crate::board::{Board, Stop};
 use crate::rom_watch::RomWatch;
-use crate::z80::{Z80, high, low, pair};
+use crate::z80::{WriteKind, Z80, high, low, pair};
 use crate::{
-    Bank, Deck, Input, Interrupt, Picture, RomRead, SoundFrame, Stops, Transfer, sinclair, zx81,
+    Bank, Deck, Input, Interrupt, Picture, RomRead, Signals, SoundFrame, Stops, Transfer, Witness,
+    sinclair, zx81,
 };
 
 #[derive(Clone)]
@@ -46,6 +47,24 @@ impl Machine {
     pub fn interrupt_just_taken(&self) -> Option<Interrupt> {
         let (interrupt, time) = self.board.common().interrupt?;
         (time == self.t_states()).then_some(interrupt)
+    }
+
+    pub fn witness(&self) -> &Witness {
+        &self.board.common().witness
+    }
+
+    pub fn witness_mut(&mut self) -> &mut Witness {
+        &mut self.board.common_mut().witness
+    }
+
+    /// Whether the CPU is in a HALT that nothing is going to end.
+    pub fn is_halted_for_good(&self) -> bool {
+        self.cpu.halted && !self.board.can_wake(&self.cpu)
+    }
+
+    /// None unless the CPU makes the picture.
+    pub fn signals(&self) -> Option<Signals> {
+        self.board.signals()
     }
 
     /// T-states since power-on.
@@ -94,6 +113,11 @@ impl Machine {
     /// Stops drawing the picture, which makes the machine quicker to run and smaller to keep.
     pub fn disable_picture(&mut self) {
         self.board.common_mut().picture = None;
+    }
+
+    /// Shows `picture` until the beam draws over it.
+    pub fn set_picture(&mut self, picture: Picture) {
+        self.board.common_mut().picture = Some(picture);
     }
 
     pub fn picture(&self) -> Option<&Picture> {
@@ -146,10 +170,14 @@ impl Machine {
 
     /// Writes as the CPU would, so ROM does not change.
     pub fn poke(&mut self, address: u16, value: u8) {
+        self.write(address, value, WriteKind::Poke);
+    }
+
+    fn write(&mut self, address: u16, value: u8, kind: WriteKind) {
         if let Some(journal) = &mut self.journal {
             journal.push((address, self.board.common().memory.read(address)));
         }
-        self.board.poke(address, value);
+        self.board.poke(address, value, kind, 0);
     }
 
     /// Starts the journal afresh, or stops it.
@@ -178,7 +206,8 @@ impl Machine {
 
     pub fn push(&mut self, value: u16) {
         self.cpu.sp = self.cpu.sp.wrapping_sub(2);
-        self.poke_word(self.cpu.sp, value);
+        self.write(self.cpu.sp, low(value), WriteKind::Push);
+        self.write(self.cpu.sp.wrapping_add(1), high(value), WriteKind::Push);
     }
 
     pub fn pop(&mut self) -> u16 {

@@ -66,11 +66,14 @@ impl Memory {
         self.visible[usize::from(address)]
     }
 
+    /// Says whether there is RAM to take it.
     #[inline(always)]
-    pub fn write(&mut self, address: u16, value: u8) {
-        if self.bank(address) == Bank::Ram {
+    pub fn write(&mut self, address: u16, value: u8) -> bool {
+        let is_ram = self.bank(address) == Bank::Ram;
+        if is_ram {
             self.visible[usize::from(address)] = value;
         }
+        is_ram
     }
 
     /// Reads the machine's own memory whatever is paged in, as the display does.

@@ -60,6 +60,7 @@ impl Fault {
             Fault::EmptyLastStatement => {
                 "a real TS2068 goes astray here: end the line with REM".to_owned()
             }
+            Fault::StackLost => "a routine must POP all that it has PUSHed, and no more".to_owned(),
             _ if self.needs_original() => {
                 "the original ROM has it: install one with `tsdev rom add FILE`".to_owned()
             }

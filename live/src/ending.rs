@@ -1,10 +1,11 @@
-//! Reports, and the faults at which the built-in firmware gives up.
+//! Reports, crashes, and the faults at which the built-in firmware gives up.
+
+use std::sync::Arc;
 
 use tsdev_firmware::Fault;
 use tsdev_model::{Diagnostic, Report, Span};
-use tsdev_project::Build;
 
-use crate::Session;
+use crate::{Crash, Location, Locator, Position, Session};
 
 /// How and where a run ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,9 +21,16 @@ pub struct Ending {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Cause {
     /// The report is on the screen, and the machine is at its prompt.
-    Report { report: Report, text: String },
-    /// The machine is stuck. `stack` is the top of its stack, where a caller's address may be.
-    Fault { fault: Fault, stack: u16 },
+    Report {
+        report: Report,
+        text: String,
+    },
+    /// The machine is stuck. `instruction` is the program's, if one led to that.
+    Fault {
+        fault: Fault,
+        instruction: Option<u16>,
+    },
+    Crash(Arc<Crash>),
 }
 
 impl Ending {
@@ -30,7 +38,14 @@ impl Ending {
     pub fn report(&self) -> Option<&str> {
         match &self.cause {
             Cause::Report { text, .. } => Some(text),
-            Cause::Fault { .. } => None,
+            Cause::Fault { .. } | Cause::Crash(_) => None,
+        }
+    }
+
+    pub fn crash(&self) -> Option<&Crash> {
+        match &self.cause {
+            Cause::Crash(crash) => Some(crash),
+            Cause::Report { .. } | Cause::Fault { .. } => None,
         }
     }
 
@@ -38,9 +53,9 @@ impl Ending {
         !matches!(self.cause, Cause::Report { report, .. } if !report.is_error())
     }
 
-    /// Where its statement was written. `session` is the one that ended.
-    pub fn locate(&self, session: &Session, build: &Build) -> Option<Span> {
-        build.locate(&session.line_bytes(self.line), self.line, self.statement)
+    /// Where its statement was written. The locator's session is the one that ended.
+    pub fn locate(&self, locator: Locator) -> Option<Span> {
+        locator.span(Location::Statement(Position { line: self.line, statement: self.statement }))
     }
 
     /// What happened, with a report's meaning where the machine prints only a code.
@@ -54,21 +69,26 @@ impl Ending {
             Cause::Fault { fault, .. } => {
                 format!("{fault}, in line {}:{}", self.line, self.statement)
             }
+            Cause::Crash(crash) => crash.describe(Locator { session, project: None }),
         }
     }
 
     /// The same as an error, at its source if there is a build.
-    pub fn explain(&self, session: &Session, build: Option<&Build>) -> Diagnostic {
-        let place = build.and_then(|build| self.locate(session, build));
-        let description = self.describe(session);
-        let Cause::Fault { fault, stack } = self.cause else {
-            return Diagnostic::error(format!("the program stopped: {description}")).at(place);
-        };
-        let caller = build.and_then(|build| build.locate_code(stack.wrapping_sub(1)));
-        let error = Diagnostic::error(description).at(caller.or(place));
-        error
-            .related(caller.and(place), "reached from here")
-            .hint(fault.advice(session.machine.model()))
+    pub fn explain(&self, locator: Locator) -> Diagnostic {
+        let (place, description) = (self.locate(locator), self.describe(locator.session));
+        match &self.cause {
+            Cause::Report { .. } => {
+                Diagnostic::error(format!("the program stopped: {description}")).at(place)
+            }
+            Cause::Fault { fault, instruction } => {
+                let caller = instruction.and_then(|address| locator.span(Location::Code(address)));
+                let error = Diagnostic::error(description).at(caller.or(place));
+                error
+                    .related(caller.and(place), "reached from here")
+                    .hint(fault.advice(locator.session.machine.model()))
+            }
+            Cause::Crash(crash) => crash.explain(locator),
+        }
     }
 }
 
@@ -95,7 +115,10 @@ impl Session {
     }
 
     pub(crate) fn ending_by_fault(&self, fault: Fault) -> Ending {
-        let stack = self.machine.peek_word(self.machine.cpu.sp);
-        self.ending(|_, _| Cause::Fault { fault, stack })
+        self.ending(|_, _| Cause::Fault { fault, instruction: self.faulty_instruction() })
+    }
+
+    pub(crate) fn ending_by_crash(&self, crash: Crash) -> Ending {
+        self.ending(|_, _| Cause::Crash(Arc::new(crash)))
     }
 }

@@ -1,12 +1,13 @@
 //! What a run can stop for, and how a caller chooses.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use tsdev_emulator::{Bank, Breakpoints, Interrupt};
 
 use crate::{Ending, Landmark, Session};
 
-/// At one address, those after the first two come in the order that they have here.
+/// At one address, those from `Interrupt` to `Trapped` come in the order that they have here.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Event {
     FrameEnd,
@@ -21,6 +22,26 @@ pub enum Event {
     At(Landmark),
     /// With steps: work has been done for the CPU, in place of an instruction.
     Trapped,
+    /// An address that the machine's witness watches has just been written.
+    Written(u16),
+}
+
+/// What a session is about to do, at an event that a debugger can stop at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Point {
+    Instruction,
+    Statement,
+}
+
+/// A time in a run, which puts even the events of one T-state in order. It is the same whatever
+/// the run's [`Interest`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Instant {
+    /// Since power-on.
+    pub t_states: u64,
+    /// Frames, landmarks and endings so far.
+    pub(crate) events: u64,
+    pub(crate) is_at_instruction: bool,
 }
 
 /// The events that a caller wants, besides frames, landmarks and endings. They never change a run.
@@ -43,13 +64,24 @@ impl Interest {
 
     /// It then serves `session` and its copies.
     pub fn add_breakpoint(&mut self, session: &Session, bank: Bank, address: u16) {
+        self.add_breakpoints(session, bank, address.into()..usize::from(address) + 1);
+    }
+
+    pub(crate) fn add_breakpoints(
+        &mut self,
+        session: &Session,
+        bank: Bank,
+        addresses: Range<usize>,
+    ) {
         let first = || ChosenBreakpoints {
             chosen: Breakpoints::default(),
             all: (*session.breakpoints).clone(),
         };
         let breakpoints = Arc::make_mut(self.breakpoints.get_or_insert_with(|| Arc::new(first())));
-        breakpoints.chosen.add(bank, address);
-        breakpoints.all.add(bank, address);
+        for address in addresses {
+            breakpoints.chosen.add(bank, address as u16);
+            breakpoints.all.add(bank, address as u16);
+        }
     }
 
     pub(crate) fn chosen(&self) -> Option<&Breakpoints> {

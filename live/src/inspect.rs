@@ -66,8 +66,15 @@ impl Session {
         self.machine.model().board.has_pixels().then(|| self.machine.peek(address))
     }
 
+    /// There are none while they are the capitals that they start as.
     pub fn udgs(&self) -> Vec<Shape> {
-        self.system.udgs(&self.machine)
+        let udgs = self.system.udgs(&self.machine);
+        let capitals = self.font.shapes.iter().skip(usize::from(b'A' - b' '));
+        if udgs.iter().zip(capitals).all(|(udg, capital)| udg == capital) {
+            Vec::new()
+        } else {
+            udgs
+        }
     }
 
     pub fn key_sources(&self) -> KeySources {

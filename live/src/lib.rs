@@ -4,12 +4,17 @@
 //! written once: starting a program, loading tape blocks, noticing reports, and changing the
 //! program while it runs.
 
+mod calls;
 mod caveats;
+pub mod crash;
+pub mod debug;
 mod ending;
 mod event;
+pub mod expression;
 mod inspect;
 mod keyboard;
 mod landmark;
+mod locator;
 mod position;
 mod printer;
 mod program;
@@ -23,6 +28,7 @@ mod script;
 mod session;
 mod shapes;
 mod start;
+mod still;
 mod system;
 mod trace;
 mod trial;
@@ -31,12 +37,15 @@ mod variables;
 mod version;
 mod workbench;
 
+pub use calls::{Call, Frame, Location};
 pub use caveats::MetCaveat;
+pub use crash::Crash;
 pub use ending::{Cause, Ending};
-pub use event::{Event, Interest};
+pub use event::{Event, Instant, Interest, Point};
 pub use inspect::Area;
 pub use keyboard::Keyboard;
 pub use landmark::Landmark;
+pub use locator::{Locator, spell_address};
 pub use program::StoredLine;
 pub use reload::{Changes, Reason, Refusal};
 pub use roms::{KNOWN_ROMS, KnownRom};

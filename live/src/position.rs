@@ -80,6 +80,7 @@ impl Session {
             self.machine.cpu.pc = between;
         }
         self.stage = Stage::Serving;
+        self.point = None;
         let line = self.lines().find(|line| line.number >= position.line);
         let address = line.map_or(self.program_range().end, |line| line.address);
         self.system.jump(&mut self.machine, position, address);
@@ -111,6 +112,8 @@ impl Session {
         self.system.stand_aside(&mut self.machine);
         self.forget_stop();
         self.is_stuck = false;
+        self.guard.is_on = true;
+        self.guard.is_aside = true;
         let cpu = &mut self.machine.cpu;
         cpu.iff1 = false;
         cpu.iff2 = false;

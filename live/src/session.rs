@@ -7,12 +7,13 @@ use tsdev_firmware::{Fault, Interpreter, Trapped};
 use tsdev_model::Model;
 use tsdev_project::Map;
 
+use crate::crash::{Crash, Guard};
 use crate::printer::Printer;
 use crate::prompt::Prompt;
 use crate::recorder::Recorder;
 use crate::shapes::Font;
 use crate::system::{self, System};
-use crate::{Ending, Event, Interest, Landmark, Script};
+use crate::{Ending, Event, Instant, Interest, Landmark, Point, Script};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Firmware {
@@ -32,6 +33,9 @@ impl Firmware {
 pub(crate) enum Stage {
     /// Nothing: it has not stopped at one.
     Running,
+    /// A frame has ended, and has yet to be checked for a crash.
+    BetweenFrames,
+    Checking,
     Stepping,
     Breaking,
     Looking,
@@ -67,6 +71,10 @@ pub struct Session {
     pub(crate) is_stuck: bool,
     /// How the run stopped, until its report has been printed.
     stopping: Option<Ending>,
+    pub(crate) guard: Guard,
+    /// See [`Instant`].
+    events: u64,
+    pub(crate) point: Option<Point>,
 }
 
 impl Session {
@@ -105,6 +113,9 @@ impl Session {
             stage: Stage::Running,
             is_stuck: false,
             stopping: None,
+            guard: Guard::default(),
+            events: 0,
+            point: None,
         }
     }
 
@@ -116,6 +127,16 @@ impl Session {
     /// T-states since the program started.
     pub fn t_states(&self) -> u64 {
         self.machine.t_states() - self.origin
+    }
+
+    pub fn instant(&self) -> Instant {
+        let is_at_instruction = self.point == Some(Point::Instruction);
+        Instant { t_states: self.machine.t_states(), events: self.events, is_at_instruction }
+    }
+
+    /// What it is about to do, if its last event has said.
+    pub fn point(&self) -> Option<Point> {
+        self.point
     }
 
     /// Puts `held` down, with whatever the script holds in this frame, and gives all of that.
@@ -148,12 +169,45 @@ impl Session {
     }
 
     /// Runs to the next event. Nothing else runs the machine.
+    #[inline]
     pub fn advance(&mut self, interest: &Interest) -> Event {
+        let event = self.next_event(interest);
+        self.point = match event {
+            Event::Step | Event::Breakpoint(_) => Some(Point::Instruction),
+            Event::At(Landmark::StatementStarts) => Some(Point::Statement),
+            _ => None,
+        };
+        if let Event::FrameEnd | Event::Ended(_) | Event::At(_) = event {
+            self.events += 1;
+        }
+        event
+    }
+
+    fn next_event(&mut self, interest: &Interest) -> Event {
         loop {
             let mut passes_first = false;
             let pc = self.machine.cpu.pc;
             match self.stage {
+                Stage::Running if self.machine.witness().has_alert() => match self.take_alert() {
+                    Some(event) => return event,
+                    None => continue,
+                },
                 Stage::Running => {}
+                Stage::BetweenFrames => {
+                    self.stage = Stage::Running;
+                    if let Some(crash) = self.judge_frame() {
+                        return self.end_by(crash);
+                    }
+                }
+                Stage::Checking => {
+                    self.stage = if interest.steps { Stage::Stepping } else { Stage::Breaking };
+                    if self.machine.witness().is_fresh(pc)
+                        && let Some(crash) = self.judge_address()
+                    {
+                        return self.end_by(crash);
+                    }
+                    continue;
+                }
                 Stage::Stepping => {
                     self.stage = Stage::Breaking;
                     return Event::Step;
@@ -189,7 +243,7 @@ impl Session {
                             continue;
                         }
                         Err(_) if self.is_stuck => self.machine.cpu.halted = true,
-                        Err(fault) => return Event::Ended(self.get_stuck(fault)),
+                        Err(fault) => return self.get_stuck(fault),
                     }
                 }
             }
@@ -197,15 +251,17 @@ impl Session {
             let own = if needs_all { &self.breakpoints } else { &self.usual_breakpoints };
             let breakpoints = interest.with_sessions().unwrap_or(own);
             match self.machine.run(Stops { breakpoints, steps: interest.steps, passes_first }) {
-                Stop::Breakpoint if interest.steps => {
-                    self.stage = Stage::Stepping;
-                    if let Some(interrupt) = self.machine.interrupt_just_taken() {
+                Stop::Breakpoint => {
+                    self.stage = Stage::Checking;
+                    if interest.steps
+                        && let Some(interrupt) = self.machine.interrupt_just_taken()
+                    {
                         return Event::Interrupt(interrupt);
                     }
                 }
-                Stop::Breakpoint => self.stage = Stage::Breaking,
+                Stop::Alert => self.stage = Stage::Running,
                 Stop::FrameEnd => {
-                    self.stage = Stage::Running;
+                    self.stage = Stage::BetweenFrames;
                     self.tend_recorder();
                     if !self.skips_frame() {
                         if !self.is_loading() {
@@ -221,6 +277,29 @@ impl Session {
     /// The CPU has been sent elsewhere, so nothing is to be done about where it had stopped.
     pub(crate) fn forget_stop(&mut self) {
         self.stage = Stage::Running;
+        self.point = None;
+    }
+
+    /// PC has been set by hand, and the instruction there is next.
+    pub(crate) fn send_cpu(&mut self) {
+        self.machine.cpu.halted = false;
+        self.stage = Stage::Looking;
+        self.point = Some(Point::Instruction);
+    }
+
+    fn take_alert(&mut self) -> Option<Event> {
+        let witness = self.machine.witness_mut();
+        if let Some(address) = witness.watched_write.take() {
+            return Some(Event::Written(address));
+        }
+        let fence = witness.reached_fence.take()?;
+        self.judge_fence(fence).map(|crash| self.end_by(crash))
+    }
+
+    /// The machine can go on as a real one would, but is not judged again before its next prompt.
+    fn end_by(&mut self, crash: Crash) -> Event {
+        self.guard.is_on = false;
+        Event::Ended(self.ending_by_crash(crash))
     }
 
     fn is_at_one_of(&self, breakpoints: &Breakpoints) -> bool {
@@ -246,7 +325,10 @@ impl Session {
                 self.tokenise_edit_line();
                 return None;
             }
-            Landmark::Editor => self.prompt = Prompt::Open,
+            Landmark::Editor => {
+                self.prompt = Prompt::Open;
+                self.guard.is_on = true;
+            }
             // The ROM reads a statement in the same way to check its syntax.
             Landmark::StatementStarts => {
                 let running = self.machine.model().shared.running();
@@ -285,10 +367,14 @@ impl Session {
 
     /// Halts the CPU for good. Frames go on, so the picture can still be seen; an NMI that wakes it
     /// only brings it back to the same fault.
-    fn get_stuck(&mut self, fault: Fault) -> Ending {
+    fn get_stuck(&mut self, fault: Fault) -> Event {
+        let event = match self.crash_behind(fault) {
+            Some(crash) => self.end_by(crash),
+            None => Event::Ended(self.ending_by_fault(fault)),
+        };
         self.machine.cpu.halted = true;
         self.machine.cpu.iff1 = false;
         self.is_stuck = true;
-        self.ending_by_fault(fault)
+        event
     }
 }

@@ -1,6 +1,7 @@
 //! Getting from power-on to a running program, in no time that the user sees.
 
 use std::fmt;
+use std::sync::Arc;
 
 use tsdev_basic::variables::END_MARKER;
 use tsdev_basic::{Program, tokenise};
@@ -8,7 +9,9 @@ use tsdev_model::{Model, display, token};
 use tsdev_project::{Autostart, Block, Build};
 use tsdev_tape::{Content, FileKind, Machine, Media, Signal, Tape, Zx81Program};
 
+use crate::crash::Blueprint;
 use crate::shapes::Font;
+use crate::version::Layout;
 use crate::{Ending, Event, Firmware, Interest, Landmark, Session};
 
 /// Far longer than a ROM takes to boot, or to load a program from an instant tape.
@@ -69,6 +72,7 @@ impl Session {
         session.run_to(Landmark::Editor)?;
         session.system.after_boot(&mut session.machine);
         session.font = Font::in_use(&session.machine);
+        session.set_blueprint(None);
         Ok(session)
     }
 
@@ -111,6 +115,9 @@ impl Session {
     /// At the prompt, puts a build in memory as its tape would, and runs it.
     pub fn start(&mut self, build: &Build) -> Result<(), StartError> {
         self.names = Some(build.map.clone());
+        if let Some(blueprint) = Blueprint::of(build, || Arc::new(Layout::of(build))) {
+            self.set_blueprint(Some(blueprint));
+        }
         if build.is_cartridge() {
             let burnt = build.cartridge(Autostart::default());
             return self.plug_in(&burnt.map_err(|it| StartError::Cartridge(it.message))?.cartridge);

@@ -11,11 +11,9 @@ mod limits;
 mod probe;
 mod profile;
 mod runner;
-mod screen;
-mod text;
 
 pub use coverage::Coverage;
 pub use language::{Suite, Test};
 
-pub use profile::{Entry, Profile, Work};
+pub use profile::{Branch, Entry, Profile, Work};
 pub use runner::{Bench, Failure, TestRun, Verdict};

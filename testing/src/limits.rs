@@ -7,8 +7,6 @@ pub const SUITE_SIZE: usize = 4_000_000;
 pub const SECTIONS: usize = 10_000;
 /// Bytes in a line.
 pub const LINE_LENGTH: usize = 65_536;
-/// Words in a line, which also bounds how deep an expression is.
-pub const WORDS: usize = 300;
 /// Blocks inside one another in a file.
 pub const NESTING: usize = 50;
 /// Blocks and `do`s inside one another in a run.
@@ -17,8 +15,6 @@ pub const DEPTH: usize = 100;
 pub const STEPS: u64 = 1_000_000;
 /// What a test may do while the program stands still, in units of about one value worked out.
 pub const EFFORT: usize = 20_000_000;
-/// Bytes in a string.
-pub const STRING_LENGTH: usize = 1 << 18;
 /// Names that `let` and `for` give in one test.
 pub const NAMES: usize = 1000;
 /// Bytes that `show` prints in one test.

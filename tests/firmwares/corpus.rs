@@ -46,6 +46,7 @@ fn first_rest(mut session: Session, last_statement: &mut Option<u32>) -> Result<
             Event::Ended(ending) => match ending.cause {
                 Cause::Report { text, .. } => break Some(text),
                 Cause::Fault { fault, .. } => return Err(fault.to_string()),
+                Cause::Crash(_) => return Err(ending.describe(&session)),
             },
             Event::At(Landmark::BetweenStatements) => {
                 // RANDOMIZE has just copied the clock, which the firmwares cannot agree on exactly.

@@ -90,7 +90,9 @@ fn survives(model: &'static Model) {
         bench.run(&suite.tests[0], None);
         let session = game.session();
         let profile =
-            Profile::run(session.clone(), build, session.frames() + 1, |_| Input::default());
+            Profile::run(session.clone(), (build, &old.sources), session.frames() + 1, |_| {
+                Input::default()
+            });
         assert!(profile.t_states > 0);
         for edit in &edits {
             let (before, frames) = (game.session().machine.t_states(), random.usize(..8));

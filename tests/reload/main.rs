@@ -111,6 +111,7 @@ impl Game {
                     answer = Some(Err(refusal));
                 }
                 News::NotStarted(error) => panic!("{error}"),
+                News::Stopped(_) | News::Logged(_) => {}
             }
         }
         answer

@@ -19,7 +19,7 @@ use crate::Stops;
 use crate::board::{Board, Common, Stop};
 use crate::memory::Memory;
 use crate::sound::Sound;
-use crate::z80::{Bus, Z80};
+use crate::z80::{Bus, Deed, WriteKind, Z80};
 use video::Video;
 
 /// How long INT is held at the start of a frame.
@@ -71,7 +71,7 @@ impl<P: Ports> Sinclair<P> {
             _ => 0,
         };
         let delays = (0..start + 192 * timing.line).map(delay).collect();
-        let common = Common::new(Memory::new(rom));
+        let common = Common::new(Memory::new(rom), ROM_SIZE as u16);
         let video = Video::new(timing);
         Sinclair { common, video, ports, frame: timing.frame(), delays }
     }
@@ -134,8 +134,13 @@ impl<P: Ports> Bus for Sinclair<P> {
 
     #[inline(always)]
     fn write(&mut self, address: u16, value: u8) {
+        self.write_stack(address, value, WriteKind::Store);
+    }
+
+    #[inline(always)]
+    fn write_stack(&mut self, address: u16, value: u8, kind: WriteKind) {
         self.cycle(self.is_contended(address), 3);
-        self.poke(address, value);
+        self.poke(address, value, kind, self.common.witness.instruction);
     }
 
     #[inline(always)]
@@ -168,6 +173,18 @@ impl<P: Ports> Bus for Sinclair<P> {
         self.common.time += 7;
         0xFF
     }
+
+    #[inline(always)]
+    fn begin(&mut self, pc: u16) {
+        self.common.witness.instruction = pc;
+    }
+
+    #[inline(always)]
+    fn note(&mut self, deed: Deed) {
+        if !matches!(deed, Deed::ChangeIx | Deed::ChangeIy | Deed::ExchangeAf) {
+            self.common.witness.note(deed);
+        }
+    }
 }
 
 impl<P: Ports> Board for Sinclair<P> {
@@ -181,11 +198,16 @@ impl<P: Ports> Board for Sinclair<P> {
 
     fn run(&mut self, cpu: &mut Z80, stops: Stops) -> Stop {
         let breakpoints = stops.places();
-        let is_stop =
-            |board: &Self, pc: u16| breakpoints.contains(pc, || board.common.memory.bank(pc));
+        let is_stop = |board: &Self, pc: u16| {
+            breakpoints.contains(pc, || board.common.memory.bank(pc))
+                || board.common.witness.is_fresh(pc)
+        };
         let mut pass_first = stops.passes_first;
         loop {
             if !std::mem::take(&mut pass_first) {
+                if self.common.witness.has_alert() {
+                    return Stop::Alert;
+                }
                 if self.common.time >= self.frame {
                     break;
                 }
@@ -208,9 +230,12 @@ impl<P: Ports> Board for Sinclair<P> {
                 self.common.time += 4 * fetches;
                 continue;
             }
-            // Once INT has gone, only the frame's end or a breakpoint needs the checks above.
+            // Once INT has gone, only the frame's end, a stop or an alert needs the checks above.
             let end = if self.common.time < INTERRUPT_LENGTH { 0 } else { self.frame };
-            cpu.run(self, |board, pc| board.common.time < end && !is_stop(board, pc));
+            self.common.witness.set_deadline(end);
+            cpu.run(self, |board, pc| {
+                board.common.time < board.common.witness.deadline && !is_stop(board, pc)
+            });
         }
         self.video.end_frame(&mut self.common);
         self.common.time -= self.frame;
@@ -219,12 +244,16 @@ impl<P: Ports> Board for Sinclair<P> {
         Stop::FrameEnd
     }
 
+    fn can_wake(&self, cpu: &Z80) -> bool {
+        cpu.iff1 && self.ports.allows_interrupt()
+    }
+
     #[inline(always)]
-    fn poke(&mut self, address: u16, value: u8) {
+    fn poke(&mut self, address: u16, value: u8, kind: WriteKind, by: u16) {
         if self.common.picture.is_some() && self.video.shows(address) {
             self.video.catch_up(&mut self.common);
         }
-        self.common.memory.write(address, value);
+        self.common.write(address, value, kind, by);
     }
 
     fn read_port(&mut self, port: u16) -> u8 {

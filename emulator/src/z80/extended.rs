@@ -2,7 +2,7 @@
 
 use super::alu::{logic_flags, parity, value_flags, when};
 use super::flag::{CARRY, HALF, PARITY, SIGN, SUBTRACT, XY, ZERO};
-use super::{Bus, Index, MEMORY, Z80, fields, high, low};
+use super::{Bus, Deed, Index, MEMORY, Z80, fields, high, low};
 
 impl Z80 {
     #[inline(never)]
@@ -32,7 +32,10 @@ impl Z80 {
                 self.iff1 = self.iff2;
                 self.return_from_call(bus);
             }
-            (1, y, 6) => self.interrupt_mode = (y & 3).saturating_sub(1),
+            (1, y, 6) => {
+                self.interrupt_mode = (y & 3).saturating_sub(1);
+                bus.note(Deed::SetInterruptMode);
+            }
             (1, y @ 0..=3, 7) => self.move_special_register(bus, y),
             (1, y @ (4 | 5), 7) => self.rotate_digits(bus, y == 5),
             (2, y @ 4..=7, z @ 0..=3) => {
@@ -53,7 +56,10 @@ impl Z80 {
     fn move_special_register(&mut self, bus: &mut impl Bus, y: u8) {
         bus.idle(self.ir(), 1);
         match y {
-            0 => self.i = self.a,
+            0 => {
+                self.i = self.a;
+                bus.note(Deed::SetInterruptMode);
+            }
             1 => self.r = self.a,
             _ => {
                 self.a = if y == 2 { self.i } else { self.r };

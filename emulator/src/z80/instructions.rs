@@ -1,6 +1,6 @@
 //! The unprefixed instructions, and their IX and IY forms.
 
-use super::{Bus, Index, MEMORY, Z80, fields, high, low, pair};
+use super::{Bus, Deed, Index, MEMORY, WriteKind, Z80, fields, high, low, pair};
 
 /// The first opcode that works as `opcode` does, on another register or condition. In octal, the
 /// digits of an opcode are its fields.
@@ -19,12 +19,18 @@ impl Z80 {
     /// Runs what follows a DD or FD prefix.
     #[inline(never)]
     pub(super) fn execute_indexed(&mut self, bus: &mut impl Bus, index: Index, last_q: u8) {
+        let (ix, iy) = (self.ix, self.iy);
         match self.fetch(bus) {
             // Left for the next step, so that memory full of prefixes cannot stop the clock.
             0xDD => self.prefix = Index::Ix,
             0xFD => self.prefix = Index::Iy,
             0xCB => self.execute_indexed_bits(bus, index),
             opcode => _ = self.execute(bus, opcode, index, last_q),
+        }
+        if self.ix != ix {
+            bus.note(Deed::ChangeIx);
+        } else if self.iy != iy {
+            bus.note(Deed::ChangeIy);
         }
     }
 
@@ -55,7 +61,12 @@ impl Z80 {
         // Matching on a constant keeps the other arms out of each copy, and the build quick.
         match const { family(OPCODE) } {
             0o000 => self.relative_group(bus, y),
-            0o001 => *self.pair_mut(y / 2, index) = self.next_word(bus),
+            0o001 => {
+                *self.pair_mut(y / 2, index) = self.next_word(bus);
+                if y == 6 {
+                    bus.note(Deed::LoadSp(self.sp));
+                }
+            }
             0o011 => {
                 bus.idle(self.ir(), 7);
                 let (left, right) = (*self.index_mut(index), *self.pair_mut(y / 2, index));
@@ -116,6 +127,7 @@ impl Z80 {
             0o371 => {
                 bus.idle(self.ir(), 2);
                 self.sp = *self.index_mut(index);
+                bus.note(Deed::LoadSp(self.sp));
             }
             0o361 => {
                 let value = self.pop(bus);
@@ -144,17 +156,19 @@ impl Z80 {
             0o363 => {
                 self.iff1 = false;
                 self.iff2 = false;
+                bus.note(Deed::DisableInterrupts);
             }
             0o373 => {
                 self.iff1 = true;
                 self.iff2 = true;
                 self.after_ei = true;
+                bus.note(Deed::EnableInterrupts);
             }
             0o304 | 0o315 => {
                 self.memptr = self.next_word(bus);
                 if z == 5 || self.condition(y) {
                     bus.idle(self.pc.wrapping_sub(1), 1);
-                    self.push(bus, self.pc);
+                    self.push(bus, self.pc, WriteKind::Call);
                     self.pc = self.memptr;
                 }
             }
@@ -164,7 +178,7 @@ impl Z80 {
             0o305 => {
                 bus.idle(self.ir(), 1);
                 let value = if y == 6 { self.af() } else { *self.pair_mut(y / 2, index) };
-                self.push(bus, value);
+                self.push(bus, value, WriteKind::Push);
             }
             0o306 => {
                 let value = self.next_byte(bus);
@@ -172,7 +186,7 @@ impl Z80 {
             }
             _ => {
                 bus.idle(self.ir(), 1);
-                self.push(bus, self.pc);
+                self.push(bus, self.pc, WriteKind::Call);
                 self.jump(u16::from(y) * 8);
             }
         }
@@ -188,6 +202,7 @@ impl Z80 {
                 let af = self.af();
                 self.set_af(self.af_alt);
                 self.af_alt = af;
+                bus.note(Deed::ExchangeAf);
                 return;
             }
             2 => {
@@ -235,6 +250,9 @@ impl Z80 {
         self.memptr = address.wrapping_add(1);
         if load {
             *self.pair_mut(number, index) = self.read_word(bus, address);
+            if number == 3 {
+                bus.note(Deed::LoadSp(self.sp));
+            }
         } else {
             let both = *self.pair_mut(number, index);
             bus.write(address, low(both));
@@ -244,8 +262,9 @@ impl Z80 {
 
     #[inline(always)]
     pub(super) fn return_from_call(&mut self, bus: &mut impl Bus) {
-        let address = self.pop(bus);
-        self.jump(address);
+        let (slot, word) = self.take_top(bus);
+        bus.note(Deed::Return { slot, word, takes_interrupts: self.iff1 });
+        self.jump(word);
     }
 
     #[inline(always)]
@@ -254,8 +273,8 @@ impl Z80 {
         self.memptr = self.read_word(bus, self.sp);
         let old = *self.index_mut(index);
         bus.idle(above, 1);
-        bus.write(above, high(old));
-        bus.write(self.sp, low(old));
+        bus.write_stack(above, high(old), WriteKind::Exchange);
+        bus.write_stack(self.sp, low(old), WriteKind::Exchange);
         bus.idle(self.sp, 2);
         *self.index_mut(index) = self.memptr;
     }

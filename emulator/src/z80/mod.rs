@@ -10,8 +10,11 @@
 
 mod alu;
 mod bits;
+mod deed;
 mod extended;
 mod instructions;
+
+pub use deed::{Deed, WriteKind};
 
 /// The machine cycles of a Z80, with the T-states each takes when nothing makes it wait.
 pub trait Bus {
@@ -26,6 +29,11 @@ pub trait Bus {
     }
     /// A memory write (3).
     fn write(&mut self, address: u16, value: u8);
+    /// The same, on the stack.
+    #[inline(always)]
+    fn write_stack(&mut self, address: u16, value: u8, _kind: WriteKind) {
+        self.write(address, value);
+    }
     /// Internal work, with `address` left on the bus.
     fn idle(&mut self, address: u16, t_states: u32);
     /// A port read (4).
@@ -34,6 +42,11 @@ pub trait Bus {
     fn output(&mut self, port: u16, value: u8);
     /// An interrupt acknowledge (7), giving the byte on the data lines.
     fn acknowledge(&mut self) -> u8;
+    /// An instruction is about to be fetched.
+    #[inline(always)]
+    fn begin(&mut self, _pc: u16) {}
+    #[inline(always)]
+    fn note(&mut self, _deed: Deed) {}
 }
 
 /// The bits of F.
@@ -160,6 +173,7 @@ impl Z80 {
             return (!self.halted).then_some(self.pc);
         }
         self.pc = pc;
+        bus.begin(pc);
         let opcode = self.fetch(bus);
         Some(self.execute(bus, opcode, Index::Hl, last_q))
     }
@@ -195,7 +209,7 @@ impl Z80 {
         self.q = 0;
         bus.fetch(self.pc, self.refresh());
         bus.idle(self.ir(), 1);
-        self.push(bus, self.pc);
+        self.push(bus, self.pc, WriteKind::Interrupt);
         self.jump(0x66);
     }
 
@@ -210,7 +224,7 @@ impl Z80 {
         self.q = 0;
         self.refresh();
         let data = bus.acknowledge();
-        self.push(bus, self.pc);
+        self.push(bus, self.pc, WriteKind::Interrupt);
         let handler = match self.interrupt_mode {
             0 => u16::from(data & 0x38),
             1 => 0x38,
@@ -262,17 +276,25 @@ impl Z80 {
     }
 
     #[inline(always)]
-    fn push(&mut self, bus: &mut impl Bus, value: u16) {
-        bus.write(self.sp.wrapping_sub(1), high(value));
+    fn push(&mut self, bus: &mut impl Bus, value: u16, kind: WriteKind) {
+        bus.write_stack(self.sp.wrapping_sub(1), high(value), kind);
         self.sp = self.sp.wrapping_sub(2);
-        bus.write(self.sp, low(value));
+        bus.write_stack(self.sp, low(value), kind);
     }
 
     #[inline(always)]
     fn pop(&mut self, bus: &mut impl Bus) -> u16 {
-        let value = self.read_word(bus, self.sp);
-        self.sp = self.sp.wrapping_add(2);
-        value
+        let (slot, word) = self.take_top(bus);
+        bus.note(Deed::Pop { slot, word });
+        word
+    }
+
+    /// Gives where the word was, too.
+    #[inline(always)]
+    fn take_top(&mut self, bus: &mut impl Bus) -> (u16, u16) {
+        let slot = self.sp;
+        self.sp = slot.wrapping_add(2);
+        (slot, self.read_word(bus, slot))
     }
 
     #[inline(always)]

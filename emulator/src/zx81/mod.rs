@@ -18,9 +18,9 @@ use tsdev_model::Model;
 use tsdev_model::zx81::FONT_START;
 
 use crate::Stops;
-use crate::board::{Board, Common, Stop};
+use crate::board::{Board, Common, Signals, Stop};
 use crate::memory::Memory;
-use crate::z80::{Bus, Z80, high, pair};
+use crate::z80::{Bus, Deed, WriteKind, Z80, high, pair};
 use television::Television;
 
 const LINE: u64 = 207;
@@ -37,8 +37,9 @@ const PACK_32K: u16 = 0x8000;
 const ECHO: u16 = 0xC000;
 
 pub fn board(model: &Model, is_50_hz: bool, rom: &[u8]) -> Box<dyn Board> {
+    let memory = Memory::mirrored(rom, model.ram_start()..model.ram_end());
     Box::new(Zx81 {
-        common: Common::new(Memory::mirrored(rom, model.ram_start()..model.ram_end())),
+        common: Common::new(memory, model.ram_start() as u16),
         television: Television::new(model.timing),
         frame: model.timing.frame(),
         ram_size: model.ram_size as u16,
@@ -51,6 +52,8 @@ pub fn board(model: &Model, is_50_hz: bool, rom: &[u8]) -> Box<dyn Board> {
         row: 0,
         last_refresh: 0xFF,
         fetch_is_idle: false,
+        last_sync: 0,
+        nmi_stopped_by: 0,
     })
 }
 
@@ -73,6 +76,8 @@ struct Zx81 {
     last_refresh: u8,
     /// The CPU is halted or is taking an NMI, so what it fetches is not a character.
     fetch_is_idle: bool,
+    last_sync: u64,
+    nmi_stopped_by: u16,
 }
 
 impl Zx81 {
@@ -133,6 +138,7 @@ impl Zx81 {
     fn set_vertical_sync(&mut self, is_on: bool) {
         if std::mem::replace(&mut self.in_vertical_sync, is_on) != is_on {
             self.row = 0;
+            self.last_sync = self.now();
             self.television.vertical_sync(self.now(), is_on, &mut self.common.picture);
         }
     }
@@ -173,8 +179,13 @@ impl Bus for Zx81 {
 
     #[inline(always)]
     fn write(&mut self, address: u16, value: u8) {
+        self.write_stack(address, value, WriteKind::Store);
+    }
+
+    #[inline(always)]
+    fn write_stack(&mut self, address: u16, value: u8, kind: WriteKind) {
         self.common.time += 3;
-        self.poke(address, value);
+        self.poke(address, value, kind, self.common.witness.instruction);
     }
 
     #[inline(always)]
@@ -200,6 +211,16 @@ impl Bus for Zx81 {
         self.common.time += 7;
         0xFF
     }
+
+    #[inline(always)]
+    fn begin(&mut self, pc: u16) {
+        self.common.witness.instruction = pc;
+    }
+
+    #[inline(always)]
+    fn note(&mut self, deed: Deed) {
+        self.common.witness.note(deed);
+    }
 }
 
 impl Board for Zx81 {
@@ -214,9 +235,13 @@ impl Board for Zx81 {
     fn run(&mut self, cpu: &mut Z80, stops: Stops) -> Stop {
         let breakpoints = stops.places();
         let mut pass_first = stops.passes_first;
+        self.common.witness.set_deadline(self.frame);
         loop {
             if !std::mem::take(&mut pass_first) {
-                if self.common.time >= self.frame {
+                if self.common.time >= self.common.witness.deadline {
+                    if self.common.witness.has_alert() {
+                        return Stop::Alert;
+                    }
                     break;
                 }
                 self.keep_up();
@@ -231,7 +256,9 @@ impl Board for Zx81 {
                     cpu.interrupt(self);
                     self.common.note_interrupt(true, start);
                 }
-                if breakpoints.contains(cpu.pc, || self.common.memory.bank(cpu.pc)) && !cpu.halted {
+                let is_stop = breakpoints.contains(cpu.pc, || self.common.memory.bank(cpu.pc))
+                    || self.common.witness.is_fresh(cpu.pc);
+                if is_stop && !cpu.halted {
                     return Stop::Breakpoint;
                 }
             }
@@ -243,17 +270,28 @@ impl Board for Zx81 {
         Stop::FrameEnd
     }
 
+    fn can_wake(&self, cpu: &Z80) -> bool {
+        cpu.iff1 || self.makes_nmi || self.nmi_is_pending
+    }
+
+    fn signals(&self) -> Option<Signals> {
+        let nmi_stopped_by = (!self.makes_nmi).then_some(self.nmi_stopped_by);
+        Some(Signals { last_sync: self.last_sync, last_nmi: self.nmi_until, nmi_stopped_by })
+    }
+
     /// Few address lines are decoded, so up to 16K of RAM repeats up to 32K and again from 48K.
     #[inline(always)]
-    fn poke(&mut self, address: u16, value: u8) {
+    fn poke(&mut self, address: u16, value: u8, kind: WriteKind, by: u16) {
         if address & 0x4000 == 0 || self.ram_size > PACK_32K {
-            return self.common.memory.write(address, value);
+            return self.common.write(address, value, kind, by);
         }
         let size = self.ram_size.min(PACK_16K);
-        for copy in (address & (size - 1)..PACK_16K).step_by(size.into()) {
+        let offset = address & (size - 1);
+        for copy in (offset..PACK_16K).step_by(size.into()) {
             self.common.memory.write(0x4000 + copy, value);
             self.common.memory.write(ECHO + copy, value);
         }
+        self.common.witness.note_write(0x4000 + offset, kind, by);
     }
 
     fn read_port(&mut self, port: u16) -> u8 {
@@ -273,6 +311,7 @@ impl Board for Zx81 {
         self.set_vertical_sync(false);
         if port & 2 == 0 {
             self.makes_nmi = false;
+            self.nmi_stopped_by = self.common.witness.instruction;
         } else if port & 1 == 0 {
             self.makes_nmi = true;
         }

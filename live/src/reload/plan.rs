@@ -297,6 +297,7 @@ impl Plan<'_> {
             session.machine.deck.insert(deck_blocks(&parts));
         }
         session.names = Some(version.build.map.clone());
+        session.set_blueprint(version.blueprint.clone());
         let basic_trace = values.as_ref().map(|values| values.trace.clone());
         landed.trace =
             Some(trace.carried_to(version.clone(), new_trace, basic_trace, &landed.session));

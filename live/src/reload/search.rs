@@ -11,6 +11,7 @@ use crate::{Event, Landmark};
 const ATTEMPT_LIMIT: u32 = 48;
 
 pub struct Limits {
+    /// With none, only the point that it starts at is tried.
     pub frames: u32,
     /// Only a point before this will do.
     pub until: Option<Tick>,
@@ -72,7 +73,7 @@ impl Plan<'_> {
                     Err(_) => {}
                 }
             }
-            if limits.doubts == 0 || attempts == ATTEMPT_LIMIT {
+            if limits.doubts == 0 || limits.frames == 0 || attempts == ATTEMPT_LIMIT {
                 break;
             }
             is_boundary = match moment.advance() {

@@ -16,6 +16,7 @@ use tsdev_model::{Dialect, Family, Model};
 use tsdev_project::Build;
 use tsdev_tape::Tape;
 
+use crate::crash::DisplayFault;
 use crate::printer::Printer;
 use crate::prompt::Prompt;
 use crate::screen::ScreenReader;
@@ -121,6 +122,16 @@ pub(crate) trait System: Send + Sync {
     /// The most T-states of the ROM's own that follow an interrupt. None if it is no more than a
     /// part of what the CPU was doing.
     fn interrupt_length(&self, interrupt: Interrupt) -> Option<u32>;
+
+    // Crashing.
+
+    /// The highest byte of BASIC's own that a growing stack would come to.
+    fn stack_floor(&self, machine: &Machine) -> u16;
+    /// Whether a display that should be running has broken down. With `knows_file`, the program is
+    /// one that leaves its display file in the ROM's form.
+    fn is_display_lost(&self, machine: &Machine, knows_file: bool) -> bool;
+    /// What the program has done that could upset the display, with the instruction that did it.
+    fn display_fault(&self, machine: &Machine) -> Option<(DisplayFault, u16)>;
 
     // Changing.
 

@@ -1,6 +1,6 @@
 //! When a piece of the program was last used.
 
-use crate::Session;
+use crate::{Instant, Session};
 
 /// A time in a run, in units of 1024 T-states. Zero is before any run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,7 +16,11 @@ const LONGEST_CYCLE: u32 = 5 * SECOND;
 
 impl Tick {
     pub fn of(session: &Session) -> Tick {
-        Tick(u32::try_from(session.machine.t_states() >> 10).unwrap_or(u32::MAX).max(1))
+        Tick::at(session.instant())
+    }
+
+    pub fn at(instant: Instant) -> Tick {
+        Tick(u32::try_from(instant.t_states >> 10).unwrap_or(u32::MAX).max(1))
     }
 
     pub fn is_within_a_second_of(self, later: Tick) -> bool {

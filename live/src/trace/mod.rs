@@ -10,11 +10,13 @@ pub mod pages;
 use std::sync::Arc;
 
 use tsdev_emulator::Input;
+use tsdev_emulator::z80::Z80;
 
 use crate::version::Listing;
-use crate::{Ending, Event, Interest, KnownRom, Landmark, Session, Version};
+use crate::{Ending, Event, Interest, KnownRom, Landmark, Point, Session, Version};
 use basic::BasicTrace;
 pub use clock::{Clock, Tick, Usage};
+use code::operation::register_value;
 use code::{CodeTrace, Tracer};
 
 /// What a build's program has done so far.
@@ -156,15 +158,34 @@ impl Moment {
         }
     }
 
+    /// A debugger has changed the session. A register that it has set holds only a number.
+    pub fn look_again(&mut self, old: &Z80) {
+        self.is_at_statement &= self.session.point() == Some(Point::Statement);
+        let Some(Trace { code, .. }) = &mut self.trace else { return };
+        for (register, cell) in (0..).zip(&mut code.registers) {
+            if register_value(old, register) != register_value(&self.session.machine.cpu, register)
+            {
+                *cell = Default::default();
+            }
+        }
+        code.look_again(&self.session, self.session.point() == Some(Point::Instruction));
+    }
+
     /// Runs to the next event.
     #[inline]
     pub fn advance(&mut self) -> Event {
+        self.advance_for(&NO_STEPS)
+    }
+
+    /// The same for a caller that wants more events. It may get steps in place of its breakpoints.
+    #[inline]
+    fn advance_for(&mut self, interest: &Interest) -> Event {
         if self.is_at_statement {
             self.begin_statement();
         }
         let has_steps = self.trace.as_ref().is_some_and(|trace| trace.version.layout.has_code);
         self.session.machine.keep_journal(has_steps);
-        let event = self.session.advance(if has_steps { &STEPS } else { &NO_STEPS });
+        let event = self.session.advance(if has_steps { &STEPS } else { interest });
         if let Some(Trace { version, code, clock, .. }) = self.trace.as_mut().filter(|_| has_steps)
         {
             clock.now = Tick::of(&self.session);
@@ -189,12 +210,13 @@ impl Moment {
     pub fn run_until(
         &mut self,
         held: Input,
+        interest: &Interest,
         mut stops: impl FnMut(&Event, &Session) -> bool,
     ) -> Option<Ending> {
         self.session.hold(held);
         let mut ending = None;
         loop {
-            let event = self.advance();
+            let event = self.advance_for(interest);
             let is_last = stops(&event, &self.session) || event == Event::FrameEnd;
             if let Event::Ended(ended) = event {
                 ending = Some(ended);
@@ -207,7 +229,7 @@ impl Moment {
 
     /// Runs a frame whose ending, if it has one, is known already.
     pub fn replay_frame(&mut self, held: Input) {
-        self.run_until(held, |_, _| false);
+        self.run_until(held, &NO_STEPS, |_, _| false);
     }
 
     fn reach_statement(&mut self) {
@@ -261,7 +283,7 @@ impl Moment {
 
     /// Roughly the bytes that it takes to keep, beside `other`.
     pub fn size_beside(&self, other: Option<&Moment>) -> usize {
-        const MACHINE: usize = 80_000;
+        const MACHINE: usize = 280_000;
         let Some(own) = &self.trace else { return MACHINE };
         let other = other.and_then(|other| other.trace.as_ref());
         let is_shared = other.is_some_and(|other| Arc::ptr_eq(&other.version, &own.version));

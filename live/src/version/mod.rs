@@ -6,11 +6,12 @@ mod listing;
 mod pieces;
 mod sequence;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use tsdev_model::Sources;
 use tsdev_project::Build;
 
+use crate::crash::Blueprint;
 use flow::Flow;
 pub(crate) use layout::Layout;
 pub(crate) use listing::{DataItem, Listing};
@@ -20,7 +21,8 @@ pub(crate) use sequence::{Item, Sequence, hash};
 pub struct Version {
     pub build: Build,
     pub sources: Sources,
-    pub(crate) layout: Layout,
+    pub(crate) layout: Arc<Layout>,
+    pub(crate) blueprint: Option<Arc<Blueprint>>,
     /// Of the main program, and then of each part.
     programs: Vec<listing::Facts>,
     pieces: OnceLock<Pieces>,
@@ -29,10 +31,19 @@ pub struct Version {
 
 impl Version {
     pub fn new(build: Build, sources: Sources) -> Version {
-        let layout = Layout::of(&build);
+        let layout = Arc::new(Layout::of(&build));
+        let blueprint = Blueprint::of(&build, || layout.clone());
         let count = build.programs().count();
         let programs = (0..count).map(|index| listing::Facts::of(&build, index, &layout)).collect();
-        Version { build, sources, layout, programs, pieces: OnceLock::new(), flow: OnceLock::new() }
+        Version {
+            build,
+            sources,
+            layout,
+            blueprint,
+            programs,
+            pieces: OnceLock::new(),
+            flow: OnceLock::new(),
+        }
     }
 
     pub(crate) fn listing(&self, program: usize) -> Listing<'_> {

@@ -35,6 +35,7 @@ fn within(frames: u32, doubts: u32) -> Limits {
 impl Workbench {
     /// Puts a new build in. If that has to wait, a later frame brings the news.
     pub fn save(&mut self, version: Arc<Version>) -> Option<News> {
+        self.run_to_near_stop(LOOK_AHEAD_FRAMES);
         let builds = self.builds.as_mut()?;
         builds.newest = version;
         builds.waiting = None;
@@ -49,13 +50,16 @@ impl Workbench {
     pub(super) fn try_again(&mut self) -> Option<News> {
         let builds = self.builds.as_mut()?;
         let Waiting { doubts, frames_left } = builds.waiting.take()?;
+        // Looking ahead would move a program that is stopped, or that is on its way to a stop.
+        let is_debugged = self.debugger.is_stopped() || self.debugger.is_moving();
+        let look_ahead = if is_debugged { 0 } else { LOOK_AHEAD_FRAMES };
+        let frames_left = if is_debugged { PATIENCE_FRAMES } else { frames_left };
         if frames_left == 0 || self.moment.has_ended {
             let outcome = self.put_in(false);
             return self.conclude(outcome);
         }
         let outcome = Plan::with(&self.moment, &builds.newest.clone(), |plan| {
-            let found =
-                plan.search(&self.moment, self.held, within(LOOK_AHEAD_FRAMES, doubts + 1))?;
+            let found = plan.search(&self.moment, self.held, within(look_ahead, doubts + 1))?;
             let waiting = Progress::Waiting(Waiting { doubts, frames_left: frames_left - 1 });
             Ok((
                 found.best.map_or(waiting, |(landed, _)| Progress::Landed(Box::new(landed))),
@@ -81,10 +85,8 @@ impl Workbench {
                 let passed = destination.as_ref().filter(|it| {
                     moment.has_ended || matches!(it, Destination::Edit { is_passed: true, .. })
                 });
-                let error = self
-                    .destination
-                    .as_ref()
-                    .filter(|it| moment.has_ended && matches!(it, Destination::Error(_)));
+                let error =
+                    self.destination.as_ref().filter(|it| moment.has_ended && it.is_error());
                 if let Some(mut landed) =
                     passed.into_iter().chain(error).find_map(|it| self.land_at(it, &newest).ok())
                 {
@@ -100,12 +102,22 @@ impl Workbench {
         })
     }
 
+    /// Whether the debugger has it at a statement or an instruction, where it had best stay.
+    fn is_at_point(&self) -> bool {
+        self.is_stopped() && self.session().point().is_some()
+    }
+
     fn find_point(
         &self,
         plan: &Plan,
         moment: &Moment,
         may_wait: bool,
     ) -> Result<Progress, Refusal> {
+        if self.is_at_point()
+            && let Some((landed, _)) = plan.search(moment, self.held, within(0, u32::MAX))?.best
+        {
+            return Ok(Progress::Landed(Box::new(landed)));
+        }
         let near = plan.search(moment, self.held, within(LOOK_AHEAD_FRAMES, u32::MAX))?;
         let (mut best, mut refusal) = (near.best, near.refusal);
         // A long statement, such as INPUT, is run again. One that has called machine code is not,
@@ -159,7 +171,11 @@ impl Workbench {
                 let is_offered = |it: &Option<Destination>| {
                     matches!(
                         it,
-                        Some(Destination::Error(_) | Destination::Edit { is_passed: true, .. })
+                        Some(
+                            Destination::Error(_)
+                                | Destination::Crash(_)
+                                | Destination::Edit { is_passed: true, .. }
+                        )
                     )
                 };
                 if landed.changes.frames_back.is_some()
@@ -170,15 +186,19 @@ impl Workbench {
                 }
                 // The frames that the search has run are part of the past too.
                 self.history.skip(&self.moment, self.held, &landed.moment);
-                self.go_to(landed.moment);
+                let was_at_point = self.is_at_point();
+                if self.ending.take().is_some() {
+                    self.debugger.resume(None);
+                }
+                self.moment = landed.moment;
+                self.history.note_change();
+                self.settle(was_at_point);
                 Some(News::Reloaded(landed.changes))
             }
             Err(refusal) => {
                 let refusal = self.with_span(refusal);
                 // The save that follows an error is the fix for it.
-                let error = self
-                    .destination
-                    .take_if(|it| self.moment.has_ended && matches!(it, Destination::Error(_)));
+                let error = self.destination.take_if(|it| self.moment.has_ended && it.is_error());
                 let restarted = self.restart();
                 self.destination = error;
                 Some(restarted.map_or_else(News::NotStarted, |()| News::Restarted(refusal)))
@@ -201,6 +221,9 @@ impl Workbench {
     ) -> Result<Landed, Refusal> {
         let (frames, until) = match destination {
             Destination::Error(moment) => (vec![((**moment).clone(), self.held)], moment.now()),
+            Destination::Crash(approach) => {
+                return approach.land(version).map(|it| self.gone_back(it));
+            }
             Destination::Edit { time, .. } => {
                 (self.history.frames_before(*time).into_iter().map(once_loaded).collect(), *time)
             }
@@ -234,10 +257,13 @@ impl Workbench {
                 break;
             }
         }
-        let mut landed = best.ok_or(refusal)?;
-        landed.changes.frames_back =
-            Some(self.session().frames().saturating_sub(landed.moment.session.frames()));
-        Ok(landed)
+        best.map(|landed| self.gone_back(landed)).ok_or(refusal)
+    }
+
+    fn gone_back(&self, mut landed: Landed) -> Landed {
+        let frames = self.session().frames().saturating_sub(landed.moment.session.frames());
+        landed.changes.frames_back = Some(frames);
+        landed
     }
 
     /// Goes to just before the last error, or to just before the last edit was used, and plays on from
@@ -249,14 +275,11 @@ impl Workbench {
                 Err(refusal) => return Some(Err(refusal)),
             },
             (Destination::Error(moment), None) => (**moment).clone(),
+            (Destination::Crash(approach), None) => approach.run_up()?.clone(),
             (Destination::Edit { .. }, None) => return None,
         };
         let frames = self.session().frames().saturating_sub(moment.session.frames());
-        self.destination = None;
-        if let Some(builds) = &mut self.builds {
-            builds.waiting = None;
-        }
-        self.go_to(moment);
+        self.run_from(moment);
         Some(Ok(frames))
     }
 
@@ -273,7 +296,7 @@ impl Workbench {
 }
 
 /// For the frame in which the program begins, the moment at which it does.
-fn once_loaded((moment, input): (Moment, Input)) -> (Moment, Input) {
+pub(super) fn once_loaded((moment, input): (Moment, Input)) -> (Moment, Input) {
     let is_loaded =
         |moment: &Moment| moment.trace.as_ref().is_some_and(|trace| trace.basic.is_some());
     let mut later = moment.clone();

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use tsdev_live::expression::{Parsed, Words};
 use tsdev_model::{Diagnostic, Diagnostics, FileId, Span};
 
-use super::words::{Parsed, Words};
+use super::steps::step;
 use super::{Action, Step, Suite, Test};
 use crate::limits;
 
@@ -101,12 +102,12 @@ impl Reader {
             let step = self.open.pop().ok_or_else(|| error().hint("a test needs no `end`"))?;
             return self.add(step).and(words.finish());
         } else if !["repeat", "for", "if"].iter().any(|opener| first.is(opener)) {
-            return self.add(Step { span, action: words.step()? });
+            return self.add(Step { span, action: step(words)? });
         } else if self.open.len() == limits::NESTING {
             return Err(first.error(format!("steps may be {} deep", limits::NESTING)).into());
         }
         // A faulty block is opened too, so that its `end` does not give a second error.
-        let (action, outcome) = match words.step() {
+        let (action, outcome) = match step(words) {
             Ok(action) => (action, Ok(())),
             Err(error) => (Action::If(Vec::new()), Err(error)),
         };

@@ -1,9 +1,8 @@
 //! Keys and joystick switches, on whichever keyboard.
 
 use tsdev_emulator::Input;
+use tsdev_live::expression::{Parsed, Word, Words};
 use tsdev_model::{Chord, Diagnostic, Key, Keyboard, MODELS, Model, Span};
-
-use super::words::{Parsed, Word, Words};
 
 #[rustfmt::skip]
 const NAMES: [&str; 17] = [
@@ -63,17 +62,15 @@ fn key(word: Word) -> Parsed<(String, Span)> {
     Err(error.or_hint("put a space between keys, or use `type \"TEXT\"`").into())
 }
 
-impl Words<'_> {
-    /// One or more, to the end of the line.
-    pub fn keys(&mut self) -> Parsed<Vec<Keys>> {
-        let mut all = Vec::new();
-        while all.is_empty() || self.peek().is_some() {
-            let mut together = vec![key(self.take("a key")?)?];
-            while self.accept("+") {
-                together.push(key(self.take("a key")?)?);
-            }
-            all.push(Keys(together));
+/// One or more, to the end of the line.
+pub fn keys(words: &mut Words) -> Parsed<Vec<Keys>> {
+    let mut all = Vec::new();
+    while all.is_empty() || words.peek().is_some() {
+        let mut together = vec![key(words.take("a key")?)?];
+        while words.accept("+") {
+            together.push(key(words.take("a key")?)?);
         }
-        Ok(all)
+        all.push(Keys(together));
     }
+    Ok(all)
 }

@@ -2,20 +2,18 @@
 //! some on one model and others on another.
 
 mod blocks;
-mod expression;
 mod keys;
 mod steps;
-mod words;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use tsdev_live::expression::{Expression, Register};
 use tsdev_model::{Diagnostic, Diagnostics, FileId, Model, Sources, Span};
 
 use crate::limits;
 
-pub(crate) use expression::{Expression, Function, Operator, Term};
 pub(crate) use keys::Keys;
 
 /// Every test file of a project.
@@ -84,31 +82,6 @@ pub(crate) enum Action {
     },
     /// An `else` has no condition.
     If(Vec<(Option<Expression>, Vec<Step>)>),
-}
-
-/// Some bits of one of the CPU's pairs.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Register {
-    /// Its place among AF, BC, DE, HL, IX and IY.
-    pub pair: usize,
-    pub mask: u16,
-}
-
-impl Register {
-    #[rustfmt::skip]
-    const ALL: [(&str, usize, u16); 18] = [
-        ("reg.a", 0, 0xFF00), ("reg.f", 0, 0xFF), ("reg.af", 0, 0xFFFF),
-        ("reg.b", 1, 0xFF00), ("reg.c", 1, 0xFF), ("reg.bc", 1, 0xFFFF),
-        ("reg.d", 2, 0xFF00), ("reg.e", 2, 0xFF), ("reg.de", 2, 0xFFFF),
-        ("reg.h", 3, 0xFF00), ("reg.l", 3, 0xFF), ("reg.hl", 3, 0xFFFF),
-        ("reg.ix", 4, 0xFFFF), ("reg.iy", 5, 0xFFFF),
-        ("flag.c", 0, 0x01), ("flag.p", 0, 0x04), ("flag.z", 0, 0x40), ("flag.s", 0, 0x80),
-    ];
-
-    fn named(name: &str) -> Option<Register> {
-        let found = Register::ALL.iter().find(|(known, ..)| *known == name);
-        found.map(|&(_, pair, mask)| Register { pair, mask })
-    }
 }
 
 impl Suite {

@@ -6,6 +6,7 @@
 mod sites;
 mod steer;
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use tsdev_emulator::Bank;
@@ -114,10 +115,11 @@ impl<'a> Probe<'a> {
         self.now.current.map(|index| &self.now.sites.all[index])
     }
 
-    /// Whether the statement that a jump to `line` reaches is about to run.
-    pub fn is_at_line(&self, line: u16) -> bool {
-        self.now.is_fresh
-            && self.now.current == self.now.sites.at_or_after(Position { line, statement: 1 })
+    /// The numbers for which a jump would lead to the statement that is about to run.
+    pub fn lines_reached(&self) -> Range<u32> {
+        let Some(index) = self.now.current.filter(|_| self.now.is_fresh) else { return 0..0 };
+        let after = |index: usize| u32::from(self.now.sites.all[index].position.line) + 1;
+        index.checked_sub(1).map_or(0, after)..after(index)
     }
 
     /// Passes the session's events on to the records, up to the next that a test can act at.
@@ -199,7 +201,14 @@ impl<'a> Probe<'a> {
             return false;
         };
         if let Some(tally) = &mut self.tally {
-            tally.begin_site(&now.sites.all[index], now.session.t_states_owed());
+            let go_subs = now.session.go_subs().into_iter().rev();
+            let callers = go_subs.filter_map(|at| now.sites.at(Position { statement: 1, ..at }));
+            let sites = &now.sites.all;
+            tally.begin_site(
+                &sites[index],
+                callers.map(|at| &sites[at]),
+                now.session.t_states_owed(),
+            );
         }
         let was_foreseen = std::mem::take(&mut now.is_foreseen) && now.current == Some(index);
         now.current = Some(index);

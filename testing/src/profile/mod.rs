@@ -1,22 +1,24 @@
 //! Where a run's time went.
 
 mod heat_map;
+mod routines;
 mod tally;
+mod tree;
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
 use tsdev_emulator::Input;
-use tsdev_live::{Ending, Session};
-use tsdev_model::{Diagnostic, Span};
+use tsdev_live::{Ending, Locator, Session};
+use tsdev_model::{Diagnostic, Sources, Span};
 use tsdev_project::Build;
-use tsdev_project::map::{Symbol, SymbolKind};
+use tsdev_project::map::Placement;
 
 use crate::probe::{Event, Probe};
 use tally::Cost;
 pub(crate) use tally::Tally;
+use tree::{Callee, Total};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Work {
     /// Without the project's machine code that it calls.
     Line(u16),
@@ -38,11 +40,25 @@ pub struct Entry {
     pub runs: u64,
 }
 
+/// A line or a routine, as called by way of those above it in the tree.
+#[derive(Clone, Debug)]
+pub struct Branch {
+    pub work: Work,
+    pub span: Option<Span>,
+    /// How many are above it.
+    pub depth: usize,
+    /// With all that it has called.
+    pub t_states: u64,
+    pub own_t_states: u64,
+}
+
 pub struct Profile {
     /// Hottest first. They add up to `t_states`.
     pub entries: Vec<Entry>,
     /// The routines' time again, by instruction, hottest first.
     pub instructions: Vec<Entry>,
+    /// Each branch is followed by those that it calls, hottest first.
+    pub tree: Vec<Branch>,
     /// From the start of RUN until the program stopped, by the machine's clock.
     pub t_states: u64,
     pub frames: u64,
@@ -55,25 +71,20 @@ fn entry(work: Work, span: Option<Span>, spent: Cost) -> Entry {
     Entry { work, span, t_states: spent.t_states.max(0) as u64, runs: spent.runs }
 }
 
-/// The labels that routines start at: those at instructions, but for local ones.
-fn routine_names(build: &Build) -> BTreeMap<u16, &str> {
-    let is_routine = |symbol: &&Symbol| {
-        symbol.kind == SymbolKind::Code && symbol.is_public && !symbol.name.contains('.')
+fn span_of(placement: &Placement) -> Span {
+    placement.call.unwrap_or(placement.span)
+}
+
+fn branch(Total { callee, depth, own, all }: Total, tally: &Tally, build: &Build) -> Branch {
+    let (work, span) = match callee {
+        Callee::Line((number, span)) => (Work::Line(number), span),
+        Callee::Routine(start) => {
+            (Work::Routine(tally.routines.name(start)), build.map.placement_at(start).map(span_of))
+        }
+        Callee::Interrupts => (Work::Interrupts, None),
+        Callee::Start => (Work::Start, None),
     };
-    let mut labels: Vec<&Symbol> = build.map.symbols.iter().filter(is_routine).collect();
-    labels.retain(|label| {
-        build
-            .map
-            .unit(label.unit)
-            .runs
-            .iter()
-            .any(|run| label.value.is_some_and(|at| run.contains(&(at as usize))))
-    });
-    labels.sort_by_key(|label| &label.name);
-    labels
-        .into_iter()
-        .filter_map(|label| Some((label.value? as u16, label.name.as_str())))
-        .collect()
+    Branch { work, span, depth, t_states: all, own_t_states: own }
 }
 
 impl Profile {
@@ -81,7 +92,7 @@ impl Profile {
     /// passed. `input` gives what is held in each frame.
     pub fn run(
         session: Session,
-        build: &Build,
+        (build, sources): (&Build, &Sources),
         frames: u64,
         input: impl Fn(u64) -> Input,
     ) -> Profile {
@@ -91,36 +102,29 @@ impl Profile {
             probe.set_input(input(probe.frames));
             while !matches!(probe.next_event(), Event::FrameEnd | Event::Ended) {}
         }
-        Profile::of(probe)
+        Profile::of(probe, sources)
     }
 
-    pub(crate) fn of(mut probe: Probe) -> Profile {
+    pub(crate) fn of(mut probe: Probe, sources: &Sources) -> Profile {
         let build = probe.build;
         let mut tally = probe.take_tally().unwrap_or_else(|| Tally::new(build, probe.t_states));
         if probe.ending.is_none() {
             tally.resume();
         }
         tally.settle();
-        let names = routine_names(build);
         let mut instructions = Vec::new();
-
         let mut entries = Vec::<Entry>::new();
-        let mut end = 0;
         for at in &build.map.placements {
             let spent = tally.instructions[usize::from(at.address)];
-            let own = entry(Work::Instruction(at.address), Some(at.call.unwrap_or(at.span)), spent);
-            match (
-                entries.last_mut().filter(|_| end == usize::from(at.address)),
-                names.get(&at.address),
-            ) {
-                (Some(routine), None) => routine.t_states += own.t_states,
-                (_, name) => {
-                    let name = name
-                        .map_or_else(|| format!("${:04X}", at.address), |name| (*name).to_owned());
-                    entries.push(Entry { work: Work::Routine(name), ..own.clone() });
+            let own = entry(Work::Instruction(at.address), Some(span_of(at)), spent);
+            let starts_routine = tally.routines.routine_at(at.address) == Some(at.address);
+            match entries.last_mut().filter(|_| !starts_routine) {
+                Some(routine) => routine.t_states += own.t_states,
+                None => {
+                    let work = Work::Routine(tally.routines.name(at.address));
+                    entries.push(Entry { work, ..own.clone() });
                 }
             }
-            end = usize::from(at.address) + at.length;
             instructions.push(own);
         }
         entries.extend(
@@ -136,8 +140,10 @@ impl Profile {
         }
         let t_states = probe.t_states - tally.stopped.unwrap_or(0) as u64;
         let error = probe.ending.as_ref().filter(|ending| ending.is_error());
-        let error = error.map(|ending| ending.explain(probe.session(), Some(build)));
+        let locator = Locator { session: probe.session(), project: Some((build, sources)) };
+        let error = error.map(|ending| ending.explain(locator));
         Profile {
+            tree: tally.tree.totals().into_iter().map(|it| branch(it, &tally, build)).collect(),
             entries,
             instructions,
             t_states,

@@ -9,6 +9,8 @@ use tsdev_live::{Event, Landmark, Session};
 use tsdev_model::Span;
 use tsdev_project::Build;
 
+use super::routines::Routines;
+use super::tree::{Callee, NodeId, Tree};
 use crate::probe::Site;
 
 #[derive(Clone, Copy, Default)]
@@ -37,11 +39,18 @@ pub struct Tally {
     pub interrupts: Cost,
     /// RUN itself, before the first line.
     pub start: Cost,
-    /// For each byte of the project's machine code, the address of its statement.
-    owners: Vec<Option<u16>>,
+    /// All of the time again, by who called.
+    pub tree: Tree,
+    pub routines: Routines,
     /// The line that is running, and what it has spent that is not yet in `lines`.
     line: Option<LineKey>,
     unsettled: i64,
+    line_node: NodeId,
+    interrupts_node: NodeId,
+    /// The routine that is running, with its node and its caller's.
+    routine: Option<(u16, NodeId, Option<NodeId>)>,
+    /// SP at the last of the project's instructions, unless an interrupt has come since.
+    last_sp: Option<u16>,
     instruction: Option<u16>,
     /// While the CPU is out of the project's code, whether that is in a call from it.
     rom_call: Option<bool>,
@@ -56,16 +65,20 @@ fn key(site: &Site) -> LineKey {
 
 impl Tally {
     pub fn new(build: &Build, spent: u64) -> Tally {
-        let mut owners = vec![None; 0x10000];
-        for at in &build.map.placements {
-            owners[at.address.into()..at.end()].fill(Some(at.address));
-        }
+        let mut tree = Tree::default();
+        let line_node = tree.child(None, Callee::Start);
+        tree.add(line_node, spent as i64);
         Tally {
             lines: FxHashMap::default(),
             instructions: vec![Cost::default(); 0x10000],
             interrupts: Cost::default(),
             start: Cost { t_states: spent as i64, runs: 1 },
-            owners,
+            line_node,
+            interrupts_node: tree.child(None, Callee::Interrupts),
+            routine: None,
+            last_sp: None,
+            tree,
+            routines: Routines::of(build),
             line: None,
             unsettled: 0,
             instruction: None,
@@ -80,12 +93,21 @@ impl Tally {
         self.lines.entry(key(site)).or_default().runs += u64::from(site.position.statement == 1);
     }
 
-    /// The ROM has found a site. The next `owed` T-states are for the work that led there.
-    pub fn begin_site(&mut self, site: &Site, owed: u32) {
-        if self.line != Some(key(site)) {
+    /// The ROM has found a site, by way of `go_subs`, of which the outermost is first. The next `owed`
+    /// T-states are for the work that led there.
+    pub fn begin_site<'a>(
+        &mut self,
+        site: &Site,
+        go_subs: impl Iterator<Item = &'a Site>,
+        owed: u32,
+    ) {
+        let caller = self.tree.descend(None, go_subs.map(|site| Callee::Line(key(site))));
+        let node = self.tree.child(caller, Callee::Line(key(site)));
+        if self.line_node != node {
             self.unsettled += i64::from(owed);
             self.settle();
             self.line = Some(key(site));
+            self.line_node = node;
             self.unsettled = -i64::from(owed);
         }
     }
@@ -100,7 +122,8 @@ impl Tally {
     /// Brings `lines` up to date.
     pub fn settle(&mut self) {
         let spent = self.line.map_or(&mut self.start, |key| self.lines.entry(key).or_default());
-        spent.t_states += std::mem::take(&mut self.unsettled);
+        spent.t_states += self.unsettled;
+        self.tree.add(self.line_node, std::mem::take(&mut self.unsettled));
     }
 
     /// `t_states` have passed on the way to `event`.
@@ -113,6 +136,7 @@ impl Tally {
         {
             let own = i64::from(interrupt.t_states);
             self.pass(t_states - own);
+            self.last_sp = None;
             // The last instruction may have left the project's code, or returned from a handler.
             let returns_to = (machine.peek_word(machine.cpu.sp), machine.cpu.sp.wrapping_add(2));
             if self.handler.is_none_or(|handler| handler.returns_to == returns_to) {
@@ -121,6 +145,7 @@ impl Tally {
                 self.handler = Some(Handler { returns_to, interrupted, allowance: length.into() });
                 self.interrupts.runs += 1;
                 self.interrupts.t_states += own;
+                self.tree.add(self.interrupts_node, own);
             } else {
                 self.pass(own);
             }
@@ -130,7 +155,7 @@ impl Tally {
         match event {
             Event::At(Landmark::Stopped) => _ = self.stopped.get_or_insert(0),
             Event::At(Landmark::BetweenStatements) => self.resume(),
-            Event::Step if self.stopped.is_none() => self.choose_payer(machine),
+            Event::Step if self.stopped.is_none() => self.choose_payer(session),
             _ => {}
         }
     }
@@ -139,12 +164,15 @@ impl Tally {
         match (&mut self.stopped, self.instruction, &mut self.handler) {
             (Some(stopped), ..) => *stopped += t_states,
             (None, Some(address), _) => {
-                self.instructions[usize::from(address)].t_states += t_states
+                self.instructions[usize::from(address)].t_states += t_states;
+                let node = self.routine.map_or(self.line_node, |(_, node, _)| node);
+                self.tree.add(node, t_states);
             }
             (None, None, Some(handler)) => {
                 let allowed = t_states.min(handler.allowance);
                 handler.allowance -= allowed;
                 self.interrupts.t_states += allowed;
+                self.tree.add(self.interrupts_node, allowed);
                 self.unsettled += t_states - allowed;
             }
             (None, None, None) => self.unsettled += t_states,
@@ -152,10 +180,12 @@ impl Tally {
     }
 
     /// Decides who pays for the instruction at PC.
-    fn choose_payer(&mut self, machine: &Machine) {
-        let cpu = &machine.cpu;
+    fn choose_payer(&mut self, session: &Session) {
+        let machine = &session.machine;
+        let (cpu, last) = (&machine.cpu, self.instruction);
         let returned = self.handler.take_if(|handler| handler.returns_to == (cpu.pc, cpu.sp));
-        let owner = self.owners[usize::from(cpu.pc)].filter(|_| machine.bank(cpu.pc) == Bank::Ram);
+        let owner =
+            self.routines.statement_at(cpu.pc).filter(|_| machine.bank(cpu.pc) == Bank::Ram);
         let caller = returned.map_or(self.instruction, |handler| handler.interrupted);
         self.instruction = owner.or_else(|| caller.filter(|_| self.is_in_rom_call(machine)));
         if owner == Some(cpu.pc) {
@@ -164,12 +194,48 @@ impl Tally {
         if self.handler.is_none() && owner.is_some() {
             self.rom_call = None;
         }
+        if owner.is_some() || returned.is_some() {
+            // Only a jump that moves SP can be a call or a return. While SP is a pointer to data, the
+            // stack cannot be read, and need not be.
+            let has_jumped = last.is_none_or(|last| !(1..=4).contains(&cpu.pc.wrapping_sub(last)));
+            let has_moved_sp = self.last_sp.replace(cpu.sp) != Some(cpu.sp);
+            let is_called = machine.witness().write_at(cpu.sp).by == last;
+            self.find_routine(
+                session,
+                last.is_none() || (has_moved_sp && (has_jumped || is_called)),
+            );
+        }
+    }
+
+    /// Finds the node for the instruction that pays.
+    fn find_routine(&mut self, session: &Session, may_have_new_caller: bool) {
+        let Some(routine) = self.instruction.and_then(|at| self.routines.routine_at(at)) else {
+            return;
+        };
+        let is_in_rom_call = self.routines.statement_at(session.machine.cpu.pc).is_none();
+        let caller = match self.routine {
+            Some((same, ..)) if same == routine && !may_have_new_caller => return,
+            Some((.., caller)) if !may_have_new_caller => caller,
+            _ => {
+                let (mut root, mut chain) = (self.line_node, Vec::new());
+                for call in session.calls() {
+                    if call.is_interrupt {
+                        root = self.interrupts_node;
+                        break;
+                    }
+                    chain.extend(call.site.and_then(|site| self.routines.routine_at(site)));
+                }
+                let callers = chain.into_iter().skip(is_in_rom_call.into()).rev();
+                self.tree.descend(Some(root), callers.map(Callee::Routine))
+            }
+        };
+        self.routine = Some((routine, self.tree.child(caller, Callee::Routine(routine)), caller));
     }
 
     /// The CPU has left the project's code. Gives whether it is to come back by a return.
     fn is_in_rom_call(&mut self, machine: &Machine) -> bool {
         let caller = machine.peek_word(machine.cpu.sp).wrapping_sub(1);
-        let is_called = self.owners[usize::from(caller)].is_some();
+        let is_called = self.routines.statement_at(caller).is_some();
         if self.handler.is_some() {
             return is_called;
         }

@@ -1,30 +1,17 @@
 //! Steering BASIC, and calling it and machine code.
 
 use tsdev_emulator::z80::pair;
+use tsdev_live::expression::{Expression, Register, Term};
 use tsdev_model::Diagnostic;
-use tsdev_project::map::SymbolKind;
 
 use super::effort::Effort;
 use super::{Runner, StepResult};
-use crate::language::{Expression, Function, Register, Term};
 use crate::probe::Event;
 
 /// A routine returns to here, which every ROM runs only as it is reset.
 pub const RETURN_ADDRESS: u16 = 0x0005;
 
 impl Runner<'_> {
-    /// The BASIC line that `target` names, if it is a label or `line N`.
-    pub(super) fn line_of(&mut self, target: &Expression) -> StepResult<Option<u16>> {
-        match &target.term {
-            Term::Symbol(name) => {
-                let symbol = self.symbol(name, target.span)?;
-                Ok(symbol.value.filter(|_| symbol.kind == SymbolKind::Line).map(|line| line as u16))
-            }
-            Term::Function(Function::Line, number) => self.word(&number[0]).map(Some),
-            _ => Ok(None),
-        }
-    }
-
     fn jump(&mut self, line: u16, comes_back: bool) -> StepResult {
         self.reach_boundary()?;
         let exists = if comes_back { self.probe.go_sub(line) } else { self.probe.go_to(line) };
@@ -37,7 +24,7 @@ impl Runner<'_> {
     }
 
     pub(super) fn go_to(&mut self, target: &Expression) -> StepResult {
-        let line = match self.line_of(target)? {
+        let line = match self.evaluate(|it| it.line_of(target))? {
             Some(line) => line,
             None if matches!(target.term, Term::Symbol(_)) => {
                 self.word(target)?;
@@ -56,7 +43,7 @@ impl Runner<'_> {
         registers: &[(Register, Expression)],
     ) -> StepResult {
         let has_met_place = self.has_met_place;
-        match (self.line_of(target)?, registers.first()) {
+        match (self.evaluate(|it| it.line_of(target))?, registers.first()) {
             (Some(_), Some((_, value))) => {
                 let error = Diagnostic::error("a BASIC subroutine takes no registers");
                 return Err(error.at(value.span).hint("`set` its variables first").into());
@@ -89,23 +76,21 @@ impl Runner<'_> {
         registers: &[(Register, Expression)],
     ) -> StepResult {
         let address = self.word(target)?;
-        let mut pairs = [0, 0, 0, 0, self.probe.machine().cpu.ix, self.probe.session().usual_iy()];
-        for (register, value) in registers {
-            let shift = register.mask.trailing_zeros();
-            let most = i64::from(register.mask >> shift);
-            let value = (self.whole(value, -(most + 1) / 2..=most)? << shift) as u16;
-            pairs[register.pair] = pairs[register.pair] & !register.mask | value & register.mask;
-        }
         let mut aside = self.probe.aside();
+        let usual_iy = aside.session.usual_iy();
         let machine = &mut aside.session.machine;
-
         let before = machine.memory().to_vec();
         let stack = machine.cpu.sp;
         machine.push(RETURN_ADDRESS);
         let cpu = &mut machine.cpu;
-        [_, cpu.bc, cpu.de, cpu.hl, cpu.ix, cpu.iy] = pairs;
-        cpu.set_af(pairs[0]);
+        cpu.set_af(0);
+        [cpu.bc, cpu.de, cpu.hl] = [0; 3];
+        cpu.iy = usual_iy;
         cpu.pc = address;
+        for (register, value) in registers {
+            let value = self.evaluate(|it| it.bits(value, register.largest().into()))?;
+            register.set(cpu, value as u16);
+        }
 
         let program = self.probe.swap(aside);
         let ending = self.probe.ending.take();
@@ -130,9 +115,9 @@ impl Runner<'_> {
         if cpu.sp != stack {
             return Err(Diagnostic::error("the routine returned with the stack in disorder").into());
         }
-        self.registers = Some([cpu.af(), cpu.bc, cpu.de, cpu.hl, cpu.ix, cpu.iy]);
+        self.called_cpu = Some(cpu.clone());
         self.take_changes(&before, &after.memory()[..]);
-        self.variables = None;
+        self.memo.forget();
         Ok(())
     }
 

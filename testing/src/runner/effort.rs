@@ -1,6 +1,7 @@
 //! A limit on the work that a test does while the program is not running, when the machine's clock
 //! cannot limit it.
 
+use tsdev_live::expression::Memo;
 use tsdev_model::Diagnostic;
 
 use super::StepResult;
@@ -8,24 +9,20 @@ use crate::limits;
 
 pub const STANDING_STILL: &str = "the program runs only in `wait`, `press`, `type` and `call`";
 
-/// Working out one value is 1, and other work is priced by about how much longer it takes.
+/// In the units of [`Memo::work`].
 #[derive(Default)]
 pub struct Effort(usize);
 
 impl Effort {
-    pub const VARIABLE: usize = 4;
     pub const KEY: usize = 20;
-    pub const SYMBOL: usize = 20;
-    pub const SCREEN: usize = 100;
     pub const PICTURE: usize = 100_000;
-    const BYTES_AT_ONCE: usize = 8;
 
     pub fn add(&mut self, effort: usize) {
         self.0 += effort;
     }
 
     pub fn add_bytes(&mut self, bytes: usize) {
-        self.add(bytes / Effort::BYTES_AT_ONCE);
+        self.add(bytes / Memo::BYTES_AT_ONCE);
     }
 
     pub fn check(&self) -> StepResult {

@@ -1,10 +1,10 @@
 //! Saying why a condition did not hold.
 
+use tsdev_live::Ending;
+use tsdev_live::expression::{Expression, Function, Term, Value};
 use tsdev_model::Diagnostic;
 
-use super::evaluate::Value;
 use super::{Runner, StepError};
-use crate::language::{Expression, Function, Term};
 
 impl Runner<'_> {
     /// Adds to `error` what each part of a condition came to.
@@ -26,19 +26,21 @@ impl Runner<'_> {
                     None
                 }
                 Term::Function(Function::At, operands) => {
-                    let found = self.text_from(&operands[1..]).ok();
+                    let found = self.evaluator().text_from(&operands[1..]).ok();
                     found.map(|text| {
                         format!("the screen there has {}", Value::Text(text.trim_end().into()))
                     })
                 }
-                Term::Report(_) => Some(match self.report() {
-                    Some(report) => format!("the report is \"{report}\""),
-                    None => "there has been no report".to_owned(),
-                }),
+                Term::Report(_) => {
+                    Some(match self.probe.ending.as_ref().and_then(Ending::report) {
+                        Some(report) => format!("the report is \"{report}\""),
+                        None => "there has been no report".to_owned(),
+                    })
+                }
                 _ => match self.value(part) {
                     Ok(value) => Some(format!("`{}` is {value}", self.text(part.span))),
                     Err(StepError::Missing(name, _)) => {
-                        let missing = self.no_variable(&name);
+                        let missing = self.evaluator().no_variable(&name);
                         Some([vec![missing.message], missing.hints].concat().join("; "))
                     }
                     Err(_) => None,

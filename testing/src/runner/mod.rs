@@ -2,32 +2,29 @@
 
 mod calls;
 mod effort;
-mod evaluate;
 mod explain;
 mod lookahead;
 mod pictures;
 mod press;
 mod steps;
 mod time;
-mod variables;
+mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
-use std::rc::Rc;
 
+use tsdev_emulator::z80::Z80;
 use tsdev_emulator::{Bank, Input};
-use tsdev_live::{Session, Variable};
+use tsdev_live::expression::text::spell;
+use tsdev_live::expression::{EvaluationError, Expression, Memo, Value};
+use tsdev_live::{Ending, Locator, Session};
 use tsdev_model::{Diagnostic, Files, Sources, Span};
 use tsdev_project::Build;
 use tsdev_project::map::SymbolKind;
 
-use crate::language::Expression;
 use crate::probe::{Event, Probe};
-use crate::screen::Screen;
-use crate::text::spell;
 use crate::{Coverage, Profile, Suite, Test};
 use effort::Effort;
-use evaluate::Value;
 use press::Keyboard;
 use time::Clock;
 
@@ -95,10 +92,19 @@ impl From<Box<Diagnostic>> for StepError {
     }
 }
 
+impl From<EvaluationError> for StepError {
+    fn from(error: EvaluationError) -> StepError {
+        match error {
+            EvaluationError::Failed(error) => StepError::Failed(error),
+            EvaluationError::Missing(name, span) => StepError::Missing(name, span),
+        }
+    }
+}
+
 struct Runner<'a> {
     bench: &'a Bench<'a>,
     probe: Probe<'a>,
-    screen: Screen,
+    memo: Memo,
     clock: Clock,
     keyboard: Keyboard,
     held: Vec<Input>,
@@ -115,10 +121,8 @@ struct Runner<'a> {
     values: BTreeMap<String, Value>,
     /// The instructions whose labels the tests use.
     named: BTreeSet<u16>,
-    /// BASIC's variables, once they have been read since they last could change.
-    variables: Option<Rc<[Variable]>>,
-    /// AF, BC, DE, HL, IX and IY after the last call of machine code.
-    registers: Option<[u16; 6]>,
+    /// What a call of machine code has left in the registers, until the program runs again.
+    called_cpu: Option<Z80>,
     t_states_taken: Option<u64>,
     shown: Vec<String>,
     shown_size: usize,
@@ -140,7 +144,7 @@ impl Bench<'_> {
         let mut probe = Probe::new(self.session.clone(), self.build);
         probe.start_tally();
         let mut runner = Runner::new(self, probe);
-        (runner.run(test), Profile::of(runner.probe))
+        (runner.run(test), Profile::of(runner.probe, self.sources))
     }
 }
 
@@ -170,7 +174,7 @@ impl<'a> Runner<'a> {
     fn bare(bench: &'a Bench<'a>, probe: Probe<'a>, keyboard: Keyboard) -> Runner<'a> {
         Runner {
             bench,
-            screen: Screen::new(probe.session()),
+            memo: Memo::default(),
             clock: Clock::new(bench.build.model),
             keyboard,
             probe,
@@ -183,8 +187,7 @@ impl<'a> Runner<'a> {
             effort: Effort::default(),
             values: BTreeMap::new(),
             named: BTreeSet::new(),
-            variables: None,
-            registers: None,
+            called_cpu: None,
             t_states_taken: None,
             shown: Vec::new(),
             shown_size: 0,
@@ -212,7 +215,7 @@ impl<'a> Runner<'a> {
             Err(StepError::Skipped) => Verdict::Skipped,
             Err(StepError::Failed(error)) => self.failure(*error),
             Err(StepError::Missing(name, span)) => {
-                let error = self.no_variable(&name).at(span);
+                let error = self.evaluator().no_variable(&name).at(span);
                 self.failure(error)
             }
         };
@@ -238,7 +241,7 @@ impl<'a> Runner<'a> {
         error.related.dedup();
         let machine = self.probe.machine();
         let place = match &self.probe.ending {
-            Some(ending) => ending.explain(self.probe.session(), Some(self.bench.build)).span,
+            Some(ending) => self.explain_ending(ending).span,
             None => self
                 .bench
                 .build
@@ -254,12 +257,15 @@ impl<'a> Runner<'a> {
         &self.bench.sources.file(span.file).text[span.range()]
     }
 
-    fn rows(&mut self) -> &[String] {
-        self.effort.add(Effort::SCREEN);
-        self.screen.rows(self.probe.session())
+    fn explain_ending(&self, ending: &Ending) -> Diagnostic {
+        let project = Some((self.bench.build, self.bench.sources));
+        ending.explain(Locator { session: self.probe.session(), project })
     }
 
     fn screen_text(&mut self) -> Vec<String> {
-        self.rows().iter().map(|row| spell(row.trim_end())).collect()
+        let rows = self.memo.rows(self.probe.session());
+        let text = rows.iter().map(|row| spell(row.trim_end())).collect();
+        self.effort.add(std::mem::take(&mut self.memo.work));
+        text
     }
 }

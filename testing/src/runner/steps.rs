@@ -1,12 +1,12 @@
 //! What each step does.
 
 use tsdev_emulator::Input;
+use tsdev_live::expression::{Expression, Value};
 use tsdev_model::Diagnostic;
 
 use super::effort::{Effort, STANDING_STILL};
-use super::evaluate::Value;
 use super::{Runner, StepError, StepResult};
-use crate::language::{Action, Expression, Keys, Step, Unit};
+use crate::language::{Action, Keys, Step, Unit};
 use crate::limits;
 
 impl<'a> Runner<'a> {
@@ -58,7 +58,7 @@ impl<'a> Runner<'a> {
                 }
             }
             Action::Type(text) => {
-                for character in self.string(text)?.chars() {
+                for character in self.evaluate(|it| it.string(text))?.chars() {
                     self.press_together(&Keys::typing(character, text.span))?;
                 }
             }
@@ -113,7 +113,7 @@ impl<'a> Runner<'a> {
     }
 
     fn frames(&mut self, length: &Expression, unit: Unit) -> StepResult<u64> {
-        match self.number(length)? {
+        match self.evaluate(|it| it.number(length))? {
             ..0.0 => Err(Diagnostic::error("a time cannot be negative").at(length.span).into()),
             length => Ok(self.clock.frames(length, unit)),
         }
@@ -167,7 +167,7 @@ impl<'a> Runner<'a> {
         }
         for value in values {
             match self.value(value)? {
-                Value::Text(text) => bytes.extend(self.codes(&text, value.span)?),
+                Value::Text(text) => bytes.extend(self.evaluate(|it| it.codes(&text, value.span))?),
                 Value::Number(_) => bytes.push(self.whole(value, -128..=255)? as u8),
             }
         }
@@ -177,7 +177,7 @@ impl<'a> Runner<'a> {
         }
         self.effort.add(bytes.len());
         self.probe.poke(start, &bytes);
-        self.variables = None;
+        self.memo.forget();
         Ok(())
     }
 

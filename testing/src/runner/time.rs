@@ -1,10 +1,11 @@
 //! Letting the program run until something happens, for no longer than the limit.
 
+use tsdev_live::expression::Expression;
 use tsdev_model::{Diagnostic, Model};
 
 use super::effort::Effort;
 use super::{Runner, StepError, StepResult};
-use crate::language::{Expression, Unit};
+use crate::language::Unit;
 use crate::probe::{Event, Site};
 
 const FIRST_LIMIT_MINUTES: f64 = 10.0;
@@ -66,7 +67,8 @@ impl Runner<'_> {
         }
         self.event = self.probe.next_event();
         self.has_met_place = false;
-        self.variables = None;
+        self.called_cpu = None;
+        self.memo.forget();
         self.effort = Effort::default();
         if matches!(self.event, Event::Statement | Event::Ended) {
             self.undo_randomize();
@@ -130,11 +132,7 @@ impl Runner<'_> {
 
     /// The failure of a step that needs the program to be running.
     pub(super) fn stopped(&self) -> StepError {
-        let explanation = self
-            .probe
-            .ending
-            .as_ref()
-            .map(|ending| ending.explain(self.probe.session(), Some(self.bench.build)));
+        let explanation = self.probe.ending.as_ref().map(|ending| self.explain_ending(ending));
         explanation.unwrap_or_else(|| Diagnostic::error("the program has stopped")).at(None).into()
     }
 
@@ -157,7 +155,7 @@ impl Runner<'_> {
                 Err(self.explain(*error, condition).into())
             }
             outcome => {
-                self.has_met_place |= outcome.is_ok() && self.is_at_place_in(condition);
+                self.has_met_place |= outcome.is_ok() && self.evaluator().is_at_place_in(condition);
                 outcome
             }
         }
@@ -185,7 +183,7 @@ impl Runner<'_> {
             return Err(self.stopped());
         }
         self.event = Event::Statement;
-        self.variables = None;
+        self.memo.forget();
         Ok(())
     }
 }

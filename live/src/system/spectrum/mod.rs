@@ -16,6 +16,7 @@ use tsdev_project::Build;
 use tsdev_tape::{FileKind, Tape};
 
 use super::{Cells, KeySources, System};
+use crate::crash::DisplayFault;
 use crate::printer::Printer;
 use crate::prompt::Prompt;
 use crate::screen::ScreenReader;
@@ -197,6 +198,22 @@ impl System for Spectrum {
 
     fn interrupt_length(&self, _: Interrupt) -> Option<u32> {
         Some(LONGEST_SCAN)
+    }
+
+    /// The TS2068's stack is below its program, so what it comes to first is the system's variables.
+    fn stack_floor(&self, machine: &Machine) -> u16 {
+        match machine.model().fixed_stack {
+            Some(_) => P_RAMT + 1,
+            None => machine.peek_word(E_LINE).wrapping_sub(1),
+        }
+    }
+
+    fn is_display_lost(&self, _: &Machine, _: bool) -> bool {
+        false
+    }
+
+    fn display_fault(&self, _: &Machine) -> Option<(DisplayFault, u16)> {
+        None
     }
 
     fn put_program(&self, machine: &mut Machine, program: &[u8]) {

@@ -1,5 +1,6 @@
 //! The TS1000, ZX81 and TS1500.
 
+mod display;
 mod prompt;
 mod screen;
 
@@ -19,6 +20,7 @@ use tsdev_project::Build;
 use tsdev_tape::{Tape, Zx81Program};
 
 use super::{Cells, KeySources, System};
+use crate::crash::DisplayFault;
 use crate::printer::Printer;
 use crate::prompt::Prompt;
 use crate::screen::ScreenReader;
@@ -39,8 +41,7 @@ fn wait_for_margin(session: &mut Session, before: Routine) {
     for _ in 0..EVENTS_IN_A_FRAME * 2 {
         if is_held {
             let is_there = session.machine.cpu.ix == before.address();
-            let is_slow = session.machine.peek(CDFLAG) & DISPLAY_RUNNING.mask != 0;
-            if !is_slow || (is_there && has_been_elsewhere) {
+            if !display::is_slow(&session.machine) || (is_there && has_been_elsewhere) {
                 return;
             }
             has_been_elsewhere |= !is_there;
@@ -226,6 +227,18 @@ impl System for Zx81 {
     /// An NMI may go on to draw the whole picture. INT only ends a line of that.
     fn interrupt_length(&self, interrupt: Interrupt) -> Option<u32> {
         (!interrupt.is_maskable).then_some(u32::MAX)
+    }
+
+    fn stack_floor(&self, machine: &Machine) -> u16 {
+        machine.peek_word(E_LINE).wrapping_sub(1)
+    }
+
+    fn is_display_lost(&self, machine: &Machine, knows_file: bool) -> bool {
+        display::is_lost(machine, knows_file)
+    }
+
+    fn display_fault(&self, machine: &Machine) -> Option<(DisplayFault, u16)> {
+        display::fault(machine)
     }
 
     fn put_program(&self, machine: &mut Machine, program: &[u8]) {

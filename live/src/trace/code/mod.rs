@@ -200,7 +200,7 @@ impl Tracer<'_> {
                 self.trace.look_again(self.session, false);
             }
             Event::FrameEnd => self.finish_instruction(cpu.sp),
-            Event::Ended(_) | Event::Breakpoint(_) | Event::At(_) => {}
+            Event::Ended(_) | Event::Breakpoint(_) | Event::At(_) | Event::Written(_) => {}
         }
     }
 

@@ -6,11 +6,13 @@ use tsdev_model::Span;
 use super::Register;
 use super::words::{Parsed, Word, Words};
 
+#[derive(Clone, Debug)]
 pub struct Expression {
     pub span: Span,
     pub term: Term,
 }
 
+#[derive(Clone, Debug)]
 pub enum Term {
     Number(f64),
     Text(String),
@@ -172,7 +174,7 @@ impl Words<'_> {
             (_, Some((_, function))) => Term::Function(*function, vec![self.binding(TIGHTEST)?]),
             _ if name.starts_with("reg.") || name.starts_with("flag.") => {
                 let error = || word.error(format!("there is no `{name}`"));
-                let known = Register::ALL.map(|(known, ..)| known);
+                let known = Register::ALL.map(|known| known.name);
                 Term::Register(Register::named(&name).ok_or_else(|| error().suggest(&name, known))?)
             }
             _ => Term::Variable(name.trim_start_matches("var.").to_owned(), self.subscripts()?),

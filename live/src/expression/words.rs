@@ -1,10 +1,12 @@
-//! One line of a test, as words, strings and signs.
+//! One line, as words, strings and signs.
 
 use tsdev_model::text::plain_form_advice;
 use tsdev_model::{Diagnostic, FileId, Span};
 
-use crate::limits;
-use crate::text::unprintable;
+use super::text::unprintable;
+
+/// Words in a line, which also bounds how deep an expression is.
+const WORD_LIMIT: usize = 300;
 
 pub type Parsed<T> = Result<T, Box<Diagnostic>>;
 
@@ -75,7 +77,11 @@ fn word_length(text: &str) -> Option<usize> {
             end += 1;
         }
     } else if is_part(first) || "@%".contains(first) {
-        Some(text.len() - rest.trim_start_matches(is_part).len())
+        let mut after = rest.trim_start_matches(is_part);
+        if text.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("reg.")) {
+            after = after.strip_prefix('\'').unwrap_or(after);
+        }
+        Some(text.len() - after.len())
     } else if ["<=", ">=", "<>", "==", "!="].iter().any(|sign| text.starts_with(sign)) {
         Some(2)
     } else {
@@ -106,8 +112,8 @@ impl<'a> Words<'a> {
             check_typography(&rest[..length.unwrap_or(rest.len())], start, span.file)?;
             let length =
                 length.ok_or_else(|| refuse("this string has no closing quote".to_owned()))?;
-            if all.len() == limits::WORDS {
-                return Err(refuse(format!("a line may have {} words", limits::WORDS)).into());
+            if all.len() == WORD_LIMIT {
+                return Err(refuse(format!("a line may have {WORD_LIMIT} words")).into());
             }
             all.push(Word {
                 text: &rest[..length],

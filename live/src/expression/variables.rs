@@ -6,14 +6,17 @@ use std::rc::Rc;
 use tsdev_basic::Number;
 use tsdev_basic::grammar::Kind;
 use tsdev_basic::number::Calculator;
-use tsdev_live::{Value as Stored, Variable};
 use tsdev_model::{Diagnostic, Dialect, Span};
 
-use super::effort::Effort;
-use super::evaluate::Value;
-use super::{Runner, StepError, StepResult};
-use crate::language::Expression;
-use crate::text;
+use super::{Evaluated, EvaluationError, Evaluator, Expression, Memo, Value, text};
+use crate::{Value as Stored, Variable};
+
+/// What it takes to give a variable a new value.
+pub enum Assignment {
+    Poke(u16, Vec<u8>),
+    /// It is new or may change its size, so this must wait until BASIC is between statements.
+    Make(Stored),
+}
 
 fn number_bytes(value: f64, dialect: Dialect) -> Option<[u8; 5]> {
     if value.fract() == 0.0 && value.abs() < 65536.0 {
@@ -28,19 +31,19 @@ fn number_bytes(value: f64, dialect: Dialect) -> Option<[u8; 5]> {
     Some(Number::long(exponent << 32 | u64::from(value < 0.0) << 31 | bits & 0x7FFF_FFFF).0)
 }
 
-impl Runner<'_> {
+impl Evaluator<'_> {
     fn all_variables(&mut self) -> Rc<[Variable]> {
-        let variables = self.variables.get_or_insert_with(|| {
-            let variables = self.probe.now.session.variables();
+        let variables = self.memo.variables.get_or_insert_with(|| {
+            let variables = self.session.variables();
             let numbers: usize = variables.iter().map(|it| it.numbers().len()).sum();
-            self.effort.add(variables.len() * Effort::VARIABLE + numbers / 8);
+            self.memo.work += variables.len() * Memo::VARIABLE + numbers / 8;
             variables.into()
         });
-        self.effort.add(variables.len() / 8);
+        self.memo.work += variables.len() / 8;
         variables.clone()
     }
 
-    pub(super) fn no_variable(&mut self, name: &str) -> Diagnostic {
+    pub fn no_variable(&mut self, name: &str) -> Diagnostic {
         let variables = self.all_variables();
         let known = variables.iter().map(|variable| variable.name.as_str());
         let is_other_kind = known.clone().any(|known| known == name);
@@ -49,7 +52,7 @@ impl Runner<'_> {
             return error.hint("an array needs subscripts, and a plain number has none");
         }
         let error = error.suggest(name, known.filter(|_| name.len() > 2));
-        if self.bench.build.map.resolve(name).is_ok() {
+        if self.map.resolve(name).is_ok() {
             error.hint(format!("did you mean `@{name}`?"))
         } else {
             error
@@ -63,14 +66,14 @@ impl Runner<'_> {
         name: &str,
         subscripts: &[Expression],
         span: Span,
-    ) -> StepResult<(&'v Variable, Range<usize>)> {
+    ) -> Evaluated<(&'v Variable, Range<usize>)> {
         let is_wanted = |variable: &&Variable| {
             variable.name == name
                 && (variable.kind() == Kind::String
                     || (variable.kind() == Kind::Number) == subscripts.is_empty())
         };
         let found = variables.iter().find(is_wanted);
-        let variable = found.ok_or_else(|| StepError::Missing(name.to_owned(), span))?;
+        let variable = found.ok_or_else(|| EvaluationError::Missing(name.to_owned(), span))?;
         let (sizes, mut length) = match &variable.value {
             Stored::Numbers { sizes, elements } => (sizes.clone(), elements.len()),
             Stored::Characters { sizes, elements } => (sizes.clone(), elements.len()),
@@ -81,7 +84,7 @@ impl Runner<'_> {
         if sizes.iter().try_fold(1usize, |all, size| all.checked_mul((*size).into()))
             != Some(length)
         {
-            return Err(StepError::Missing(name.to_owned(), span));
+            return Err(EvaluationError::Missing(name.to_owned(), span));
         }
         let least = sizes.len().saturating_sub((variable.kind() == Kind::String).into());
         if !(least..=sizes.len()).contains(&subscripts.len()) {
@@ -104,18 +107,18 @@ impl Runner<'_> {
         name: &str,
         subscripts: &[Expression],
         span: Span,
-    ) -> StepResult<Value> {
+    ) -> Evaluated<Value> {
         match (self.values.get(name).cloned(), subscripts) {
             (Some(value), []) => return Ok(value),
             (Some(Value::Text(text)), [place]) => {
-                self.effort.add_bytes(text.len());
+                self.memo.work += text.len() / Memo::BYTES_AT_ONCE;
                 let index = self.whole(place, 1..=text.chars().count() as i64)? as usize - 1;
                 return Ok(Value::Text(text.chars().skip(index).take(1).collect()));
             }
             _ => {}
         }
         let variables = self.all_variables();
-        let dialect = self.bench.build.model.dialect;
+        let dialect = self.session.machine.model().dialect;
         let (variable, picked) = self.find(&variables, name, subscripts, span)?;
         Ok(match &variable.value {
             Stored::String(codes) | Stored::Characters { elements: codes, .. } => Value::Text(
@@ -125,14 +128,14 @@ impl Runner<'_> {
         })
     }
 
-    pub(super) fn set(
+    pub fn assignment(
         &mut self,
         name: &str,
         subscripts: &[Expression],
         value: &Expression,
         span: Span,
-    ) -> StepResult {
-        let dialect = self.bench.build.model.dialect;
+    ) -> Evaluated<Assignment> {
+        let dialect = self.session.machine.model().dialect;
         let is_string = name.ends_with('$');
         let mut bytes = if is_string {
             self.string(value).and_then(|text| self.codes(&text, value.span))?
@@ -142,26 +145,22 @@ impl Runner<'_> {
         };
         let variables = self.all_variables();
         match self.find(&variables, name, subscripts, span) {
-            Ok((Variable { value: Stored::String(_), .. }, _)) | Err(StepError::Missing(..))
+            Ok((Variable { value: Stored::String(_), .. }, _))
+            | Err(EvaluationError::Missing(..))
                 if subscripts.is_empty() =>
             {
-                self.reach_boundary()?;
-                let value = match bytes[..].try_into() {
+                Ok(Assignment::Make(match bytes[..].try_into() {
                     Ok(number) if !is_string => Stored::Number(Number(number)),
                     _ => Stored::String(bytes),
-                };
-                let made = self.probe.now.session.set_variable(name, &value);
-                made.map_err(|error| Diagnostic::error(error.to_string()))?;
+                }))
             }
             found => {
                 let (variable, picked) = found?;
                 let size = if is_string { 1 } else { bytes.len() };
                 bytes.resize(picked.len() * size, dialect.own(b' '));
-                self.probe
-                    .poke(variable.address.wrapping_add((picked.start * size) as u16), &bytes);
+                let address = variable.address.wrapping_add((picked.start * size) as u16);
+                Ok(Assignment::Poke(address, bytes))
             }
         }
-        self.variables = None;
-        Ok(())
     }
 }

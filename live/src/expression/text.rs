@@ -1,4 +1,4 @@
-//! The machine's character codes as a test's strings, and back.
+//! The machine's character codes as an expression's strings, and back.
 
 use tsdev_model::Dialect;
 use tsdev_model::charset::{self, FIRST_UDG, LAST_UDG};

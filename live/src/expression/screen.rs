@@ -1,9 +1,9 @@
-//! The screen as a test sees it: a grid of characters.
+//! The screen as an expression sees it: a grid of characters.
 
-use tsdev_live::{ScreenReader, Session};
 use tsdev_model::display::{COLUMNS, ROWS};
 
-use crate::text;
+use super::text;
+use crate::{ScreenReader, Session};
 
 #[derive(Clone)]
 pub struct Screen {

@@ -4,12 +4,14 @@
 //! since. The last minute is kept whole. So is any earlier second in which some part of the program
 //! was last used, since an edit to that part can be gone back to.
 
-use std::collections::{BTreeSet, VecDeque};
+mod instants;
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use tsdev_emulator::Input;
 
 use crate::trace::{Moment, StatementStart, Tick};
-use crate::{Ending, Event, Session};
+use crate::{Ending, Event, Interest, Session};
 
 const STRETCH_FRAMES: usize = 60;
 /// A minute, at the highest frame rate.
@@ -25,6 +27,10 @@ struct Stretch {
     end: Tick,
     /// It is where the stretch before it leads.
     follows_on: bool,
+    /// The stretches before it are of another run.
+    is_first: bool,
+    /// The starts of some of its frames, by their index, while it is one of the latest.
+    waypoints: Vec<(usize, Moment)>,
     size: usize,
 }
 
@@ -37,38 +43,58 @@ pub struct History {
     replayed: Vec<Moment>,
     /// The session has been changed other than by running, so no replay leads to it.
     is_broken: bool,
+    /// It has been restarted, or sent back.
+    is_new_run: bool,
+    /// The last frame has been stopped part of the way through.
+    is_mid_frame: bool,
+    /// What was held in frames that a debugger has gone back over, so that they can happen again.
+    undone: BTreeMap<u64, Input>,
     /// Nobody can go back, so it keeps only the way to the start of the running statement.
     pub is_brief: bool,
 }
 
-impl Stretch {
-    /// The start of each frame, with the input for it.
-    fn frames(&self) -> impl Iterator<Item = (Moment, Input)> {
-        let mut moment = self.start.clone();
-        self.inputs.iter().map(move |input| {
-            let before = moment.clone();
-            moment.replay_frame(*input);
-            (before, *input)
-        })
-    }
+/// The start of each frame.
+fn frames(mut moment: Moment, inputs: &[Input]) -> impl Iterator<Item = Moment> {
+    inputs.iter().map(move |input| {
+        let before = moment.clone();
+        moment.replay_frame(*input);
+        before
+    })
+}
+
+fn without_picture(moment: &Moment) -> Moment {
+    let mut copy = moment.clone();
+    copy.session.machine.disable_picture();
+    copy
 }
 
 impl History {
-    /// As [`Moment::run_until`], and keeps what it takes to run that again.
+    /// What is to be down for the next run, if the player holds `held`. A frame has one input.
+    pub fn input(&mut self, moment: &Moment, held: Input) -> Input {
+        if self.is_mid_frame
+            && let Some(input) = self.stretches.back().and_then(|last| last.inputs.last())
+        {
+            return *input;
+        } else if held != Input::default() {
+            self.undone.clear();
+        }
+        self.undone.remove(&moment.session.frames()).unwrap_or(held)
+    }
+
+    /// As [`Moment::run_until`] with an [input](History::input), and keeps what it takes to run that again.
     pub fn run_until(
         &mut self,
         moment: &mut Moment,
         input: Input,
+        interest: &Interest,
         mut stops: impl FnMut(&Event, &Session) -> bool,
     ) -> Option<Ending> {
-        self.begin_frame(moment);
-        let ending = moment.run_until(input, |event, session| {
-            // A replay has only whole frames, so the rest of this one must start a stretch.
-            self.is_broken = stops(event, session) && *event != Event::FrameEnd;
-            self.is_broken
+        self.begin_frame(moment, input);
+        let ending = moment.run_until(input, interest, |event, session| {
+            self.is_mid_frame = *event != Event::FrameEnd;
+            stops(event, session)
         });
         if let Some(last) = self.stretches.back_mut() {
-            last.inputs.push(input);
             last.end = moment.now();
         }
         ending
@@ -76,39 +102,58 @@ impl History {
 
     /// Keeps the frames from `moment` to `later`, which a copy has run with `input` held.
     pub fn skip(&mut self, moment: &Moment, input: Input, later: &Moment) {
-        if later.now() <= moment.now() {
+        if later.session.instant() <= moment.session.instant() {
             return;
         }
-        self.begin_frame(moment);
+        self.begin_frame(moment, input);
         if let Some(last) = self.stretches.back_mut() {
-            last.inputs.extend((moment.session.frames()..=later.session.frames()).map(|_| input));
+            last.inputs.extend((moment.session.frames()..later.session.frames()).map(|_| input));
             last.end = later.now();
         }
     }
 
-    fn begin_frame(&mut self, moment: &Moment) {
+    /// Does nothing for the rest of a frame that has begun.
+    fn begin_frame(&mut self, moment: &Moment, input: Input) {
         self.replayed.clear();
         let follows_on = !std::mem::take(&mut self.is_broken);
+        if follows_on && self.is_mid_frame {
+            return;
+        }
         if !follows_on
             || self.stretches.back().is_none_or(|last| last.inputs.len() >= STRETCH_FRAMES)
         {
-            let mut start = moment.clone();
-            start.session.machine.disable_picture();
+            let start = without_picture(moment);
             let size = start.size_beside(self.stretches.back().map(|last| &last.start));
             self.stretches.push_back(Stretch {
                 start,
                 inputs: Vec::new(),
                 end: moment.now(),
                 follows_on,
+                is_first: std::mem::take(&mut self.is_new_run),
+                waypoints: Vec::new(),
                 size,
             });
             self.trim(moment);
         }
+        if let Some(last) = self.stretches.back_mut() {
+            if !self.is_brief {
+                last.mark_waypoint(last.inputs.len(), moment);
+            }
+            last.inputs.push(input);
+        }
     }
 
-    /// Call this after a reload or a restart.
+    /// Call this when the session has been changed, as by a reload.
     pub fn note_change(&mut self) {
         self.is_broken = true;
+    }
+
+    /// Call this when it has been replaced by one that the past does not lead to.
+    pub fn note_new_run(&mut self) {
+        self.is_broken = true;
+        self.is_new_run = true;
+        self.is_mid_frame = false;
+        self.undone.clear();
     }
 
     /// How many frames it can be rewound.
@@ -132,6 +177,7 @@ impl History {
     }
 
     fn trim(&mut self, present: &Moment) {
+        self.drop_old_waypoints();
         let recent_frames = if self.is_brief { 0 } else { RECENT_FRAMES };
         while self.old + 1 < self.stretches.len()
             && self.frames() - self.stretches[self.old].inputs.len() >= recent_frames
@@ -238,13 +284,16 @@ impl History {
                 }
             }
             start.session.machine.enable_picture();
-            let stretch = Stretch { start, inputs: last.inputs.clone(), ..*last };
-            self.replayed = stretch.frames().map(|(moment, _)| moment).collect();
+            self.replayed = frames(start, &last.inputs).collect();
         }
         let (moment, last) = self.replayed.pop().zip(self.stretches.back_mut())?;
         last.inputs.pop();
         last.end = moment.now();
+        last.waypoints.retain(|(frame, _)| *frame <= last.inputs.len());
         self.is_broken = false;
+        self.is_new_run = false;
+        self.is_mid_frame = false;
+        self.undone.clear();
         Some(moment)
     }
 }

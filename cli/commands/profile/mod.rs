@@ -1,12 +1,15 @@
 //! `tsdev profile`.
 
+mod speedscope;
+
+use std::cmp::Reverse;
 use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::{Value, json};
 use tsdev_live::Script;
-use tsdev_model::{Diagnostic, Model, Sources};
-use tsdev_testing::{Entry, Profile, Verdict, Work};
+use tsdev_model::{Diagnostic, Model, Sources, Span};
+use tsdev_testing::{Branch, Entry, Profile, Verdict, Work};
 
 use super::started::StartedProject;
 use crate::arguments::{FirmwareOptions, MessageFormat, SourceOptions, WritingOptions};
@@ -36,11 +39,20 @@ pub struct ProfileOptions {
     /// Where the heat map goes [default: build/profile.png]
     #[arg(long, value_name = "FILE")]
     pub heat_map: Option<PathBuf>,
-    /// Print every row, and every instruction, as JSON
+    /// Where the call tree goes, for speedscope [default: build/profile.speedscope.json]
+    #[arg(long, value_name = "FILE")]
+    pub speedscope: Option<PathBuf>,
+    /// Print every row, every instruction and the call tree as JSON
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]
     pub writing: WritingOptions,
+}
+
+impl ProfileOptions {
+    pub fn outputs(&self) -> impl Iterator<Item = &PathBuf> {
+        self.heat_map.iter().chain(&self.speedscope)
+    }
 }
 
 /// The profile, and whether the run went wrong.
@@ -68,9 +80,12 @@ fn measure(
     let build = &started.built.build;
     let keys = options.keys.clone().unwrap_or_default();
     keys.check(build.model).map_err(Diagnostic::error)?;
-    let profile = Profile::run(started.session.clone(), build, options.frames, |frame| {
-        keys.input(frame, build.model.keyboard)
-    });
+    let profile = Profile::run(
+        started.session.clone(),
+        (build, &started.built.sources),
+        options.frames,
+        |frame| keys.input(frame, build.model.keyboard),
+    );
     if let Some(error) = &profile.error {
         console.diagnostic(error, &started.built.sources);
     }
@@ -81,36 +96,53 @@ fn measure(
 pub fn run(options: &ProfileOptions, console: Console) -> CommandResult {
     let mut started =
         StartedProject::start(&options.source, &options.firmware, &options.writing, console)?;
-    options.heat_map.iter().try_for_each(|path| started.writer.check(path))?;
+    options.outputs().try_for_each(|path| started.writer.check(path))?;
     let (profile, has_failed) = measure(&mut started, options, console)?;
     let build = &started.built.build;
     let sources = &started.built.sources;
-    let path = options.heat_map.clone().unwrap_or(started.project.build_folder.join("profile.png"));
+    let [path, speedscope] =
+        [(&options.heat_map, "profile.png"), (&options.speedscope, "profile.speedscope.json")].map(
+            |(chosen, usual)| chosen.clone().unwrap_or(started.project.build_folder.join(usual)),
+        );
     let report = profile.ending.as_ref().and_then(|ending| ending.report());
     if options.json || console.format == MessageFormat::Json {
         let list = |entries: &[Entry]| {
-            entries.iter().map(|entry| to_json(entry, sources)).collect::<Value>()
+            entries.iter().map(|entry| entry_json(entry, sources)).collect::<Value>()
         };
         console.print(json!({
             "t_states": profile.t_states, "frames": profile.frames, "report": report,
             "firmware": started.firmware, "heat_map": path.to_string_lossy(),
             "entries": list(&profile.entries), "instructions": list(&profile.instructions),
+            "tree": profile.tree.iter().map(|branch| branch_json(branch, sources)).collect::<Value>(),
+            "speedscope": speedscope.to_string_lossy(),
         }));
     } else {
         console.print(table(&profile, options.top, build.model, sources));
+        if profile.tree.iter().any(|branch| branch.depth > 0) {
+            console.print(tree(&profile, options.top, build.model, sources));
+        }
     }
     let picture = profile.heat_map(&build.name, sources);
-    match options.heat_map {
-        Some(_) => started.writer.write(&path, &picture)?,
-        None => started.writer.write_own(&path, &picture)?,
+    let calls = speedscope::file(&profile, build, sources).to_string().into_bytes();
+    for (chosen, path, bytes) in
+        [(&options.heat_map, &path, picture), (&options.speedscope, &speedscope, calls)]
+    {
+        match chosen {
+            Some(_) => started.writer.write(path, &bytes)?,
+            None => started.writer.write_own(path, &bytes)?,
+        }
     }
-    console.note(format!("the heat map is {}", path.display()));
+    console.note(format!(
+        "the heat map is {}, and speedscope opens {}",
+        path.display(),
+        speedscope.display()
+    ));
     if has_failed { Err(Failure::Reported) } else { Ok(()) }
 }
 
-fn to_json(entry: &Entry, sources: &Sources) -> Value {
-    let mut object = json!(console::Place::of(entry.span, sources));
-    object["kind"] = json!(match &entry.work {
+fn work_json(work: &Work, span: Option<Span>, sources: &Sources) -> Value {
+    let mut object = json!(console::Place::of(span, sources));
+    object["kind"] = json!(match work {
         Work::Line(number) => {
             object["number"] = json!(number);
             "line"
@@ -126,15 +158,28 @@ fn to_json(entry: &Entry, sources: &Sources) -> Value {
         Work::Interrupts => "interrupts",
         Work::Start => "start",
     });
+    object
+}
+
+fn branch_json(branch: &Branch, sources: &Sources) -> Value {
+    let mut object = work_json(&branch.work, branch.span, sources);
+    object["depth"] = json!(branch.depth);
+    object["t_states"] = json!(branch.t_states);
+    object["own_t_states"] = json!(branch.own_t_states);
+    object
+}
+
+fn entry_json(entry: &Entry, sources: &Sources) -> Value {
+    let mut object = work_json(&entry.work, entry.span, sources);
     object["t_states"] = json!(entry.t_states);
     object["runs"] = json!(entry.runs);
     object
 }
 
-fn describe(entry: &Entry, model: &Model, sources: &Sources) -> String {
-    match &entry.work {
+fn describe(work: &Work, span: Option<Span>, model: &Model, sources: &Sources) -> String {
+    match work {
         Work::Line(number) => {
-            let text = entry.span.map_or("", |span| &sources.file(span.file).text[span.range()]);
+            let text = span.map_or("", |span| &sources.file(span.file).text[span.range()]);
             let text = text.lines().next().unwrap_or_default();
             let more = if text.chars().count() > QUOTED { "…" } else { "" };
             format!("{number} {text:.QUOTED$}{more}")
@@ -147,6 +192,25 @@ fn describe(entry: &Entry, model: &Model, sources: &Sources) -> String {
     }
 }
 
+fn share(t_states: u64, profile: &Profile) -> String {
+    format!("{:.1}%", t_states as f64 * 100.0 / profile.t_states.max(1) as f64)
+}
+
+/// The `top` hottest branches. None is hotter than its caller, so they make a tree too.
+fn tree(profile: &Profile, top: usize, model: &Model, sources: &Sources) -> String {
+    let mut shown: Vec<(usize, &Branch)> = profile.tree.iter().enumerate().collect();
+    shown.sort_by_key(|(_, branch)| Reverse(branch.t_states));
+    shown.truncate(top);
+    shown.sort_by_key(|(index, _)| *index);
+    let mut text = format!("\n{:>12} {:>6} {:>6}  call tree", "T-states", "share", "own");
+    for (_, Branch { work, span, depth, t_states, own_t_states }) in shown {
+        let [all, own] = [t_states, own_t_states].map(|it| share(*it, profile));
+        let what = describe(work, *span, model, sources);
+        text += &format!("\n{t_states:>12} {all:>6} {own:>6}  {}{what}", "  ".repeat(*depth));
+    }
+    text
+}
+
 fn table(profile: &Profile, top: usize, model: &Model, sources: &Sources) -> String {
     let (shown, rest) = profile.entries.split_at(top.min(profile.entries.len()));
     let place = |entry: &Entry| entry.span.map(|span| sources.place(span)).unwrap_or_default();
@@ -156,8 +220,7 @@ fn table(profile: &Profile, top: usize, model: &Model, sources: &Sources) -> Str
         let [t_states, share, runs, each, place, what] = cells;
         format!("{t_states:>12} {share:>6} {runs:>8} {each:>9}  {place:width$}  {what}")
     };
-    let share =
-        |t_states: u64| format!("{:.1}%", t_states as f64 * 100.0 / profile.t_states.max(1) as f64);
+    let share = |t_states: u64| share(t_states, profile);
     let sum = |t_states: u64, what: &str| {
         row([&t_states.to_string(), &share(t_states), "", "", "", what])
     };
@@ -172,7 +235,7 @@ fn table(profile: &Profile, top: usize, model: &Model, sources: &Sources) -> Str
             &runs,
             &each,
             &place(entry),
-            &describe(entry, model, sources),
+            &describe(&entry.work, entry.span, model, sources),
         ]));
     }
     if !rest.is_empty() {

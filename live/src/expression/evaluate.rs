@@ -6,14 +6,14 @@ use std::ops::RangeInclusive;
 
 use tsdev_model::display::{COLUMNS, ROWS};
 use tsdev_model::{Diagnostic, Span};
-use tsdev_project::map::{Symbol, Unresolved};
+use tsdev_project::map::{Symbol, SymbolKind, Unresolved};
 
-use super::effort::Effort;
-use super::{Runner, StepError, StepResult};
-use crate::language::{Expression, Function, Operator, Term};
-use crate::probe::Event;
-use crate::{limits, text};
+use super::{
+    Evaluated, EvaluationError, Evaluator, Expression, Function, Memo, Operator, Term, text,
+};
 
+/// Bytes in a string.
+const STRING_LIMIT: usize = 1 << 18;
 /// BASIC keeps about nine digits, and prints eight.
 const TOLERANCE: f64 = 5e-9;
 
@@ -35,7 +35,7 @@ impl fmt::Display for Value {
     }
 }
 
-fn refuse<T>(span: Span, message: impl Into<String>) -> StepResult<T> {
+fn refuse<T>(span: Span, message: impl Into<String>) -> Evaluated<T> {
     Err(Diagnostic::error(message).at(span).into())
 }
 
@@ -50,14 +50,16 @@ fn has_text(row: &str, text: &str) -> bool {
     row.contains(text) || (text.contains(' ') && row.replace('█', " ").contains(text))
 }
 
-impl<'a> Runner<'a> {
-    pub(super) fn holds(&mut self, condition: &Expression) -> StepResult<bool> {
+impl<'a> Evaluator<'a> {
+    pub fn holds(&mut self, condition: &Expression) -> Evaluated<bool> {
         if let Some(line) = self.line_of(condition)? {
-            return Ok(self.event == Event::Statement && self.probe.is_at_line(line));
+            return Ok(self.lines.contains(&line.into()));
         }
         Ok(match (&condition.term, self.value(condition)?) {
             (Term::Symbol(name), Value::Number(address)) => {
-                if !self.named.contains(&(address as u16)) {
+                let placement = self.map.placement_at(address as u16);
+                if !placement.is_some_and(|at| at.is_instruction() && at.address == address as u16)
+                {
                     let error = Diagnostic::error(format!(
                         "`@{name}` is not a line of BASIC or an instruction"
                     ));
@@ -66,7 +68,7 @@ impl<'a> Runner<'a> {
                         .hint(format!("the byte there is `peek @{name}`"))
                         .into());
                 }
-                self.event == Event::Instruction(address as u16)
+                self.instruction == Some(address as u16)
             }
             (_, Value::Number(number)) => number != 0.0,
             (_, Value::Text(text)) => {
@@ -76,21 +78,21 @@ impl<'a> Runner<'a> {
         })
     }
 
-    /// For a wait, in which a variable may not have been made yet.
-    pub(super) fn holds_yet(&mut self, condition: &Expression) -> StepResult<bool> {
+    /// For a wait or a breakpoint, at which a variable may not have been made yet.
+    pub fn holds_yet(&mut self, condition: &Expression) -> Evaluated<bool> {
         match &condition.term {
             Term::Binary(Operator::Or, sides) => {
                 Ok(self.holds_yet(&sides[0])? || self.holds_yet(&sides[1])?)
             }
             _ => match self.holds(condition) {
-                Err(StepError::Missing(..)) => Ok(false),
+                Err(EvaluationError::Missing(..)) => Ok(false),
                 outcome => outcome,
             },
         }
     }
 
     /// Whether the program is at a label or a line that `condition` names.
-    pub(super) fn is_at_place_in(&mut self, condition: &Expression) -> bool {
+    pub fn is_at_place_in(&mut self, condition: &Expression) -> bool {
         match &condition.term {
             Term::Binary(Operator::Or | Operator::And, sides) => {
                 sides.iter().any(|side| self.is_at_place_in(side))
@@ -103,28 +105,28 @@ impl<'a> Runner<'a> {
     }
 
     fn as_shown(&self, text: String) -> String {
-        if self.bench.build.model.dialect.has_lower_case { text } else { text.to_ascii_uppercase() }
+        if self.session.machine.model().dialect.has_lower_case {
+            text
+        } else {
+            text.to_ascii_uppercase()
+        }
     }
 
-    pub(super) fn number(&mut self, expression: &Expression) -> StepResult<f64> {
+    pub fn number(&mut self, expression: &Expression) -> Evaluated<f64> {
         match self.value(expression)? {
             Value::Number(number) => Ok(number),
             text => refuse(expression.span, format!("expected a number, found {text}")),
         }
     }
 
-    pub(super) fn string(&mut self, expression: &Expression) -> StepResult<String> {
+    pub fn string(&mut self, expression: &Expression) -> Evaluated<String> {
         match self.value(expression)? {
             Value::Text(text) => Ok(text),
             number => refuse(expression.span, format!("expected a string, found {number}")),
         }
     }
 
-    pub(super) fn whole(
-        &mut self,
-        expression: &Expression,
-        range: RangeInclusive<i64>,
-    ) -> StepResult<i64> {
+    pub fn whole(&mut self, expression: &Expression, range: RangeInclusive<i64>) -> Evaluated<i64> {
         let whole = self.number(expression)?.round() as i64;
         if !range.contains(&whole) {
             let (least, most) = range.into_inner();
@@ -136,16 +138,23 @@ impl<'a> Runner<'a> {
         Ok(whole)
     }
 
-    pub(super) fn word(&mut self, expression: &Expression) -> StepResult<u16> {
+    pub fn word(&mut self, expression: &Expression) -> Evaluated<u16> {
         Ok(self.whole(expression, 0..=u16::MAX.into())? as u16)
     }
 
-    fn below(&mut self, expression: &Expression, count: u8) -> StepResult<u8> {
+    /// A number up to `largest`, or a negative one that has as many bits.
+    pub fn bits(&mut self, expression: &Expression, largest: u32) -> Evaluated<u32> {
+        let largest = i64::from(largest);
+        let least = if largest < 0xFF { 0 } else { -(largest + 1) / 2 };
+        Ok(self.whole(expression, least..=largest)? as u32)
+    }
+
+    fn below(&mut self, expression: &Expression, count: u8) -> Evaluated<u8> {
         Ok(self.whole(expression, 0..=i64::from(count) - 1)? as u8)
     }
 
-    pub(super) fn codes(&self, text: &str, span: Span) -> StepResult<Vec<u8>> {
-        let model = self.bench.build.model;
+    pub fn codes(&self, text: &str, span: Span) -> Evaluated<Vec<u8>> {
+        let model = self.session.machine.model();
         let code = |character: char| match text::code(character, model.dialect) {
             Some(code) => Ok(code),
             None => refuse(span, format!("the {} has no character `{character}`", model.title)),
@@ -153,24 +162,20 @@ impl<'a> Runner<'a> {
         text.chars().map(code).collect()
     }
 
-    pub(super) fn value(&mut self, expression: &Expression) -> StepResult<Value> {
-        self.effort.add(1);
-        self.effort.check()?;
+    pub fn value(&mut self, expression: &Expression) -> Evaluated<Value> {
+        self.memo.work += 1;
         let value = self.work_out(expression)?;
         if let Value::Text(text) = &value {
-            if text.len() > limits::STRING_LENGTH {
-                let message = format!(
-                    "this string is too long: the limit is {} bytes",
-                    limits::STRING_LENGTH
-                );
+            if text.len() > STRING_LIMIT {
+                let message = format!("this string is too long: the limit is {STRING_LIMIT} bytes");
                 return refuse(expression.span, message);
             }
-            self.effort.add_bytes(text.len());
+            self.memo.work += text.len() / Memo::BYTES_AT_ONCE;
         }
         Ok(value)
     }
 
-    fn work_out(&mut self, expression: &Expression) -> StepResult<Value> {
+    fn work_out(&mut self, expression: &Expression) -> Evaluated<Value> {
         let span = expression.span;
         Ok(Value::Number(match &expression.term {
             Term::Text(text) => return Ok(Value::Text(text.clone())),
@@ -179,31 +184,36 @@ impl<'a> Runner<'a> {
             Term::Binary(operator, sides) => return self.binary(*operator, sides, span),
             Term::Number(number) => *number,
             Term::Symbol(name) => self.symbol(name, span)?.value.unwrap_or_default() as f64,
-            Term::Register(register) => match self.registers {
-                Some(pairs) => ((pairs[register.pair] & register.mask)
-                    >> register.mask.trailing_zeros())
-                .into(),
-                None => {
-                    return refuse(span, "registers are known only after a `call` of machine code");
-                }
-            },
-            Term::TStates => match self.t_states_taken {
+            Term::Register(register) => register.value(self.cpu).into(),
+            Term::TStates => match self.t_states {
                 Some(t_states) => t_states as f64,
                 None => return refuse(span, "`tstates` is known only after a `call` or a `wait`"),
             },
             Term::Report(start) => {
-                self.report().is_some_and(|report| report.starts_with(start)).into()
+                self.report.is_some_and(|report| report.starts_with(start)).into()
             }
         }))
     }
 
-    pub(super) fn report(&self) -> Option<&str> {
-        self.probe.ending.as_ref()?.report()
+    /// The BASIC line that `target` names, if it is a label or `line N`.
+    pub fn line_of(&mut self, target: &Expression) -> Evaluated<Option<u16>> {
+        match &target.term {
+            Term::Symbol(name) => {
+                let symbol = self.symbol(name, target.span)?;
+                Ok(symbol.value.filter(|_| symbol.kind == SymbolKind::Line).map(|line| line as u16))
+            }
+            Term::Function(Function::Line, number) => self.word(&number[0]).map(Some),
+            _ => Ok(None),
+        }
     }
 
-    pub(super) fn symbol(&mut self, name: &str, span: Span) -> StepResult<&'a Symbol> {
-        self.effort.add(Effort::SYMBOL);
-        let map = &self.bench.build.map;
+    fn rows(&mut self) -> &[String] {
+        self.memo.rows(self.session)
+    }
+
+    fn symbol(&mut self, name: &str, span: Span) -> Evaluated<&'a Symbol> {
+        self.memo.work += Memo::SYMBOL;
+        let map = self.map;
         match map.resolve(name) {
             Ok(id) => Ok(map.symbol(id)),
             Err(Unresolved::Ambiguous(rivals)) => Err(map.ambiguity(&rivals, span).into()),
@@ -215,7 +225,7 @@ impl<'a> Runner<'a> {
     }
 
     /// The screen from a row and column to the end of that row.
-    pub(super) fn text_from(&mut self, place: &[Expression]) -> StepResult<String> {
+    pub fn text_from(&mut self, place: &[Expression]) -> Evaluated<String> {
         let (row, column) = (self.below(&place[0], ROWS)?, self.below(&place[1], COLUMNS)?);
         Ok(self.rows()[usize::from(row)].chars().skip(column.into()).collect())
     }
@@ -225,9 +235,9 @@ impl<'a> Runner<'a> {
         function: Function,
         operands: &[Expression],
         span: Span,
-    ) -> StepResult<Value> {
+    ) -> Evaluated<Value> {
         let first = &operands[0];
-        let dialect = self.bench.build.model.dialect;
+        let dialect = self.session.machine.model().dialect;
         let string = |text: String| Ok(Value::Text(text));
         Ok(Value::Number(match function {
             Function::Row => {
@@ -249,13 +259,13 @@ impl<'a> Runner<'a> {
                 has_text(&there, &wanted).into()
             }
             Function::Line => self.number(first)?,
-            Function::Peek => self.word(first).map(|at| self.probe.machine().peek(at))?.into(),
+            Function::Peek => self.word(first).map(|at| self.session.machine.peek(at))?.into(),
             Function::PeekWord => {
-                self.word(first).map(|at| self.probe.machine().peek_word(at))?.into()
+                self.word(first).map(|at| self.session.machine.peek_word(at))?.into()
             }
             Function::Attribute => {
                 let (row, column) = (self.below(first, ROWS)?, self.below(&operands[1], COLUMNS)?);
-                match self.probe.session().attribute(row, column) {
+                match self.session.attribute(row, column) {
                     Some(attribute) => attribute.into(),
                     None => return refuse(span, "this machine has no colours"),
                 }
@@ -276,7 +286,7 @@ impl<'a> Runner<'a> {
         operator: Operator,
         [left, right]: &[Expression; 2],
         span: Span,
-    ) -> StepResult<Value> {
+    ) -> Evaluated<Value> {
         Ok(Value::Number(match operator {
             Operator::Or => (self.holds(left)? || self.holds(right)?).into(),
             Operator::And => (self.holds(left)? && self.holds(right)?).into(),

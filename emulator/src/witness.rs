@@ -1,0 +1,208 @@
+//! What the CPU has done, kept so that a crash can be traced to its cause with no replay.
+//!
+//! Each address has the instruction that last wrote it, and how. That also makes a call stack, since a
+//! return address is a word that a call wrote. An address is *fresh* until the host has looked at it,
+//! and again whenever it is written, and a run stops before it runs a fresh one. So the host sees all
+//! new code once, and the code that it has seen costs one comparison for each instruction.
+//!
+//! Records go by address, whichever bank is paged in.
+
+use std::ops::Range;
+
+use crate::z80::{Deed, WriteKind};
+
+const KIND: u8 = 0x07;
+const FENCE: u8 = 0x08;
+const WATCHED: u8 = 0x10;
+const HAS_RUN: u8 = 0x20;
+// In this order, so that one signed comparison finds what is fresh and not trusted.
+const FRESH: u8 = 0x40;
+const TRUSTED: u8 = 0x80;
+
+/// The last write to an address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Write {
+    pub kind: WriteKind,
+    /// The program's instruction that made it, or that was last before an interrupt did. None for
+    /// the ROM and the host.
+    pub by: Option<u16>,
+}
+
+/// A word that one of the program's instructions took from the stack.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Taken {
+    pub by: u16,
+    pub slot: u16,
+    pub word: u16,
+}
+
+/// The last of the program's instructions to do each thing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct LastDeeds {
+    /// A return that no call of the program's own had led to.
+    pub odd_return: Option<Taken>,
+    /// DI, or a handler's return with no EI.
+    pub interrupts_off: Option<u16>,
+    pub interrupt_mode: Option<u16>,
+    // The rest are kept only where the display depends on them.
+    pub ix: Option<u16>,
+    pub iy: Option<u16>,
+    pub alternate_af: Option<u16>,
+}
+
+#[derive(Clone)]
+pub struct Witness {
+    /// The instruction that is running, or ran last.
+    pub instruction: u16,
+    /// What SP was last set to outright.
+    pub stack_base: u16,
+    pub last: LastDeeds,
+    /// The latest POP of a return address at each of a few depths.
+    pub dropped: [Option<Taken>; 8],
+    /// A watched address that has been written, until the host takes it.
+    pub watched_write: Option<u16>,
+    /// The same for a fence that the stack has reached.
+    pub reached_fence: Option<u16>,
+    /// The time in the frame up to which a run needs no look at those two.
+    pub(crate) deadline: u32,
+    /// Instructions below this are the ROM's.
+    ram_start: u16,
+    writers: Box<[u16; 0x10000]>,
+    marks: [u8; 0x10000],
+}
+
+impl Witness {
+    pub(crate) fn new(ram_start: u16) -> Witness {
+        Witness {
+            instruction: 0,
+            stack_base: 0,
+            last: LastDeeds::default(),
+            dropped: [None; 8],
+            watched_write: None,
+            reached_fence: None,
+            deadline: 0,
+            ram_start,
+            writers: Box::new([0; 0x10000]),
+            marks: [FRESH; 0x10000],
+        }
+    }
+
+    /// As if nothing had been written or run.
+    pub fn forget(&mut self) {
+        self.marks.fill(FRESH);
+        self.writers.fill(0);
+        self.last = LastDeeds::default();
+        self.dropped.fill(None);
+    }
+
+    pub fn write_at(&self, address: u16) -> Write {
+        let by = Some(self.writers[usize::from(address)]).filter(|by| *by >= self.ram_start);
+        Write { kind: WriteKind::ALL[usize::from(self.marks[usize::from(address)] & KIND)], by }
+    }
+
+    /// Whether a run is to stop before it runs `address`.
+    #[inline(always)]
+    pub fn is_fresh(&self, address: u16) -> bool {
+        self.marks[usize::from(address)] as i8 >= FRESH as i8
+    }
+
+    pub fn has_run(&self, address: u16) -> bool {
+        self.marks[usize::from(address)] & HAS_RUN != 0
+    }
+
+    /// Lets `address` run until it is next written.
+    pub fn accept(&mut self, address: u16) {
+        let mark = &mut self.marks[usize::from(address)];
+        *mark = *mark & !FRESH | HAS_RUN;
+    }
+
+    /// Lets it run whatever is written there.
+    pub fn trust(&mut self, address: u16) {
+        self.marks[usize::from(address)] |= TRUSTED | HAS_RUN;
+    }
+
+    /// A run stops once the stack has written a fence.
+    pub fn set_fence(&mut self, address: u16, is_set: bool) {
+        let mark = &mut self.marks[usize::from(address)];
+        *mark = if is_set { *mark | FENCE } else { *mark & !FENCE };
+    }
+
+    /// A run stops once anything has written one of these, which replace the last.
+    pub fn watch(&mut self, ranges: &[Range<usize>]) {
+        self.watched_write = None;
+        self.marks.iter_mut().for_each(|mark| *mark &= !WATCHED);
+        for range in ranges {
+            self.marks[range.clone()].iter_mut().for_each(|mark| *mark |= WATCHED);
+        }
+    }
+
+    /// Whether there is something for the host to take.
+    #[inline(always)]
+    pub fn has_alert(&self) -> bool {
+        self.watched_write.is_some() || self.reached_fence.is_some()
+    }
+
+    /// Lets a run go on up to `time`, unless there is an alert.
+    pub(crate) fn set_deadline(&mut self, time: u32) {
+        self.deadline = if self.has_alert() { 0 } else { time };
+    }
+
+    /// Records a write by the CPU, or by the host if `by` is in the ROM.
+    #[inline(always)]
+    pub fn note_write(&mut self, address: u16, kind: WriteKind, by: u16) {
+        let mark = self.marks[usize::from(address)];
+        self.marks[usize::from(address)] = mark & !KIND | FRESH | kind as u8;
+        self.writers[usize::from(address)] = by;
+        let alerts = if kind.grows_stack() { WATCHED | FENCE } else { WATCHED };
+        if mark & alerts != 0 {
+            std::hint::cold_path();
+            if mark & WATCHED != 0 {
+                self.watched_write = Some(address);
+            }
+            if mark & alerts & FENCE != 0 {
+                self.reached_fence = Some(address);
+            }
+            self.deadline = 0;
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn note(&mut self, deed: Deed) {
+        let by = self.instruction;
+        if let Deed::LoadSp(value) = deed {
+            self.stack_base = value;
+        }
+        if by < self.ram_start {
+            return;
+        }
+        let kind = |slot: u16| self.marks[usize::from(slot)] & KIND;
+        let is_programs = |slot: u16| self.writers[usize::from(slot)] >= self.ram_start;
+        match deed {
+            Deed::Pop { slot, word } => {
+                let is_pushed = kind(slot) == WriteKind::Push as u8;
+                if kind(slot) > WriteKind::Push as u8 || (is_pushed && !is_programs(slot)) {
+                    self.dropped[usize::from(slot / 2 % 8)] = Some(Taken { by, slot, word });
+                }
+            }
+            Deed::Return { slot, word, takes_interrupts } => {
+                let is_call = |at: u16| kind(at) == WriteKind::Call as u8;
+                if is_call(slot) && is_call(slot.wrapping_add(1)) && is_programs(slot) {
+                    return;
+                }
+                if kind(slot) != WriteKind::Interrupt as u8 {
+                    self.last.odd_return = Some(Taken { by, slot, word });
+                    self.marks[usize::from(word)] |= FRESH;
+                } else if !takes_interrupts {
+                    self.last.interrupts_off = Some(by);
+                }
+            }
+            Deed::DisableInterrupts => self.last.interrupts_off = Some(by),
+            Deed::EnableInterrupts => self.last.interrupts_off = None,
+            Deed::SetInterruptMode => self.last.interrupt_mode = Some(by),
+            Deed::ChangeIx => self.last.ix = Some(by),
+            Deed::ChangeIy => self.last.iy = Some(by),
+            Deed::ExchangeAf => self.last.alternate_af = Some(by),
+            Deed::LoadSp(_) => {}
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! One call stack, from interrupts and CALLs through USR to GO SUBs.
+
+use tsdev_basic::variables::Position;
+use tsdev_emulator::Bank;
+use tsdev_emulator::z80::WriteKind;
+
+use crate::Session;
+use crate::trace::code::operation::{Action, Operation};
+
+/// Deeper calls are left out.
+const DEPTH_LIMIT: usize = 1000;
+/// After this many words that no stack has written, the top of the stack has been passed.
+const LONGEST_GAP: usize = 32;
+
+/// A place in the running program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Location {
+    Code(u16),
+    Statement(Position),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Frame {
+    pub location: Location,
+    /// An interrupt led to it, from the next frame or from the ROM.
+    pub is_handler: bool,
+}
+
+/// A return address on the machine stack.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Call {
+    pub slot: u16,
+    /// The program's CALL, or its instruction that an interrupt is to go back to. None for the ROM's.
+    pub site: Option<u16>,
+    pub is_interrupt: bool,
+}
+
+impl Frame {
+    pub(crate) fn at(location: Location) -> Frame {
+        Frame { location, is_handler: false }
+    }
+}
+
+impl Session {
+    /// Whether code that runs at `address` is the program's, and not the system's or a ZX81's display.
+    pub fn is_programs_code(&self, address: u16) -> bool {
+        let model = self.machine.model();
+        let is_systems = || {
+            model.fixed_stack.is_some_and(|top| (top..model.channels).contains(&address))
+                && self.names.as_ref().is_none_or(|map| map.placement_at(address).is_none())
+        };
+        matches!(self.machine.bank(address), Bank::Ram | Bank::Dock)
+            && usize::from(address) < model.code_end()
+            && !is_systems()
+    }
+
+    /// The innermost first.
+    pub fn calls(&self) -> impl Iterator<Item = Call> {
+        self.calls_from(self.machine.cpu.sp)
+    }
+
+    pub(crate) fn calls_from(&self, sp: u16) -> impl Iterator<Item = Call> {
+        let basics = self.machine.peek_word(self.machine.model().shared.err_sp);
+        let top = if sp <= basics { basics } else { u16::MAX };
+        let mut gap = 0;
+        let slots = (sp..top).step_by(2).take_while(move |slot| {
+            let kind = self.machine.witness().write_at(*slot).kind;
+            gap = if kind.grows_stack() { 0 } else { gap + 1 };
+            gap <= LONGEST_GAP
+        });
+        slots.filter_map(|slot| self.call_at(slot)).take(DEPTH_LIMIT)
+    }
+
+    /// The return address at `slot`, if that holds one.
+    pub(crate) fn call_at(&self, slot: u16) -> Option<Call> {
+        let witness = self.machine.witness();
+        let (write, word) = (witness.write_at(slot), self.machine.peek_word(slot));
+        if write != witness.write_at(slot.wrapping_add(1)) {
+            return None;
+        }
+        let site = match write.kind {
+            WriteKind::Call => write.by,
+            WriteKind::Interrupt => Some(word),
+            // A reload, or the built-in firmware, has put it back.
+            _ if write.by.is_none() && self.follows_own_call(word) => Some(word.wrapping_sub(3)),
+            _ => return None,
+        };
+        let site = site.filter(|site| self.is_programs_code(*site));
+        Some(Call { slot, site, is_interrupt: write.kind == WriteKind::Interrupt })
+    }
+
+    fn follows_own_call(&self, address: u16) -> bool {
+        let start = address.wrapping_sub(3);
+        let is_call = || {
+            let operation = Operation::at(self.machine.memory(), start);
+            matches!(operation, Operation { action: Action::Call(..), length: 3 })
+        };
+        self.is_own_instruction(start) && is_call()
+    }
+
+    /// The innermost first. The ROM's own frames are left out.
+    pub fn call_stack(&self) -> Vec<Frame> {
+        let cpu = &self.machine.cpu;
+        let top = if cpu.halted { self.machine.witness().instruction } else { cpu.pc };
+        self.call_stack_from(Some(top), cpu.sp)
+    }
+
+    /// As it is for the instruction at `top`, when SP is `sp`.
+    pub(crate) fn call_stack_from(&self, top: Option<u16>, sp: u16) -> Vec<Frame> {
+        let top = top.filter(|top| self.is_programs_code(*top));
+        let mut frames: Vec<Frame> =
+            top.map(|top| Frame::at(Location::Code(top))).into_iter().collect();
+        for call in self.calls_from(sp) {
+            if let Some(callee) = frames.last_mut() {
+                callee.is_handler |= call.is_interrupt;
+            }
+            frames.extend(call.site.map(|site| Frame::at(Location::Code(site))));
+        }
+        // Machine code may have taken BASIC's memory for its own, so only lines that exist count.
+        let statements = self.position().into_iter().chain(self.go_subs()).take(DEPTH_LIMIT);
+        let existing = statements.take_while(|at| self.line(at.line).is_some());
+        frames.extend(existing.map(|at| Frame::at(Location::Statement(at))));
+        frames
+    }
+}

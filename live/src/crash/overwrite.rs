@@ -1,0 +1,81 @@
+//! Telling code that changes itself from code that has been written over by mistake.
+
+use std::ops::RangeInclusive;
+
+use tsdev_emulator::z80::{WriteKind, high};
+use tsdev_project::map::Placement;
+
+use super::{Blueprint, Crash, CrashKind};
+use crate::Session;
+use crate::trace::code::operation::{Action, Operand, Operation};
+
+/// A pointer may start this far past the byte that it is used to write.
+const NEAR: u16 = 8;
+
+impl Session {
+    /// The crash that it would be, if the program has written the instruction at PC.
+    pub(super) fn overwriting(&self, from: Option<u16>) -> Option<Crash> {
+        let cpu = &self.machine.cpu;
+        let write = self.machine.witness().write_at(cpu.pc);
+        let by = write.by.filter(|by| self.is_programs_code(*by))?;
+        let kind = CrashKind::Overwritten { address: cpu.pc, by_stack: write.kind.grows_stack() };
+        let top = if self.is_own_instruction(cpu.pc) { from } else { Some(cpu.pc) };
+        Some(self.crash(kind, Some(by), self.call_stack_from(top, cpu.sp)))
+    }
+
+    /// Whether the write to the instruction at PC can only have been a mistake.
+    pub(super) fn is_overwritten_by_mistake(&self, blueprint: &Blueprint) -> bool {
+        let (witness, address) = (self.machine.witness(), self.machine.cpu.pc);
+        let write = witness.write_at(address);
+        let Some(by) = write.by.filter(|by| blueprint.starts_instruction(*by)) else {
+            return false;
+        };
+        if matches!(write.kind, WriteKind::Call | WriteKind::Interrupt) {
+            return true;
+        }
+        let written_with_it = (0..=address).rev().take_while(|at| witness.write_at(*at) == write);
+        let has_run_over = written_with_it.last().is_some_and(|first| {
+            write.kind == WriteKind::Store && !blueprint.layout.is_instruction(first)
+        });
+        let action = Operation::at(blueprint.layout.memory(), by).action;
+        let names_its_place = matches!(action, Action::Load { to: Operand::Absolute(_), .. });
+        let is_by_return_address =
+            witness.dropped.iter().flatten().any(|drop| drop.word.abs_diff(address) <= NEAR);
+        has_run_over || !(names_its_place || is_by_return_address || blueprint.points_at(address))
+    }
+}
+
+impl Blueprint {
+    /// From the start of the unbroken run of instructions that has `address`, to just past that.
+    fn code_up_to(&self, address: u16) -> RangeInclusive<u16> {
+        let first = (0..=address).rev().take_while(|at| self.layout.is_instruction(*at)).last();
+        first.unwrap_or(address).saturating_sub(1)..=address.saturating_add(NEAR)
+    }
+
+    /// Whether anything but a jump or a call names an address from which `address` could be reached.
+    fn points_at(&self, address: u16) -> bool {
+        let (reach, memory) = (self.code_up_to(address), self.layout.memory());
+        let action = |at: &Placement| Operation::at(memory, at.address).action;
+        let is_branch = |at: &Placement| {
+            at.is_instruction() && matches!(action(at), Action::Jump(..) | Action::Call(..))
+        };
+        let is_named = self.map.fields.iter().any(|field| {
+            reach.contains(&field.target)
+                && !self.map.placement_at(field.address).is_some_and(is_branch)
+        });
+        // A source that came from a disassembly has numbers where labels would be.
+        let is_numbered = |at: &Placement| {
+            let Action::Load { to: Operand::Register(_), from: Operand::Immediate(offset), size } =
+                action(at)
+            else {
+                return false;
+            };
+            let byte = |index: u8| memory[usize::from(at.address.wrapping_add(index.into()))];
+            match size {
+                1 => byte(offset) == high(address),
+                _ => reach.contains(&u16::from_le_bytes([byte(offset), byte(offset + 1)])),
+            }
+        };
+        is_named || self.map.instructions().any(is_numbered)
+    }
+}

@@ -1,0 +1,163 @@
+//! Breakpoints as they fall in one build.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use tsdev_emulator::Bank;
+use tsdev_model::Span;
+use tsdev_project::map::SymbolKind;
+
+use super::{Breakpoint, Site, Stopped, VariablePart, Watched, follow_line, motion};
+use crate::{Interest, Location, Locator, Point, Position, Session, Version};
+
+pub(super) struct Resolved {
+    pub version: Option<Arc<Version>>,
+    /// The span tells a line of the main program from a part's of the same number.
+    places: FxHashMap<Location, Vec<(Breakpoint, Option<Span>)>>,
+    pub memory: Vec<(Breakpoint, Range<usize>)>,
+    pub variables: Vec<(Breakpoint, VariablePart)>,
+    pub interest: Interest,
+}
+
+impl Site {
+    /// Where it stops a run of `version`, with the source of each place, or else why it cannot.
+    pub fn places(
+        &self,
+        version: Option<&Version>,
+    ) -> Result<Vec<(Option<Span>, Location)>, String> {
+        let source = || version.ok_or("a tape has no source");
+        match self {
+            Site::Data(Watched::Memory { label: Some(label), .. })
+                if source()?.build.map.value_of(label).is_none() =>
+            {
+                Err(format!("there is no label `{label}`"))
+            }
+            Site::Data(_) => Ok(Vec::new()),
+            Site::Address(address) => Ok(vec![(None, Location::Code(*address))]),
+            Site::Label(label) => Ok(vec![source()?.place_of(label)?]),
+            Site::Line { file, text, line, column } => {
+                let version = source()?;
+                let found = version.sources.iter().find(|(_, source)| source.path == *file);
+                let (id, source) = found.ok_or("this file is not part of the program")?;
+                let places = version.places_at(id, follow_line(text, &source.text, *line), *column);
+                if places.is_empty() {
+                    return Err(
+                        "there is no statement or instruction at or after this line".to_owned()
+                    );
+                }
+                Ok(places.into_iter().map(|(span, location)| (Some(span), location)).collect())
+            }
+        }
+    }
+}
+
+impl Version {
+    fn place_of(&self, label: &str) -> Result<(Option<Span>, Location), String> {
+        let map = &self.build.map;
+        let symbol =
+            map.resolve(label).map(|id| map.symbol(id)).map_err(|_| match tsdev_model::nearest(
+                label,
+                map.names(),
+            ) {
+                Some(near) if near != label => {
+                    format!("there is no label `{label}`; did you mean `{near}`?")
+                }
+                _ => format!("there is no one label `{label}`"),
+            })?;
+        let value = symbol.value.unwrap_or_default() as u16;
+        match symbol.kind {
+            SymbolKind::Line => {
+                let mut numbers = self.build.program.lines.iter().map(|line| line.number);
+                let line = numbers.find(|number| *number >= value).unwrap_or(value);
+                let span = self.build.program.locate(line, 1);
+                Ok((span, Location::Statement(Position { line, statement: 1 })))
+            }
+            SymbolKind::Code | SymbolKind::RomRoutine => {
+                Ok((self.build.locate_code(value), Location::Code(value)))
+            }
+            _ => Err(format!("`{label}` is on neither a line of BASIC nor an instruction")),
+        }
+    }
+}
+
+impl Resolved {
+    pub fn of(
+        breakpoints: &[Breakpoint],
+        session: &Session,
+        version: Option<&Arc<Version>>,
+    ) -> Resolved {
+        let mut resolved = Resolved {
+            version: version.cloned(),
+            places: FxHashMap::default(),
+            memory: Vec::new(),
+            variables: Vec::new(),
+            interest: Interest::NONE,
+        };
+        let version = version.map(|version| &**version);
+        for breakpoint in breakpoints {
+            match &breakpoint.site {
+                Site::Data(Watched::Variable(part)) => {
+                    resolved.variables.push((breakpoint.clone(), part.clone()))
+                }
+                Site::Data(watched) => {
+                    let range = watched.range(version.map(|version| &*version.build.map));
+                    resolved.memory.extend(range.map(|range| (breakpoint.clone(), range)));
+                }
+                site => {
+                    for (span, location) in site.places(version).unwrap_or_default() {
+                        resolved
+                            .places
+                            .entry(location)
+                            .or_default()
+                            .push((breakpoint.clone(), span));
+                        if let Location::Code(address) = location {
+                            for bank in [Bank::Rom, Bank::Ram, Bank::Dock] {
+                                resolved.interest.add_breakpoint(session, bank, address);
+                            }
+                        }
+                    }
+                }
+            }
+        }
+        resolved
+    }
+
+    pub fn at<'a>(&'a self, session: &'a Session) -> Stopped<'a> {
+        let project = self.version.as_ref().map(|version| (&version.build, &version.sources));
+        Stopped::at(Locator { session, project })
+    }
+
+    /// Those at the point that the session is at.
+    pub fn breakpoints_at<'a>(&'a self, at: Stopped<'a>) -> impl Iterator<Item = &'a Breakpoint> {
+        let session = at.locator.session;
+        let location = match session.point() {
+            _ if self.places.is_empty() => None,
+            Some(Point::Instruction) if motion::is_repeat(session) => None,
+            Some(Point::Instruction) => Some(Location::Code(session.machine.cpu.pc)),
+            Some(Point::Statement) => session.position().map(Location::Statement),
+            None => None,
+        };
+        let here = location.and_then(|location| self.places.get(&location)).into_iter().flatten();
+        let is_meant = move |span: Option<Span>| match location {
+            Some(location @ Location::Statement(_)) => at.locator.span(location) == span,
+            // A paged ROM may be over the program's code.
+            _ => span.is_none() || session.is_programs_code(session.machine.cpu.pc),
+        };
+        here.filter(move |(_, span)| is_meant(*span)).map(|(breakpoint, _)| breakpoint)
+    }
+
+    pub fn ranges(&self) -> Vec<Range<usize>> {
+        self.memory.iter().map(|(_, range)| range.clone()).collect()
+    }
+
+    pub fn watching(&self, address: u16) -> impl Iterator<Item = &Breakpoint> {
+        let all = self.memory.iter().filter(move |(_, range)| range.contains(&address.into()));
+        all.map(|(breakpoint, _)| breakpoint)
+    }
+
+    /// The bytes of each watched variable that exists.
+    pub fn values(&self, session: &Session) -> Vec<Option<Vec<u8>>> {
+        self.variables.iter().map(|(_, part)| Some(part.read(session)?.0.to_vec())).collect()
+    }
+}

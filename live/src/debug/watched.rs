@@ -1,0 +1,135 @@
+//! What a data breakpoint is on.
+
+use std::fmt;
+use std::ops::Range;
+
+use tsdev_basic::analysis::VariableName;
+use tsdev_basic::grammar::Kind;
+use tsdev_project::Map;
+
+use crate::{Locator, Session};
+
+const NUMBER_SIZE: usize = 5;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Watched {
+    /// Any write to these bytes. With a label they follow it into a new build.
+    Memory { label: Option<String>, offset: u16, length: u16 },
+    /// A change in its value.
+    Variable(VariablePart),
+}
+
+/// One of BASIC's variables, or some of one that is an array.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct VariablePart {
+    pub name: String,
+    pub kind: Kind,
+    /// There may be fewer than it has dimensions.
+    pub subscripts: Vec<u16>,
+}
+
+impl VariablePart {
+    /// As an expression means it: a number with subscripts is in an array.
+    pub(super) fn named(name: &str, subscripts: Vec<u16>) -> VariablePart {
+        let kind = match subscripts[..] {
+            _ if name.ends_with('$') => Kind::String,
+            [] => Kind::Number,
+            _ => Kind::NumberArray,
+        };
+        VariablePart { name: name.to_lowercase(), kind, subscripts }
+    }
+
+    /// Its bytes, and the dimensions that are left.
+    pub(super) fn read<'a>(&self, session: &'a Session) -> Option<(&'a [u8], Vec<u16>)> {
+        let stored =
+            session.stored_variable(&VariableName { text: self.name.clone(), kind: self.kind })?;
+        let (mut bytes, mut sizes) = (stored.data, stored.sizes());
+        if self.kind == Kind::Number {
+            bytes = bytes.get(..NUMBER_SIZE)?;
+        }
+        let rest = sizes.split_off(self.subscripts.len().min(sizes.len()));
+        for (subscript, size) in self.subscripts.iter().zip(sizes) {
+            let length = bytes.len().checked_div(size.into()).filter(|length| *length > 0)?;
+            bytes = bytes.chunks(length).nth(usize::from(*subscript).checked_sub(1)?)?;
+        }
+        Some((bytes, rest))
+    }
+
+    pub(super) fn element(&self, subscript: u16) -> VariablePart {
+        VariablePart { subscripts: [&self.subscripts[..], &[subscript]].concat(), ..self.clone() }
+    }
+}
+
+/// As in an expression, but that a whole array of numbers is `a()`.
+impl fmt::Display for VariablePart {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let subscripts: Vec<String> = self.subscripts.iter().map(u16::to_string).collect();
+        if subscripts.is_empty() && self.kind != Kind::NumberArray {
+            write!(out, "{}", self.name)
+        } else {
+            write!(out, "{}({})", self.name, subscripts.join(","))
+        }
+    }
+}
+
+impl Watched {
+    pub fn memory(address: u16, length: u16, locator: Locator) -> Watched {
+        match locator.own_label(address) {
+            Some((label, offset)) => {
+                Watched::Memory { label: Some(label.to_owned()), offset, length }
+            }
+            None => Watched::Memory { label: None, offset: address, length },
+        }
+    }
+
+    /// None for a variable, or a label that the build lacks.
+    pub(super) fn range(&self, map: Option<&Map>) -> Option<Range<usize>> {
+        let Watched::Memory { label, offset, length } = self else { return None };
+        let base = label.as_ref().map_or(Some(0), |label| map?.value_of(label))?;
+        let start = usize::from((base as u16).wrapping_add(*offset));
+        Some(start..(start + usize::from(*length)).min(0x10000))
+    }
+
+    /// The reverse of its `Display`.
+    pub fn parse(text: &str) -> Option<Watched> {
+        if let Some((start, length)) = text.strip_suffix(']').and_then(|it| it.rsplit_once('[')) {
+            let (label, offset) = match start.strip_prefix('@') {
+                Some(rest) => {
+                    rest.rsplit_once('+').map_or((Some(rest), "0"), |it| (Some(it.0), it.1))
+                }
+                None => (None, start),
+            };
+            let (offset, length) = (offset.parse().ok()?, length.parse().ok()?);
+            return Some(Watched::Memory { label: label.map(str::to_owned), offset, length });
+        }
+        let (name, inside) = match text.strip_suffix(')') {
+            Some(rest) => rest.split_once('(').map(|(name, inside)| (name, Some(inside)))?,
+            None => (text, None),
+        };
+        let subscripts =
+            inside.unwrap_or_default().split_terminator(',').map(|it| it.trim().parse());
+        let mut part = VariablePart::named(name, subscripts.collect::<Result<_, _>>().ok()?);
+        if inside.is_some() && part.kind == Kind::Number {
+            part.kind = Kind::NumberArray;
+        }
+        let is_name = name.starts_with(char::is_alphabetic)
+            && name.chars().all(|it| it.is_alphanumeric() || "$_".contains(it));
+        is_name.then_some(Watched::Variable(part))
+    }
+}
+
+/// Such as `score`, `board(2,3)`, `@table+4[2]` or `16384[32]`, where the brackets hold a length.
+impl fmt::Display for Watched {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Watched::Variable(part) => write!(out, "{part}"),
+            Watched::Memory { label: None, offset, length } => write!(out, "{offset}[{length}]"),
+            Watched::Memory { label: Some(label), offset: 0, length } => {
+                write!(out, "@{label}[{length}]")
+            }
+            Watched::Memory { label: Some(label), offset, length } => {
+                write!(out, "@{label}+{offset}[{length}]")
+            }
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! Properties of random walks through the templates: steps back undo steps exactly, and no debugging
+//! changes a run. The oracle is a session that is simply run.
+
+use std::sync::Arc;
+
+use fastrand::Rng;
+use tsdev_emulator::Input;
+use tsdev_live::debug::{Grain, LogMessage, Site, Step, Stop, Watched};
+use tsdev_live::{Event, Interest, Session, Version, Workbench};
+use tsdev_model::{Key, MemoryFiles};
+use tsdev_project::{Overrides, Root};
+
+use crate::{Bench, Rig, is_zx81};
+
+on_every_rig!(steps_back_undo_steps, debugging_changes_no_run);
+
+fn template(name: &str, rig: Rig) -> Arc<Version> {
+    let suffix = if is_zx81(rig.model) { "-1000" } else { "" };
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("templates");
+    let mut files = MemoryFiles::default();
+    let mut folders = vec![root.join(format!("{name}{suffix}"))];
+    if name == "game" && !is_zx81(rig.model) && !rig.model.board.is_timex() {
+        folders.push(root.join("game-48"));
+    }
+    for folder in folders {
+        let entries = walkdir::WalkDir::new(&folder).into_iter().map(Result::unwrap);
+        for entry in entries.filter(|entry| entry.file_type().is_file()) {
+            files = files.with(
+                entry.path().strip_prefix(&folder).unwrap(),
+                std::fs::read(entry.path()).unwrap(),
+            );
+        }
+    }
+    let overrides = Overrides { model: Some(rig.model), ..Default::default() };
+    let report = tsdev_project::build(&files, &Root::Manifest("tsdev.toml".into()), overrides);
+    Arc::new(Version::new(report.build.unwrap(), report.sources))
+}
+
+/// A player's keys, which depend only on the frame.
+fn held(frame: u64) -> Input {
+    let mut input = Input::default();
+    match char::from(*Rng::with_seed(frame / 7).choice(b"qaop5678  ").unwrap()) {
+        _ if frame % 50 < 8 => input.press(Key::at(6, 0)),
+        ' ' => {}
+        label => input.press(Key::labelled(label).unwrap()),
+    }
+    input
+}
+
+impl Bench {
+    /// With the player's keys.
+    fn run(&mut self, frames: u64) {
+        for _ in 0..frames {
+            self.workbench.run_frame(held(self.workbench.session().frames()));
+        }
+    }
+
+    /// Pauses it if it is slow to stop.
+    fn command(&mut self, command: impl FnOnce(&mut Workbench)) {
+        command(&mut self.workbench);
+        self.run(20);
+        if !self.workbench.is_stopped() {
+            self.workbench.pause();
+            self.run(3);
+        }
+    }
+}
+
+fn grain(random: &mut Rng) -> Grain {
+    if random.bool() { Grain::Statement } else { Grain::Instruction }
+}
+
+fn steps_back_undo_steps(rig: Rig) {
+    for (seed, name) in (0..).zip(["game", "asm"]) {
+        let (mut bench, mut random) = (Bench::of(rig, template(name, rig)), Rng::with_seed(seed));
+        for _ in 0..4 {
+            bench.workbench.resume();
+            bench.run(random.u64(1..70));
+            bench.obey(Workbench::pause);
+            bench.obey(|it| it.step(Step::In, Grain::Statement));
+            let (grain, count) = (grain(&mut random), random.usize(1..60));
+            // With no trail of steps to undo, each must be found by a search of the past.
+            let has_trail = random.bool();
+            let mut states = Vec::new();
+            for _ in 0..count {
+                states.push(bench.state());
+                let step = if has_trail && random.bool() { Step::Over } else { Step::In };
+                bench.workbench.step(step, grain);
+                if bench.play(300).is_none_or(|stop| stop != Stop::Step) {
+                    states.clear();
+                    bench.obey(Workbench::pause);
+                    break;
+                }
+            }
+            if !has_trail {
+                bench.obey(Workbench::pause);
+            }
+            for (index, state) in states.into_iter().enumerate().rev() {
+                bench.obey(|it| it.step_backwards(grain));
+                assert!(
+                    bench.state() == state,
+                    "{name} on {}: step {index} of {count}, {grain:?}",
+                    rig.model.title
+                );
+            }
+        }
+    }
+}
+
+/// Runs on to `bench`'s instant, and checks that they agree.
+fn assert_agrees(oracle: &Session, bench: &Bench) {
+    let (mut plain, debugged) = (oracle.clone(), bench.workbench.session());
+    while plain.frames() < debugged.frames() {
+        assert_eq!(plain.run_frame(held(plain.frames())), None);
+    }
+    plain.hold(held(plain.frames()));
+    while plain.instant() < debugged.instant() {
+        assert_ne!(plain.advance(&Interest::STEPS), Event::FrameEnd);
+    }
+    assert_eq!(
+        (&plain.machine.cpu, plain.t_states()),
+        (&debugged.machine.cpu, debugged.t_states())
+    );
+    assert!(plain.machine.memory() == debugged.machine.memory());
+}
+
+fn debugging_changes_no_run(rig: Rig) {
+    for (seed, name) in (0..).zip(["game", "asm"]) {
+        let version = template(name, rig);
+        let (mut bench, mut random) = (Bench::of(rig, version.clone()), Rng::with_seed(seed));
+        let oracle = bench.workbench.session().clone();
+        let instructions: Vec<u16> =
+            version.build.map.instructions().map(|at| at.runs_at).collect();
+        bench.command(Workbench::stop_at_entry);
+        for round in 0..40 {
+            match random.u8(..8) {
+                0 => {
+                    bench.clear();
+                    let offset = random.u16(0x4000..0x5000);
+                    bench.add(
+                        Site::Data(Watched::Memory { label: None, offset, length: 200 }),
+                        |_| {},
+                    );
+                    for address in random.choose_multiple(instructions.iter().copied(), 2) {
+                        bench.add(Site::Address(address), |it| {
+                            it.log = LogMessage::parse("{row 0}").ok().filter(|_| round % 2 == 0)
+                        });
+                    }
+                }
+                1 | 2 => bench.command(Workbench::resume),
+                3 => bench.command(|it| it.step_backwards(grain(&mut random))),
+                4 if round % 3 == 0 => bench.command(Workbench::continue_backwards),
+                _ => {
+                    let step = random.choice([Step::In, Step::Over, Step::Out]).unwrap();
+                    bench.command(|it| it.step(step, grain(&mut random)));
+                }
+            }
+            if round % 5 == 4 {
+                assert_agrees(&oracle, &bench);
+            }
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! What real games do on purpose. Each trick must reach `done` ten times over, with no alarm.
+
+use crate::{Bench, Rig, is_zx81};
+
+on_every_rig!(tricks_raise_no_alarm);
+
+const TRICKS: &[&str] = &[
+    // RET as a jump.
+    "trick: ld hl,done| push hl| ret",
+    "trick: ld hl,done| push hl| ld a,1| or a| ret nz",
+    "trick: ld hl,done| push hl| jp quiet|quiet: ret",
+    "trick: ld hl,(table)| ex (sp),hl| push hl| pop de| pop hl| push de| jp (hl)|table: dw done",
+    "trick: ld hl,bytes| push hl| ret|bytes: db $C3, low done, high done",
+    // A dropped return address.
+    "trick: call inner| rst 0|inner: pop hl| jp done",
+    "trick: call outer| jp done|outer: call inner| rst 0|inner: pop hl| ret",
+    "trick: call inner| rst 0|inner: inc sp| inc sp| jp done",
+    "trick: call say| db 1,2,3,0| jp done|say: pop hl|.next: ld a,(hl)| inc hl| or a| jr nz,.next| push hl| xor a| ret",
+    "trick: call say| db 1,2,3,0| jp done|say: pop hl| dec hl|.next: inc hl| ld a,(hl)| or a| jr nz,.next| push hl| inc a| ret",
+    // Code that is made or changed as it runs.
+    "trick: ld hl,model| ld de,BLANK| ld bc,3| push de| ldir| ret|model: jp done",
+    "trick: ld hl,model| ld de,buffer| ld bc,3| ldir| jp buffer|model: jp done|buffer: ds 3",
+    "trick: ld hl,BLANK| ld de,BLANK+1| ld bc,600| ld (hl),0| ldir| ld (hl),$C9| call BLANK| jp done",
+    "trick: ld a,(.op)| xor 1| ld (.op),a|.op: inc b| jp done",
+    "trick: ld hl,unrolled| ld de,2| add hl,de| ld (hl),$C9| call unrolled| jp done|unrolled: inc a| inc a| inc a| rst 0",
+    "trick: ld hl,done| ld (.go+1),hl|.go: jp 0",
+    "trick: ld hl,model| ld de,stale| ld bc,3| ldir|stale: rst 0| rst 0| rst 0|model: jp done",
+    "trick: ld hl,loaded| ld de,BLANK| ld bc,3| ldir| jp moved|loaded: phase BLANK|moved: jp done| dephase",
+    // Code that is not written as instructions, and instructions that overlap.
+    "trick: db $3E|.other: rst 0| jp done",
+    "trick: jp .in+1|.in: ld a,$3C| jp done",
+    "trick: inc a| ds 300| jp done",
+    // A stack of the program's own.
+    "trick: ld (.back+1),sp| ld sp,top| call quiet|.back: ld sp,0| jp done|quiet: push hl| pop hl| ret| ds 60|top:",
+];
+
+/// These have SP where no interrupt may come, which on a ZX81 needs FAST.
+const POINTER_TRICKS: &[&str] = &[
+    "trick: ld (.back+1),sp| ld sp,table| pop hl| pop de|.back: ld sp,0| jp done|table: dw 1,2",
+    "trick: ld (.back+1),sp| ld sp,last| push hl| push hl| push hl| push hl|.back: ld sp,0| jp done|one: db 1,2|two: ds 2|three: ds 4|last:",
+    "trick: ld (.back+1),sp| ld sp,chain| ret|.a: inc a| ret|.back: ld sp,0| jp done|chain: dw trick.a, trick.a, trick.back",
+    "trick: ld (.back+1),sp| ld sp,.end| ld hl,$3C3C| push hl|.back: ld sp,0| rst 0| rst 0|.end: jp done",
+];
+
+fn tricks_raise_no_alarm(rig: Rig) {
+    let quiet = if is_zx81(rig.model) { "call FAST" } else { "di" };
+    let all =
+        TRICKS.iter().map(|it| ("nop", it)).chain(POINTER_TRICKS.iter().map(|it| (quiet, it)));
+    let mut failures = Vec::new();
+    for (first, trick) in all {
+        let text = format!(
+            "--- asm|start: {first}| ld b,10|.next: push bc| call trick| pop bc| djnz .next|.end: jr .end|\
+             done: ld hl,count| inc (hl)| ret|count: db 0|{trick}|"
+        );
+        let mut bench = Bench::start(rig, &text.replace('|', "\n"));
+        let stop = bench.play(80);
+        if stop.is_some() || bench.value("peek @count") != "10" {
+            let error =
+                bench.workbench.ending().map(|it| it.explain(bench.workbench.locator()).message);
+            failures.push(format!("{trick}: {} times, {error:?}", bench.value("peek @count")));
+        }
+    }
+    assert!(failures.is_empty(), "{}:\n{}", rig.model.title, failures.join("\n"));
+}
+
+#[test]
+fn basic_may_reset_the_machine() {
+    for model in crate::MODELS {
+        let mut bench =
+            Bench::start(Rig::builtin(model), "10 LET a=USR @quiet+USR 0\n--- asm\nquiet: ret\n");
+        assert_eq!(bench.play(200), None);
+        assert_eq!(bench.workbench.session().lines().count(), 0);
+    }
+}
