@@ -34,6 +34,8 @@ pub struct Taken {
     pub by: u16,
     pub slot: u16,
     pub word: u16,
+    /// Of its two bytes, which the next interrupt may write again.
+    pub writes: [Write; 2],
 }
 
 /// The last of the program's instructions to do each thing.
@@ -95,6 +97,7 @@ impl Witness {
         self.dropped.fill(None);
     }
 
+    #[inline(always)]
     pub fn write_at(&self, address: u16) -> Write {
         let by = Some(self.writers[usize::from(address)]).filter(|by| *by >= self.ram_start);
         Write { kind: WriteKind::ALL[usize::from(self.marks[usize::from(address)] & KIND)], by }
@@ -177,11 +180,19 @@ impl Witness {
         }
         let kind = |slot: u16| self.marks[usize::from(slot)] & KIND;
         let is_programs = |slot: u16| self.writers[usize::from(slot)] >= self.ram_start;
+        let taken = |slot: u16, word: u16| {
+            Some(Taken {
+                by,
+                slot,
+                word,
+                writes: [self.write_at(slot), self.write_at(slot.wrapping_add(1))],
+            })
+        };
         match deed {
             Deed::Pop { slot, word } => {
                 let is_pushed = kind(slot) == WriteKind::Push as u8;
                 if kind(slot) > WriteKind::Push as u8 || (is_pushed && !is_programs(slot)) {
-                    self.dropped[usize::from(slot / 2 % 8)] = Some(Taken { by, slot, word });
+                    self.dropped[usize::from(slot / 2 % 8)] = taken(slot, word);
                 }
             }
             Deed::Return { slot, word, takes_interrupts } => {
@@ -190,7 +201,7 @@ impl Witness {
                     return;
                 }
                 if kind(slot) != WriteKind::Interrupt as u8 {
-                    self.last.odd_return = Some(Taken { by, slot, word });
+                    self.last.odd_return = taken(slot, word);
                     self.marks[usize::from(word)] |= FRESH;
                 } else if !takes_interrupts {
                     self.last.interrupts_off = Some(by);

@@ -3,6 +3,7 @@
 use tsdev_basic::variables::Position;
 use tsdev_emulator::Bank;
 use tsdev_emulator::z80::WriteKind;
+use tsdev_project::map::UnitKind;
 
 use crate::Session;
 use crate::trace::code::operation::{Action, Operation};
@@ -54,6 +55,22 @@ impl Session {
             && !is_systems()
     }
 
+    /// The program's instruction that has led to PC, even if an interrupt has come in between. None
+    /// if that was the ROM's.
+    pub(crate) fn last_instruction(&self) -> Option<u16> {
+        let (machine, witness) = (&self.machine, self.machine.witness());
+        let below = machine.cpu.sp.wrapping_sub(2);
+        let write = witness.write_at(below);
+        let is_resumed = write.kind == WriteKind::Interrupt
+            && machine.peek_word(below) == machine.cpu.pc
+            && matches!(
+                Operation::at(machine.memory(), witness.instruction).action,
+                Action::Return(_)
+            );
+        let last = if is_resumed { write.by } else { Some(witness.instruction) };
+        last.filter(|last| self.is_programs_code(*last))
+    }
+
     /// The innermost first.
     pub fn calls(&self) -> impl Iterator<Item = Call> {
         self.calls_from(self.machine.cpu.sp)
@@ -65,7 +82,7 @@ impl Session {
         let mut gap = 0;
         let slots = (sp..top).step_by(2).take_while(move |slot| {
             let kind = self.machine.witness().write_at(*slot).kind;
-            gap = if kind.grows_stack() { 0 } else { gap + 1 };
+            gap = if kind.is_on_stack() { 0 } else { gap + 1 };
             gap <= LONGEST_GAP
         });
         slots.filter_map(|slot| self.call_at(slot)).take(DEPTH_LIMIT)
@@ -105,6 +122,13 @@ impl Session {
         self.call_stack_from(Some(top), cpu.sp)
     }
 
+    /// Whether its BASIC is only what a build has added to call its machine code.
+    pub(crate) fn has_made_up_basic(&self) -> bool {
+        self.names
+            .as_ref()
+            .is_some_and(|map| map.units.iter().all(|unit| unit.kind != UnitKind::Basic))
+    }
+
     /// As it is for the instruction at `top`, when SP is `sp`.
     pub(crate) fn call_stack_from(&self, top: Option<u16>, sp: u16) -> Vec<Frame> {
         let top = top.filter(|top| self.is_programs_code(*top));
@@ -117,7 +141,8 @@ impl Session {
             frames.extend(call.site.map(|site| Frame::at(Location::Code(site))));
         }
         // Machine code may have taken BASIC's memory for its own, so only lines that exist count.
-        let statements = self.position().into_iter().chain(self.go_subs()).take(DEPTH_LIMIT);
+        let depth = if self.has_made_up_basic() && !frames.is_empty() { 0 } else { DEPTH_LIMIT };
+        let statements = self.position().into_iter().chain(self.go_subs()).take(depth);
         let existing = statements.take_while(|at| self.line(at.line).is_some());
         frames.extend(existing.map(|at| Frame::at(Location::Statement(at))));
         frames

@@ -101,7 +101,8 @@ fn going_back_crosses_many_seconds(rig: Rig) {
 }
 
 fn reports_stop_the_machine_if_asked(rig: Rig) {
-    let mut bench = Bench::start(rig, "10 GO SUB 30\n20 STOP\n30 LET a=1\n40 PRINT b\n");
+    let mut bench =
+        Bench::start(rig, "10 GO SUB 30\n20 STOP\n30 LET a=1\n40 PRINT b\n50 LET b=1\n");
     assert_eq!(bench.clone().play(50), None);
     bench.workbench.set_stops_at(StopsAt { errors: true, ..StopsAt::default() });
     assert!(matches!(bench.go(), Stop::Ended(ending) if ending.report().unwrap().starts_with('2')));

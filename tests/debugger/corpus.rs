@@ -15,7 +15,11 @@ const KEYS: [&str; 2] =
 /// It crashes with less.
 const NEEDS_56K: &str = "wrx/HERO.81";
 /// Those that do not run properly on the original ROM, with why.
-const BROKEN: &[(&str, &str)] = &[];
+const BROKEN: &[(&str, &str)] = &[
+    ("HSPascal.tzx", "these keys tell it that RAM ends at address 1"),
+    ("2048demo.tap", "it unpacks a picture over its own stack, and resets"),
+    ("IFPATCH.P", "it patches a ZXpand's ROM, and resets without one"),
+];
 
 #[test]
 #[ignore = "needs ../shared, the tapes in TSDEV_CORPUS_DIR and every model's ROM in TSDEV_ROM_DIR"]

@@ -198,7 +198,7 @@ fn the_next_save_restarts_and_going_back_takes_the_fix(rig: Rig) {
             "bug: cp 30| jr z,victim| cp 10| ret nz| ld hl,row| ld de,row+1| ld bc,5| ldir| ret|row: ds 4|victim: ld a,1| ret",
             "bc,5",
             "bc,3",
-            1,
+            6,
         ),
     ];
     for (routines, wrong, right, least_kept) in cases {

@@ -27,7 +27,7 @@ start: ld a,(lives)
 lives: db 3
 score: dw 1000
 table: db 10,20,30
-ship Actor {4,5}, table
+ship Actor {{4,5}, table}
 crowd: ds Actor*3
 ";
 
@@ -128,7 +128,7 @@ fn memory_is_disassembled_with_names(rig: Rig) {
         [
             (Some("start"), "ld a,(lives)"),
             (None, "ld c,a"),
-            (None, "ld b,$00"),
+            (None, "ld b,0"),
             (None, "ret"),
             (Some("lives"), "db 3")
         ]

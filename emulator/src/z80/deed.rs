@@ -15,11 +15,15 @@ pub enum WriteKind {
 }
 
 impl WriteKind {
-    /// In order of their numbers.
-    pub(crate) const ALL: [WriteKind; 7] = {
+    /// By three bits of their numbers.
+    pub(crate) const ALL: [WriteKind; 8] = {
         use WriteKind::*;
-        [Never, Poke, Store, Exchange, Push, Call, Interrupt]
+        [Never, Poke, Store, Exchange, Push, Call, Interrupt, Never]
     };
+
+    pub fn is_on_stack(self) -> bool {
+        self.grows_stack() || self == WriteKind::Exchange
+    }
 
     #[inline(always)]
     pub fn grows_stack(self) -> bool {

@@ -31,12 +31,7 @@ impl Session {
             let route = Route::Interrupt { mode_set_by: witness.last.interrupt_mode };
             return Arrival { from: None, route };
         }
-        // An interrupt may have come in between, and has then left its own record.
-        let below = cpu.sp.wrapping_sub(2);
-        let write = witness.write_at(below);
-        let is_resumed = write.kind == WriteKind::Interrupt && machine.peek_word(below) == cpu.pc;
-        let last = if is_resumed { write.by } else { Some(witness.instruction) };
-        let Some(from) = last.filter(|last| self.is_programs_code(*last)) else {
+        let Some(from) = self.last_instruction() else {
             return Arrival { from: None, route: Route::Unseen };
         };
         let Operation { action, length } = self.operation_at(from);
@@ -62,8 +57,7 @@ impl Session {
     }
 
     fn imbalance(&self, taken: Taken) -> Imbalance {
-        let witness = self.machine.witness();
-        let writes = [taken.slot, taken.slot.wrapping_add(1)].map(|at| witness.write_at(at));
+        let writes = taken.writes;
         let stored = writes.iter().find(|it| it.kind == WriteKind::Store).and_then(|it| it.by);
         let pushed = writes[0].by.filter(|_| writes[0].kind == WriteKind::Push);
         // A routine that reads its return address has dropped it too, so whichever of the PUSH and
@@ -72,7 +66,9 @@ impl Session {
         let popped = self.drop_before(taken).map(|drop| drop.by);
         let popped = popped.filter(|pop| pushed.is_none_or(|push| distance(*pop) < distance(push)));
         match (stored, popped, pushed) {
-            _ if writes[0].kind == WriteKind::Exchange => Imbalance::Unknown,
+            _ if writes[0].kind == WriteKind::Exchange && writes[0].by.is_some() => {
+                Imbalance::Unknown
+            }
             (_, Some(pop), _) if stored.is_none() || distance(pop) < 256 => Imbalance::Popped(pop),
             (Some(store), ..) => Imbalance::Overwritten(store),
             (.., Some(push)) => Imbalance::Pushed(push),
@@ -112,9 +108,8 @@ impl Session {
     pub(super) fn is_stray_return(&self, route: Route) -> bool {
         let Route::Return(imbalance) = route else { return false };
         let is_systems_word = || {
-            let witness = self.machine.witness();
-            let write = witness.write_at(self.machine.cpu.sp.wrapping_sub(2));
-            write.by.is_none() && write.kind.grows_stack()
+            let write = self.machine.witness().last.odd_return.map(|taken| taken.writes[0]);
+            write.is_some_and(|write| write.by.is_none() && write.kind.is_on_stack())
         };
         match imbalance {
             Imbalance::Pushed(push) => !self.is_push_to_return_to(push),

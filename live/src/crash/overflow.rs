@@ -35,7 +35,7 @@ impl Session {
         let blueprint = self.guard.blueprint.clone().filter(|_| self.guard.is_on)?;
         let witness = self.machine.witness();
         let slots = (fence..=u16::MAX).step_by(2).map(|slot| witness.write_at(slot));
-        let words: Vec<Write> = slots.take_while(|write| write.kind.grows_stack()).collect();
+        let words: Vec<Write> = slots.take_while(|write| write.kind.is_on_stack()).collect();
         let mut counts = FxHashMap::<u16, usize>::default();
         for write in words.iter().filter(|write| write.kind != WriteKind::Interrupt) {
             if let Some(by) = write.by.filter(|by| blueprint.starts_instruction(*by)) {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use tsdev_emulator::Bank;
+use tsdev_emulator::z80::WriteKind;
 use tsdev_firmware::Fault;
 use tsdev_project::map::Content;
 
@@ -58,12 +59,7 @@ impl Session {
         }
         let is_stray = self.is_stray_return(arrival.route);
         let Some(blueprint) = self.guard.blueprint.clone() else {
-            if let Some(crash) = self.overwriting(arrival.from).filter(|_| has_run) {
-                self.suspect(crash, true);
-            } else if is_stray && !has_run {
-                self.suspect(self.straying(arrival), true);
-            }
-            return self.is_blank(BLANK).then(|| self.blame(arrival));
+            return self.judge_without_map(arrival, has_run);
         };
         let is_from_own = arrival.from.is_some_and(|from| self.is_own_instruction(from));
         if blueprint.starts_instruction(pc) {
@@ -92,6 +88,29 @@ impl Session {
         }
         let is_lost = self.is_blank(BLANK) && !self.is_in_padding(&blueprint);
         is_lost.then(|| self.blame(arrival))
+    }
+
+    /// Some real programs slide through empty memory by mistake, come to code, and play on.
+    fn judge_without_map(&mut self, arrival: Arrival, has_run: bool) -> Option<Crash> {
+        let (machine, pc) = (&self.machine, self.machine.cpu.pc);
+        let is_sliding = arrival.route == Route::RunOn && machine.peek(pc.wrapping_sub(1)) == 0;
+        if let Some(crash) = self.overwriting(arrival.from).filter(|_| has_run) {
+            self.suspect(crash, true);
+        } else if !is_sliding && self.is_blank(BLANK) {
+            let end = (pc..=u16::MAX).find(|address| machine.peek(*address) != 0);
+            let is_untouched = |end: u16| {
+                machine.bank(end) == Bank::Ram
+                    && machine.witness().write_at(end).kind == WriteKind::Never
+            };
+            let crash = self.blame(arrival);
+            if end.is_none_or(is_untouched) {
+                return Some(crash);
+            }
+            self.suspect(crash, false);
+        } else if !has_run && self.is_programs_code(pc) && self.is_stray_return(arrival.route) {
+            self.suspect(self.straying(arrival), true);
+        }
+        None
     }
 
     fn suspect(&mut self, crash: Crash, is_meant: bool) {
@@ -199,7 +218,7 @@ impl Session {
             Route::Unseen => arrival.from.is_none() && self.calls().all(|it| it.site.is_none()),
             _ if self.guard.blueprint.is_some() => false,
             // That is how a game on tape quits.
-            Route::Jump | Route::Call => self.recent_suspect().is_none(),
+            Route::Jump | Route::Call => true,
             Route::Return(Imbalance::Pushed(push)) => self.is_push_of_constant(push),
             _ => false,
         };

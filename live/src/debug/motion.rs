@@ -28,8 +28,7 @@ pub enum Grain {
 
 /// A block instruction has gone back to itself.
 pub(super) fn is_repeat(session: &Session) -> bool {
-    let machine = &session.machine;
-    machine.witness().instruction == machine.cpu.pc && is_block(session)
+    is_block(session) && session.last_instruction() == Some(session.machine.cpu.pc)
 }
 
 fn is_block(session: &Session) -> bool {
@@ -42,9 +41,9 @@ pub(super) fn is_programs_point(at: Stopped) -> bool {
     let (locator, session) = (at.locator, at.locator.session);
     match session.point() {
         Some(Point::Instruction) => session.is_programs_code(session.machine.cpu.pc),
-        // The line that tsdev writes to call machine code is of no interest.
         Some(Point::Statement) => session.position().is_some_and(|position| {
-            locator.project.is_none() || locator.span(Location::Statement(position)).is_some()
+            let has_source = || locator.span(Location::Statement(position)).is_some();
+            locator.project.is_none() || (!session.has_made_up_basic() && has_source())
         }),
         None => false,
     }
@@ -81,18 +80,19 @@ impl Excursion {
 
     /// Not every routine goes back to where it was called from: some skip data, or their caller too.
     fn is_over(self, session: &Session) -> bool {
-        let (machine, witness) = (&session.machine, session.machine.witness());
-        let (pc, last) = (machine.cpu.pc, witness.instruction);
+        let (machine, pc) = (&session.machine, session.machine.cpu.pc);
         let risen = machine.cpu.sp.wrapping_sub(self.slot);
         if !(2..=LONGEST_DROP).contains(&risen) {
             return false;
         }
+        let Some(last) = session.last_instruction() else {
+            return pc == self.back || (self.is_in_rom && session.is_programs_code(pc));
+        };
         // One that has taken its return address may make calls of its own, which use the same slot.
-        let is_reused =
-            matches!(witness.write_at(self.slot).kind, WriteKind::Call | WriteKind::Interrupt);
+        let is_odd =
+            machine.witness().last.odd_return.is_some_and(|it| (it.by, it.word) == (last, pc));
         let has_left = match Operation::at(machine.memory(), last).action {
-            _ if !session.is_programs_code(last) => self.is_in_rom && session.is_programs_code(pc),
-            Action::Return(_) => pc != last.wrapping_add(1) && (risen > 2 || !is_reused),
+            Action::Return(_) => is_odd || (risen > 2 && pc != last.wrapping_add(1)),
             action => matches!(action, Action::JumpThrough(_)),
         };
         pc == self.back || has_left

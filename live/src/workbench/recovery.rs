@@ -38,8 +38,7 @@ fn is_unharmed(moment: &Moment, crash: &Crash) -> bool {
 impl Approach {
     /// For a workbench that has just crashed.
     pub fn to(crash: &Crash, workbench: &Workbench) -> Option<Approach> {
-        let mut moments = workbench.history.ever_earlier();
-        moments.retain(|(moment, _)| is_unharmed(moment, crash));
+        let moments = workbench.history.ever_earlier(|moment| is_unharmed(moment, crash));
         let (time, frame) = (workbench.moment.now(), workbench.session().frames());
         (!moments.is_empty()).then_some(Approach { moments, time, frame })
     }

@@ -66,12 +66,15 @@ impl History {
         legs
     }
 
-    /// The starts of the last two frames, and then of others that are ever further back.
-    pub fn ever_earlier(&self) -> Vec<(Moment, Input)> {
-        let mut starts = self.starts().filter(|(_, inputs)| !inputs.is_empty());
+    /// The starts of the last two frames that are sound, and then of others that are ever further back.
+    pub fn ever_earlier(&self, is_sound: impl Fn(&Moment) -> bool) -> Vec<(Moment, Input)> {
+        let mut starts =
+            self.starts().filter(|(moment, inputs)| !inputs.is_empty() && is_sound(moment));
         let Some((latest, inputs)) = starts.next() else { return Vec::new() };
-        let mut moments: Vec<(Moment, Input)> =
-            frames(latest.clone(), inputs).zip(inputs.iter().copied()).collect();
+        let mut moments: Vec<(Moment, Input)> = frames(latest.clone(), inputs)
+            .take_while(&is_sound)
+            .zip(inputs.iter().copied())
+            .collect();
         moments.drain(..moments.len().saturating_sub(2));
         moments.reverse();
         let earlier: Vec<_> = [(latest, inputs)].into_iter().chain(starts).collect();
