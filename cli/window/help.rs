@@ -35,7 +35,7 @@ fn advice(model: &Model) -> [&'static str; 6] {
         shifts,
         arrows,
         "In a line being typed, arrows move the cursor.",
-        "Paused, they step: down over, right in, left out, up back.",
+        "Paused, down steps over, right in, left out, up back.",
         "Backspace deletes, and Escape is BREAK.",
     ]
 }
@@ -50,7 +50,7 @@ pub fn draw(model: &Model) -> Option<Canvas> {
         large([left + 64, top], meaning, TEXT);
     }
     for (index, line) in advice(model).into_iter().enumerate() {
-        large([16, 196 + index * 25], line, QUIET);
+        large([32, 196 + index * 25], line, QUIET);
     }
     large([32, CHART_TOP - 34], &format!("The {}'s keyboard", model.title), SOURCE);
     // The half-rows of the matrix run outwards from the ends of the four rows.

@@ -85,12 +85,12 @@ impl Witness {
             deadline: 0,
             ram_start,
             writers: Box::new([0; 0x10000]),
-            marks: [FRESH; 0x10000],
+            marks: [TRUSTED; 0x10000],
         }
     }
 
-    /// As if nothing had been written or run.
-    pub fn forget(&mut self) {
+    /// As if nothing had been written or run. Until this is first called, every address is trusted.
+    pub fn start_afresh(&mut self) {
         self.marks.fill(FRESH);
         self.writers.fill(0);
         self.last = LastDeeds::default();

@@ -6,6 +6,7 @@ mod command;
 mod support;
 
 mod building;
+mod debugging;
 mod keeping;
 mod limits;
 mod listings;

@@ -169,3 +169,31 @@ fn a_missing_sound_card_takes_one_line_to_report() {
         assert!(ran.err.contains("audio device") && !ran.err.contains("ALSA lib"), "{ran:?}");
     }
 }
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and xwd"]
+fn arrows_step_and_the_inspector_stays_on_the_screen() {
+    let (desktop, sandbox) = (Desktop::start(), Sandbox::new());
+    let program =
+        "BORDER 1\n@go: GO SUB @paint\nBORDER 4\nGO TO @go\n@paint: BORDER 2\nBORDER 3\nRETURN";
+    let watch = open(&desktop, sandbox.write("a.bas", program), "--break go");
+    assert_eq!(watch.event("paused")["line"], 2);
+    let (blue, red, magenta, green) = ([0, 0, LIT], [LIT, 0, 0], [LIT, 0, LIT], [0, LIT, 0]);
+    let steps = [
+        ("Right Right", red),
+        ("Up", blue),
+        ("Left", magenta),
+        ("Down", green),
+        ("Home", blue),
+        ("Down", magenta),
+    ];
+    for (keys, border) in steps {
+        for key in keys.split(' ') {
+            desktop.xdotool(&format!("key {key}"));
+        }
+        // The inspector has the right of the screen, which is no wider than the window was.
+        desktop.wait_for(|[left, right]| left == border && right == [24, 26, 38]);
+    }
+    desktop.xdotool("key F3");
+    watch.event("paused");
+}

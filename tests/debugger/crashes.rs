@@ -72,6 +72,7 @@ const BUGS: &[(&str, &str)] = &[
     ),
     // A stack that grows.
     ("stack grow", "bug: call bug ; blame"),
+    ("stack grow", "bug: push hl ; blame| jr bug"),
     (
         "stack grow",
         "bug: ld sp,top|.leak: push hl ; blame| call quiet| jr .leak|quiet: ret|score: dw 0 ; also| ds 100|top:",

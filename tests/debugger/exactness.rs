@@ -1,40 +1,15 @@
 //! Properties of random walks through the templates: steps back undo steps exactly, and no debugging
 //! changes a run. The oracle is a session that is simply run.
 
-use std::sync::Arc;
-
 use fastrand::Rng;
 use tsdev_emulator::Input;
 use tsdev_live::debug::{Grain, LogMessage, Site, Step, Stop, Watched};
-use tsdev_live::{Event, Interest, Session, Version, Workbench};
-use tsdev_model::{Key, MemoryFiles};
-use tsdev_project::{Overrides, Root};
+use tsdev_live::{Event, Interest, Session, Workbench};
+use tsdev_model::Key;
 
-use crate::{Bench, Rig, is_zx81};
+use crate::{Bench, Rig, template};
 
 on_every_rig!(steps_back_undo_steps, debugging_changes_no_run);
-
-fn template(name: &str, rig: Rig) -> Arc<Version> {
-    let suffix = if is_zx81(rig.model) { "-1000" } else { "" };
-    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("templates");
-    let mut files = MemoryFiles::default();
-    let mut folders = vec![root.join(format!("{name}{suffix}"))];
-    if name == "game" && !is_zx81(rig.model) && !rig.model.board.is_timex() {
-        folders.push(root.join("game-48"));
-    }
-    for folder in folders {
-        let entries = walkdir::WalkDir::new(&folder).into_iter().map(Result::unwrap);
-        for entry in entries.filter(|entry| entry.file_type().is_file()) {
-            files = files.with(
-                entry.path().strip_prefix(&folder).unwrap(),
-                std::fs::read(entry.path()).unwrap(),
-            );
-        }
-    }
-    let overrides = Overrides { model: Some(rig.model), ..Default::default() };
-    let report = tsdev_project::build(&files, &Root::Manifest("tsdev.toml".into()), overrides);
-    Arc::new(Version::new(report.build.unwrap(), report.sources))
-}
 
 /// A player's keys, which depend only on the frame.
 fn held(frame: u64) -> Input {
@@ -72,7 +47,8 @@ fn grain(random: &mut Rng) -> Grain {
 
 fn steps_back_undo_steps(rig: Rig) {
     for (seed, name) in (0..).zip(["game", "asm"]) {
-        let (mut bench, mut random) = (Bench::of(rig, template(name, rig)), Rng::with_seed(seed));
+        let (mut bench, mut random) =
+            (Bench::of(rig, template(name, rig.model, &[])), Rng::with_seed(seed));
         for _ in 0..4 {
             bench.workbench.resume();
             bench.run(random.u64(1..70));
@@ -126,7 +102,7 @@ fn assert_agrees(oracle: &Session, bench: &Bench) {
 
 fn debugging_changes_no_run(rig: Rig) {
     for (seed, name) in (0..).zip(["game", "asm"]) {
-        let version = template(name, rig);
+        let version = template(name, rig.model, &[]);
         let (mut bench, mut random) = (Bench::of(rig, version.clone()), Rng::with_seed(seed));
         let oracle = bench.workbench.session().clone();
         let instructions: Vec<u16> =

@@ -35,6 +35,7 @@ mod corpus;
 mod crashes;
 mod exactness;
 mod looking;
+mod manual;
 mod saving;
 mod stepping;
 mod tricks;
@@ -66,8 +67,33 @@ fn version(text: &str, model: &'static Model) -> Arc<Version> {
         .with("tsdev.toml", manifest)
         .with("main.bas", basic)
         .with("main.asm", code);
+    version_of(&files, model)
+}
+
+/// With each of `edits` made once in its `main.asm`.
+fn template(name: &str, model: &'static Model, edits: &[(&str, &str)]) -> Arc<Version> {
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("templates");
+    let mut files = MemoryFiles::default();
+    // A model's own files take the place of the usual ones.
+    let folders = [name.to_owned(), format!("{name}-{}", model.templates)].map(|it| root.join(it));
+    for folder in folders.iter().filter(|folder| folder.exists()) {
+        let entries = walkdir::WalkDir::new(folder).into_iter().map(Result::unwrap);
+        for entry in entries.filter(|entry| entry.file_type().is_file()) {
+            let mut bytes = std::fs::read(entry.path()).unwrap();
+            for (old, new) in edits.iter().filter(|_| entry.file_name() == "main.asm") {
+                let text = String::from_utf8(bytes).unwrap();
+                assert!(text.contains(old), "{old}");
+                bytes = text.replacen(old, new, 1).into();
+            }
+            files = files.with(entry.path().strip_prefix(folder).unwrap(), bytes);
+        }
+    }
+    version_of(&files, model)
+}
+
+fn version_of(files: &MemoryFiles, model: &'static Model) -> Arc<Version> {
     let overrides = Overrides { model: Some(model), ..Default::default() };
-    let report = tsdev_project::build(&files, &Root::Manifest("tsdev.toml".into()), overrides);
+    let report = tsdev_project::build(files, &Root::Manifest("tsdev.toml".into()), overrides);
     let messages: Vec<String> =
         report.diagnostics.iter().map(|it| it.short(&report.sources)).collect();
     Arc::new(Version::new(report.build.unwrap_or_else(|| panic!("{messages:#?}")), report.sources))

@@ -64,6 +64,25 @@ fn tricks_raise_no_alarm(rig: Rig) {
 }
 
 #[test]
+fn a_stack_of_its_own_may_be_at_the_very_top_and_may_move_with_a_save() {
+    let rig = Rig::builtin(&tsdev_model::SPECTRUM_48);
+    let game = |start: &str, padding: usize, top: &str| {
+        let nops = " nop\n".repeat(padding);
+        format!(
+            "--- asm\n org 32768\nstart: ld sp,{top}\n.loop: call wait\n jr .loop\nwait: halt\n{nops} ret\n{start}stack: ds 100\ntop:\n"
+        )
+    };
+    assert_eq!(Bench::start(rig, &game(" org 65436\n", 0, "0")).play(20), None);
+    let mut bench = Bench::start(rig, &game("", 30, "top"));
+    for padding in [0, 60, 10] {
+        assert_eq!(bench.play(20), None);
+        let news = bench.workbench.save(crate::version(&game("", padding, "top"), rig.model));
+        assert!(matches!(news, Some(tsdev_live::News::Reloaded(_))), "{news:?}");
+    }
+    assert_eq!(bench.play(20), None);
+}
+
+#[test]
 fn basic_may_reset_the_machine() {
     for model in crate::MODELS {
         let mut bench =

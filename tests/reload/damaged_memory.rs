@@ -97,6 +97,8 @@ fn survives(model: &'static Model) {
         for edit in &edits {
             let (before, frames) = (game.session().machine.t_states(), random.usize(..8));
             for _ in 0..frames {
+                // A crash pauses it.
+                game.workbench.resume();
                 game.frame(Input::default());
             }
             assert!(frames == 0 || game.session().machine.t_states() > before);

@@ -105,7 +105,7 @@ fn a_bank_of_ram_keeps_what_is_written_while_paged_out() {
     let page = |chunks: u8| format!(" ld a,{chunks}\n out ($F4),a\n");
     let (on, off) = (page(0x41), page(1));
     let code =
-        format!("{on} ld ($C000),a\n{off} ld ($C000),a\n{on} ld a,($C000)\n ld ($7000),a\n halt\n");
+        format!("{on} ld ($C000),a\n{off} ld ($C000),a\n{on} ld a,($C000)\n ld ($7000),a\n jr $\n");
     sandbox.write("answer.asm", format!(" org 0\n db 0,1\n dw start\n db $FE\nstart: di\n{code}"));
     sandbox.succeed("run --headless --frames 5 --dump memory");
     assert_eq!(sandbox.read("memory")[0x7000], 0x41);

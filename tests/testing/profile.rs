@@ -11,6 +11,7 @@ on_both_firmwares!(
     routines_are_timed_exactly,
     a_rom_call_is_paid_by_its_routine,
     a_test_drives_it,
+    the_call_tree_has_each_chain_of_calls,
     a_program_that_listens_to_the_tape_takes_one_time_under_every_command,
 );
 
@@ -32,6 +33,8 @@ fn row<'a>(profile: &'a Value, field: &str, value: impl Into<Value>) -> &'a Valu
 fn profile(sandbox: &Sandbox, firmware: &str, options: &str) -> Value {
     let profile = sandbox.run_on(firmware, &format!("profile --json {options}")).json();
     assert_eq!(rows(&profile).iter().map(time).sum::<u64>(), time(&profile), "{profile:#}");
+    let roots = profile["tree"].as_array().unwrap().iter().filter(|branch| branch["depth"] == 0);
+    assert_eq!(roots.map(time).sum::<u64>(), time(&profile), "{profile:#}");
     profile
 }
 
@@ -179,4 +182,39 @@ fn a_program_that_listens_to_the_tape_takes_one_time_under_every_command(firmwar
         let tested = profile(&sandbox, firmware, &format!("--model {model} --test hears"));
         assert_eq!(time(&tested), time(&profiled));
     }
+}
+
+/// The times are from Zilog's tables. The stack is in memory that the display does not share.
+fn the_call_tree_has_each_chain_of_calls(firmware: &str) {
+    let code = " org 40000\nmain: call twice\n call leaf\n ret\ntwice: call leaf\n call leaf\n ret\nleaf: nop\n ret\n";
+    let sandbox =
+        Sandbox::project("10 GO SUB 30\n20 STOP\n30 RANDOMIZE USR @main\n40 RETURN", code);
+    let profile = profile(&sandbox, firmware, "--model 48");
+    let file: Value =
+        serde_json::from_slice(&sandbox.read("build/profile.speedscope.json")).unwrap();
+    let list = |value: &Value| value.as_array().unwrap().clone();
+    let name = |index: &Value| {
+        file["shared"]["frames"][index.as_u64().unwrap() as usize]["name"].as_str().unwrap()
+    };
+    let stacks = list(&file["profiles"][0]["samples"]).into_iter().map(|stack| {
+        list(&stack)
+            .iter()
+            .map(|it| name(it).split(' ').next().unwrap())
+            .collect::<Vec<_>>()
+            .join(" ")
+    });
+    let weights = list(&file["profiles"][0]["weights"]).into_iter().map(|it| it.as_u64().unwrap());
+    let mut times: Vec<(String, u64)> = stacks.zip(weights).collect();
+    assert_eq!(times.iter().map(|(_, time)| time).sum::<u64>(), time(&profile));
+    times.retain(|(stack, _)| stack.contains("main"));
+    times.sort();
+    let wanted = [
+        ("10 30 main", 44),
+        ("10 30 main leaf", 14),
+        ("10 30 main twice", 44),
+        ("10 30 main twice leaf", 28),
+    ];
+    assert_eq!(times, wanted.map(|(stack, time)| (stack.to_owned(), time)));
+    let text = sandbox.run_on(firmware, "profile --model 48").out;
+    assert!(text.contains("call tree") && text.contains("          leaf:"), "{text}");
 }

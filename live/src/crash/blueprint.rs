@@ -63,8 +63,10 @@ fn fences(map: &Map, layout: &Layout) -> Vec<u16> {
 impl Session {
     /// Judges the run by another build from now on. What the CPU did under the last is forgotten.
     pub(crate) fn set_blueprint(&mut self, blueprint: Option<Arc<Blueprint>>) {
+        let sp = self.machine.cpu.sp;
         let witness = self.machine.witness_mut();
-        witness.forget();
+        witness.start_afresh();
+        witness.stack_base = sp;
         for fence in blueprint.iter().flat_map(|blueprint| &blueprint.fences) {
             witness.set_fence(*fence, true);
         }

@@ -11,8 +11,8 @@ use crate::Session;
 const NEAR: u16 = 4;
 /// An instruction that has this many words on the stack is leaking them.
 const LEAK: usize = 8;
-/// SP is never this far from ERR_SP when the ROM sets it.
-const BASICS_DEPTH: u16 = 64;
+/// The ROM keeps no more than this on its stack, under ERR_SP, while it calls machine code.
+const BASICS_DEPTH: usize = 64;
 
 impl Session {
     /// Keeps a fence at the end of BASIC's memory, which moves.
@@ -48,13 +48,13 @@ impl Session {
         // While the program is loading, the ROM's stack may be anywhere.
         let blamed = leak.or(last).or(busiest.map(|(by, _)| by))?;
 
-        let base = witness.stack_base;
-        let is_pointed_here = base != 0 && base <= fence.saturating_add(NEAR);
+        let is_pointed_here = witness.stack_base.wrapping_sub(1) <= fence.saturating_add(NEAR);
         let has_calls = words.iter().any(|write| write.kind != WriteKind::Push);
         let is_in_use = if Some(fence) == self.guard.basic_fence {
             // A game that never goes back to BASIC may put its own stack over that.
             let basics = self.machine.peek_word(self.machine.model().shared.err_sp);
-            (has_calls && leak.is_some()) || base.abs_diff(basics) < BASICS_DEPTH
+            let top = usize::from(fence) + 2 * words.len();
+            (has_calls && leak.is_some()) || top + BASICS_DEPTH >= basics.into()
         } else {
             has_calls || blueprint.layout.is_instruction(fence)
         };

@@ -7,7 +7,7 @@ use tsdev_project::map::Placement;
 
 use super::{Blueprint, Crash, CrashKind};
 use crate::Session;
-use crate::trace::code::operation::{Action, Operand, Operation};
+use crate::trace::code::operation::{A, Action, Operand, Operation};
 
 /// A pointer may start this far past the byte that it is used to write.
 const NEAR: u16 = 8;
@@ -65,14 +65,14 @@ impl Blueprint {
         });
         // A source that came from a disassembly has numbers where labels would be.
         let is_numbered = |at: &Placement| {
-            let Action::Load { to: Operand::Register(_), from: Operand::Immediate(offset), size } =
+            let Action::Load { to: Operand::Register(to), from: Operand::Immediate(offset), size } =
                 action(at)
             else {
                 return false;
             };
             let byte = |index: u8| memory[usize::from(at.address.wrapping_add(index.into()))];
             match size {
-                1 => byte(offset) == high(address),
+                1 => to != A && byte(offset) == high(address),
                 _ => reach.contains(&u16::from_le_bytes([byte(offset), byte(offset + 1)])),
             }
         };
