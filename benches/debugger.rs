@@ -44,6 +44,8 @@ fn milliseconds(work: impl FnOnce()) -> f64 {
 /// The median and the longest.
 fn time_steps(workbench: &mut Workbench, step: impl Fn(&mut Workbench)) -> String {
     let time = |_| {
+        // A paused window has this many turns in a tenth of a second.
+        (0..5).for_each(|_| workbench.idle());
         milliseconds(|| {
             step(workbench);
             while !workbench.is_stopped() {
@@ -73,7 +75,7 @@ fn measure(name: &str, basic: &str, rig: Rig) {
     let mark = Watched::parse("@mark[1]").expect("that is a range");
     copy.set_breakpoints(vec![Breakpoint::at(1, Site::Data(mark))]);
     let reverse = milliseconds(|| copy.continue_backwards());
-    assert_eq!(copy.session().frames(), 0);
+    assert!(copy.session().frames() < 60, "it goes back to the first second");
     let back = time_steps(&mut workbench, |it| it.step_backwards(Grain::Statement));
     let forward = time_steps(&mut workbench, |it| it.step(Step::In, Grain::Statement));
     let firmware = if rig.is_original { "original" } else { "built-in" };

@@ -127,7 +127,7 @@ impl<'a> Studio<'a> {
         self.rewind(is_rewinding);
         if !is_rewinding {
             self.run_frame(input);
-            while (is_hurrying || self.typist.is_busy())
+            while (is_hurrying || self.typist.is_busy() || self.is_stepping_unseen())
                 && !self.is_paused()
                 && self.stage.has_time_to_spare()
             {
@@ -136,6 +136,9 @@ impl<'a> Studio<'a> {
         }
         self.show(is_hurrying);
         self.announce_save();
+        if let Some(game) = self.game.as_mut().filter(|game| game.workbench.is_stopped()) {
+            game.workbench.idle();
+        }
         Some(self.stage.schedule())
     }
 

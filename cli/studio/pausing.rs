@@ -14,6 +14,11 @@ impl Studio<'_> {
         self.game.as_ref().is_some_and(|game| game.workbench.is_stopped())
     }
 
+    /// In the window, a long step goes at real speed so that it can be played through.
+    pub(super) fn is_stepping_unseen(&self) -> bool {
+        !self.stage.is_seen() && self.game.as_ref().is_some_and(|game| game.workbench.is_stepping())
+    }
+
     pub(super) fn has_crashed(&self) -> bool {
         let ending = self.game.as_ref().and_then(|game| game.workbench.ending());
         ending.is_some_and(|ending| ending.report().is_none())

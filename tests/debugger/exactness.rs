@@ -72,6 +72,7 @@ fn steps_back_undo_steps(rig: Rig) {
                 bench.obey(Workbench::pause);
             }
             for (index, state) in states.into_iter().enumerate().rev() {
+                bench.workbench.idle();
                 bench.obey(|it| it.step_backwards(grain));
                 assert!(
                     bench.state() == state,

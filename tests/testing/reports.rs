@@ -109,7 +109,7 @@ fn a_step_that_cannot_be_done_says_why() {
         ("call $0D6B", &["no routine at ROM address 3435", "CLS there, so try `--model 48`"]),
         ("call $1603", &["tsdev rom add"]),
         ("poke 100, 1", &["address 100 is in the ROM"]),
-        ("expect reg.a = 1", &["only after a `call`"]),
+        ("expect reg.a = 1", &["`reg.a` is "]),
     ] {
         check_error(&format!("test a\n{steps}\n"), expected);
     }

@@ -58,11 +58,12 @@ fn fast_mode_has_no_picture(rig: Rig) {
 fn borrowing_ix_stops_the_machine_only_in_slow(rig: Rig) {
     let code = "go: push ix\n ld ix,spin\n ld bc,9000\nwait: dec bc\n ld a,b\n or c\n jr nz,wait\n pop ix\n ret\nspin: jr spin";
     let ends = |mode: &str| {
-        loaded(rig, &built(with_code(&format!("{mode}\nRAND USR @go"), code, "")))
-            .run(300)
-            .is_some()
+        let mut session =
+            loaded(rig, &built(with_code(&format!("{mode}\nRAND USR @go"), code, "")));
+        session.run(300).unwrap().describe(&session)
     };
-    assert_eq!([ends("FAST"), ends("SLOW")], [true, false]);
+    assert!(ends("FAST").starts_with("0/"));
+    assert!(ends("SLOW").contains("changed IX"));
 }
 
 /// A display driver that draws 192 of `line`, and then hands the frame back to the ROM.

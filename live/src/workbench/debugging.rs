@@ -84,6 +84,11 @@ impl Workbench {
         self.debugger.resume(Motion::of(step, grain, self.session()));
     }
 
+    /// Uses a moment to spare, while it is stopped, to keep the next steps back quick.
+    pub fn idle(&mut self) {
+        self.history.add_waypoint();
+    }
+
     fn legs(&self, until: Instant) -> Vec<reverse::Leg<'_>> {
         self.history.legs(until, self.source.as_ref())
     }

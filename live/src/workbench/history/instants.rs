@@ -37,6 +37,22 @@ impl History {
         }
     }
 
+    /// Makes one waypoint that is missing, as they are from a stretch that has been gone back to.
+    pub fn add_waypoint(&mut self) {
+        let latest = |stretch: &Stretch| stretch.waypoints.last().map_or(0, |(frame, _)| *frame);
+        let is_short = |index: &usize| {
+            latest(&self.stretches[*index]) + WAYPOINT_FRAMES < self.stretches[*index].inputs.len()
+        };
+        let Some(index) = self.this_run().take(STRETCHES_WITH_WAYPOINTS).find(is_short) else {
+            return;
+        };
+        let stretch = &mut self.stretches[index];
+        let Some((start, inputs)) = stretch.starts().next() else { return };
+        let mut moment = start.clone();
+        inputs[..WAYPOINT_FRAMES].iter().for_each(|input| moment.replay_frame(*input));
+        stretch.mark_waypoint(latest(stretch) + WAYPOINT_FRAMES, &moment);
+    }
+
     /// The indices of the stretches that lead to the present, the latest first.
     fn this_run(&self) -> impl Iterator<Item = usize> {
         let first = self.stretches.iter().rposition(|stretch| stretch.is_first).unwrap_or(0);
