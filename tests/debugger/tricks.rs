@@ -11,6 +11,7 @@ const TRICKS: &[&str] = &[
     "trick: ld hl,done| push hl| jp quiet|quiet: ret",
     "trick: ld hl,(table)| ex (sp),hl| push hl| pop de| pop hl| push de| jp (hl)|table: dw done",
     "trick: ld hl,bytes| push hl| ret|bytes: db $C3, low done, high done",
+    "trick: ld hl,bytes| push hl| inc a| ret|bytes: db $3C, $C3, low done, high done",
     // A dropped return address.
     "trick: call inner| rst 0|inner: pop hl| jp done",
     "trick: call outer| jp done|outer: call inner| rst 0|inner: pop hl| ret",

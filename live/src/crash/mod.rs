@@ -110,5 +110,5 @@ struct Suspect {
     crash: Arc<Crash>,
     /// It went by an ordinary jump or call to something that may be code.
     is_meant: bool,
-    frame: u64,
+    t_states: u64,
 }

@@ -11,6 +11,8 @@ use crate::trace::code::operation::{A, Action, Operand, Operation};
 
 /// A pointer may start this far past the byte that it is used to write.
 const NEAR: u16 = 8;
+/// More bytes than this, unless they are all alike, may be another program that is being moved in.
+const LONGEST_OVERRUN: usize = 512;
 
 impl Session {
     /// The crash that it would be, if the program has written the instruction at PC.
@@ -33,10 +35,15 @@ impl Session {
         if matches!(write.kind, WriteKind::Call | WriteKind::Interrupt) {
             return true;
         }
-        let written_with_it = (0..=address).rev().take_while(|at| witness.write_at(*at) == write);
-        let has_run_over = written_with_it.last().is_some_and(|first| {
-            write.kind == WriteKind::Store && !blueprint.layout.is_instruction(first)
-        });
+        let is_written_with_it = |at: &u16| witness.write_at(*at) == write;
+        let first = (0..=address).rev().take_while(is_written_with_it).last().unwrap_or(address);
+        let last = (address..=u16::MAX).take_while(is_written_with_it).last().unwrap_or(address);
+        let bytes = &self.machine.memory()[first.into()..=last.into()];
+        if bytes.len() > LONGEST_OVERRUN && bytes.iter().any(|byte| *byte != bytes[1]) {
+            return false;
+        }
+        let has_run_over =
+            write.kind == WriteKind::Store && !blueprint.layout.is_instruction(first);
         let action = Operation::at(blueprint.layout.memory(), by).action;
         let names_its_place = matches!(action, Action::Load { to: Operand::Absolute(_), .. });
         let is_by_return_address =

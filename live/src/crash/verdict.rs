@@ -9,6 +9,7 @@ use tsdev_project::map::Content;
 
 use super::arrival::Arrival;
 use super::{Blueprint, Crash, CrashKind, DisplayFault, Imbalance, Route, Suspect};
+use crate::trace::code::operation::{Action, Condition};
 use crate::{Frame, Location, Session};
 
 /// No code starts with this many NOPs.
@@ -19,6 +20,8 @@ const SHORT_BLANK: usize = 8;
 const SUSPECT_FRAMES: u64 = 25;
 /// A program may upset the display for this long, and then mend it.
 const DISPLAY_PATIENCE: u32 = 25;
+/// Real code comes to a jump or a return within this many instructions.
+const LONGEST_RUN: usize = 200;
 const DI: u8 = 0xF3;
 
 impl Session {
@@ -81,9 +84,6 @@ impl Session {
             let is_meant = may_be_code && !is_stray && arrival.route != Route::RunOn;
             self.suspect(self.straying(arrival), is_meant);
         } else if let Some(crash) = self.lost_driver(arrival) {
-            if self.holds_no_code(&blueprint, has_run) {
-                return Some(crash);
-            }
             self.suspect(crash, true);
         }
         let is_lost = self.is_blank(BLANK) && !self.is_in_padding(&blueprint);
@@ -114,11 +114,13 @@ impl Session {
     }
 
     fn suspect(&mut self, crash: Crash, is_meant: bool) {
-        self.guard.suspect = Some(Suspect { crash: Arc::new(crash), is_meant, frame: self.frames });
+        self.guard.suspect =
+            Some(Suspect { crash: Arc::new(crash), is_meant, t_states: self.machine.t_states() });
     }
 
     fn recent_suspect(&self) -> Option<&Suspect> {
-        self.guard.suspect.as_ref().filter(|it| self.frames.abs_diff(it.frame) <= SUSPECT_FRAMES)
+        let patience = SUSPECT_FRAMES * u64::from(self.machine.model().timing.frame());
+        self.guard.suspect.as_ref().filter(|it| self.machine.t_states() - it.t_states <= patience)
     }
 
     fn is_written_by_program(&self, address: u16) -> bool {
@@ -156,7 +158,20 @@ impl Session {
             None | Some(Content::File) => false,
             Some(_) => !ends_text && blueprint.layout.byte(pc) == Some(machine.peek(pc)),
         };
-        (is_data && !self.is_written_by_program(pc)) || self.is_blank(SHORT_BLANK)
+        (is_data && !self.is_written_by_program(pc) && !self.reads_as_code(blueprint))
+            || self.is_blank(SHORT_BLANK)
+    }
+
+    /// Whether the data at PC comes to a jump or a return, as code that is written in `db` does.
+    fn reads_as_code(&self, blueprint: &Blueprint) -> bool {
+        let next = |at: &u16| at.checked_add(self.operation_at(*at).length.into());
+        let starts = std::iter::successors(Some(self.machine.cpu.pc), next).take(LONGEST_RUN);
+        let is_data =
+            |at: &u16| blueprint.layout.is_built(*at) && !blueprint.layout.is_instruction(*at);
+        starts.take_while(is_data).any(|at| match self.operation_at(at).action {
+            Action::Jump(Condition::Always, target) => blueprint.layout.is_built(target),
+            action => matches!(action, Action::Return(Condition::Always) | Action::JumpThrough(_)),
+        })
     }
 
     /// Whether a RET has gone back to BASIC past the routine that takes USR's answer, with no other.
@@ -186,10 +201,11 @@ impl Session {
     /// What lies behind a crash in bytes that are none of the build's instructions.
     fn earlier_cause(&self, may_be_meant: bool) -> Option<Crash> {
         let suspect = self.recent_suspect();
-        let has_own_driver = self.is_own_instruction(self.machine.cpu.ix);
+        // IX may lead to a driver of the program's own, which has then sent a picture since.
+        let last_sync = self.machine.signals().map_or(0, |signals| signals.last_sync);
         let is_damage = |crash: &Crash| {
             crash.kind != CrashKind::DisplayLost(DisplayFault::Register("IX"))
-                || (self.guard.blueprint.is_some() && !has_own_driver)
+                || suspect.is_some_and(|it| it.crash.kind == crash.kind && it.t_states > last_sync)
         };
         let of = |suspect: &Suspect| (*suspect.crash).clone();
         // The ROM routine that was last called is no more suspect than any other.
