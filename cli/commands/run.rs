@@ -73,6 +73,7 @@ fn run_unseen(game: &mut Game, frames: u64, has_breakpoints: bool, console: Cons
         // A failure is reported at the end, when the writing is tried again.
         let _ = game.keep_work();
     }
+    game.note_early_return(console);
 }
 
 /// What to run, on which model, and where its outputs go.

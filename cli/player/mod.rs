@@ -11,7 +11,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tsdev_live::debug::Stop;
-use tsdev_live::{Ending, Launcher, Locator, MetCaveat, Policy, Session, Version, Workbench};
+use tsdev_live::{
+    Ending, Launcher, Location, Locator, MetCaveat, Policy, Session, Version, Workbench,
+};
 use tsdev_model::{Diagnostic, Model, Sources, Span};
 use tsdev_project::Build;
 use tsdev_tape::Media;
@@ -231,6 +233,18 @@ impl Game {
                 console.note(met.describe(span.map(|it| self.sources().place(it).to_string())));
                 self.noted_caveats.push(met);
             }
+        }
+    }
+
+    /// At a report, says if a POP too many may be why the program has ended.
+    pub fn note_early_return(&self, console: Console) {
+        let has_report = self.workbench.ending().is_some_and(|ending| ending.report().is_some());
+        if let Some((pop, ret)) = self.session().early_return().filter(|_| has_report) {
+            let [pop, ret] =
+                [pop, ret].map(|address| self.locator().place(Location::Code(address)));
+            console.note(format!(
+                "the RET at {ret} went back to BASIC, since the POP at {pop} took a return address"
+            ));
         }
     }
 

@@ -273,6 +273,7 @@ impl<'a> Studio<'a> {
                 fault: ending.report().is_none().then(|| ending.explain(game.locator()).message),
             },
         };
+        game.note_early_return(self.console);
         self.overlay.report = game.announce(&ending, self.console);
         if self.saves.is_some()
             && game.workbench.way_back() == Some(WayBack::Error)

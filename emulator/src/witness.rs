@@ -19,6 +19,9 @@ const HAS_RUN: u8 = 0x20;
 const FRESH: u8 = 0x40;
 const TRUSTED: u8 = 0x80;
 
+/// More words than the ROM has on its stack when it calls machine code.
+const DEPTHS: usize = 32;
+
 /// The last write to an address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Write {
@@ -59,8 +62,8 @@ pub struct Witness {
     /// What SP was last set to outright.
     pub stack_base: u16,
     pub last: LastDeeds,
-    /// The latest POP of a return address at each of a few depths.
-    pub dropped: [Option<Taken>; 8],
+    /// The latest POP of a return address, or of a word of the ROM's, at each depth.
+    pub dropped: [Option<Taken>; DEPTHS],
     /// A watched address that has been written, until the host takes it.
     pub watched_write: Option<u16>,
     /// The same for a fence that the stack has reached.
@@ -79,7 +82,7 @@ impl Witness {
             instruction: 0,
             stack_base: 0,
             last: LastDeeds::default(),
-            dropped: [None; 8],
+            dropped: [None; DEPTHS],
             watched_write: None,
             reached_fence: None,
             deadline: 0,
@@ -192,7 +195,7 @@ impl Witness {
             Deed::Pop { slot, word } => {
                 let is_pushed = kind(slot) == WriteKind::Push as u8;
                 if kind(slot) > WriteKind::Push as u8 || (is_pushed && !is_programs(slot)) {
-                    self.dropped[usize::from(slot / 2 % 8)] = taken(slot, word);
+                    self.dropped[usize::from(slot / 2) % DEPTHS] = taken(slot, word);
                 }
             }
             Deed::Return { slot, word, takes_interrupts } => {

@@ -32,6 +32,18 @@ fn a_crash_fails_a_run_and_is_in_its_json() {
 }
 
 #[test]
+fn a_return_to_basic_by_a_dropped_address_gets_a_note() {
+    let sandbox = Sandbox::new();
+    let ran = sandbox
+        .write("a.asm", "start: call draw\n jr start\ndraw: pop hl\n ret")
+        .succeed("run a.asm --headless");
+    assert!(
+        ran.err.contains("the RET at a.asm:4 went back to BASIC, since the POP at a.asm:3"),
+        "{ran:?}"
+    );
+}
+
+#[test]
 fn a_crash_fails_a_test_that_waits_or_calls() {
     let sandbox = Sandbox::new();
     let tests = "test waits\nwait 3 seconds\ntest calls\nwait for @start\ncall @draw\n\

@@ -49,6 +49,7 @@ const BUGS: &[(&str, &str)] = &[
         "overwrote the return address",
         "bug: ld hl,1| add hl,sp| ld (hl),high BLANK ; also| ret ; blame",
     ),
+    ("more than was pushed", "bug: ld c,9|.next: pop hl ; blame| dec c| jr nz,.next| ret"),
     // A wrong register, and jumps to nowhere.
     ("no code", "bug: ld de,start| ld hl,BLANK| jp (hl) ; blame"),
     ("resets", "bug: ld hl,0| jp (hl) ; blame"),
@@ -80,6 +81,10 @@ const BUGS: &[(&str, &str)] = &[
 ];
 
 const INTERRUPT_BUGS: &[(&str, &str)] = &[
+    (
+        "vector",
+        "bug: ld a,high table| ld i,a| im 2| ld hl,BLANK| ld (table+255),hl ; blame|.wait: jr .wait|handler: ei| reti| align 256|table: ds 255| dw handler",
+    ),
     ("DI", "bug: di ; also| inc a| halt ; blame| ret"),
     ("DI", "bug: di ; blame| pop hl| ret"),
     (

@@ -1,7 +1,7 @@
 //! Working out how the CPU has come to PC, and why a RET took the word that it did.
 
 use tsdev_emulator::Taken;
-use tsdev_emulator::z80::WriteKind;
+use tsdev_emulator::z80::{WriteKind, pair};
 
 use super::{Crash, CrashKind, Imbalance, Route};
 use crate::Session;
@@ -28,8 +28,11 @@ impl Session {
         let (machine, witness) = (&self.machine, self.machine.witness());
         let cpu = &machine.cpu;
         if machine.interrupt_just_taken().is_some() {
-            let route = Route::Interrupt { mode_set_by: witness.last.interrupt_mode };
-            return Arrival { from: None, route };
+            let usual = Route::Interrupt { mode_set_by: witness.last.interrupt_mode };
+            return Arrival {
+                from: None,
+                route: self.vector_spoiler().map_or(usual, Route::SpoiltVector),
+            };
         }
         let Some(from) = self.last_instruction() else {
             return Arrival { from: None, route: Route::Unseen };
@@ -46,6 +49,18 @@ impl Session {
             _ => Route::Unseen,
         };
         Arrival { from: Some(from), route }
+    }
+
+    /// The instruction that has changed an IM 2 vector which the build had filled in.
+    fn vector_spoiler(&self) -> Option<u16> {
+        let (machine, layout) = (&self.machine, &self.guard.blueprint.as_ref()?.layout);
+        let vector = pair(machine.cpu.i, 0xFF);
+        let is_changed =
+            |at: &u16| layout.byte(*at).is_some_and(|byte| byte != 0 && byte != machine.peek(*at));
+        [vector, vector.wrapping_add(1)]
+            .into_iter()
+            .filter(is_changed)
+            .find_map(|at| machine.witness().write_at(at).by)
     }
 
     /// The POP that took a return address from just under the word that a RET has taken.
@@ -125,6 +140,7 @@ impl Session {
         let sp = if route == Route::Call { cpu.sp.wrapping_add(2) } else { cpu.sp };
         let blamed = match route {
             Route::Interrupt { mode_set_by } => mode_set_by,
+            Route::SpoiltVector(write) => Some(write),
             _ => from,
         };
         self.crash(CrashKind::Strayed { route, to: cpu.pc }, blamed, self.call_stack_from(from, sp))

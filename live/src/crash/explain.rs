@@ -79,6 +79,11 @@ impl Crash {
                 Account { other: note.map(|at| (at, "the stack reached this")), ..Account::of(message) }
                     .advising("each PUSH needs its POP and each CALL its RET; if they have them, give the stack more room")
             }
+            CrashKind::StackUnderflow => Account::of(format!(
+                "{} has taken more than was pushed, even USR's return address",
+                the_blamed("POP")
+            ))
+            .advising("a loop must PUSH as often as it POPs"),
             CrashKind::Halted { halt, disabled_by } => halting(halt, disabled_by, locator),
             CrashKind::DisplayLost(DisplayFault::Register(name)) => {
                 let culprit = the_blamed("instruction");
@@ -147,6 +152,9 @@ impl Crash {
             Route::Interrupt { .. } => {
                 Account::of(format!("an interrupt goes to {}", destination(to, locator)))
                     .advising("in IM 2, the word at I*256+255 must be the handler's address")
+            }
+            Route::SpoiltVector(_) => {
+                Account::of(goes("write", "overwrote the IM 2 vector, so an interrupt goes to"))
             }
             Route::Unseen if self.instruction.is_some() => {
                 Account::of(goes("instruction", "leads in the end to"))

@@ -12,6 +12,7 @@ mod blueprint;
 mod explain;
 mod overflow;
 mod overwrite;
+mod underflow;
 mod verdict;
 
 use std::sync::Arc;
@@ -45,6 +46,8 @@ pub enum CrashKind {
     StackOverflow {
         into: u16,
     },
+    /// A POP has gone on taking return addresses, even USR's.
+    StackUnderflow,
     /// With interrupts off. `halt` is none if it is the ROM's.
     Halted {
         halt: Option<u16>,
@@ -66,6 +69,8 @@ pub enum Route {
     Interrupt {
         mode_set_by: Option<u16>,
     },
+    /// An interrupt, through a vector that this instruction has written over the build's.
+    SpoiltVector(u16),
     /// By way of the ROM, or of code that the build does not have.
     Unseen,
 }

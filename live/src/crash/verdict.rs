@@ -75,7 +75,9 @@ impl Session {
             return None;
         }
         if is_from_own {
-            if (is_stray && self.holds_no_code(&blueprint, has_run)) || self.has_lost_usr(arrival) {
+            if let Some(crash) = self.underflow().or_else(|| self.lost_usr(arrival)) {
+                return Some(crash);
+            } else if is_stray && self.holds_no_code(&blueprint, has_run) {
                 return Some(self.straying(arrival));
             }
             let may_be_code = !self.is_programs_code(pc)
@@ -174,18 +176,6 @@ impl Session {
         })
     }
 
-    /// Whether a RET has gone back to BASIC past the routine that takes USR's answer, with no other.
-    fn has_lost_usr(&self, arrival: Arrival) -> bool {
-        let (machine, shared) = (&self.machine, self.machine.model().shared);
-        let taken = machine.witness().last.odd_return;
-        let dropped = taken.and_then(|taken| self.drop_before(taken));
-        matches!(arrival.route, Route::Return(Imbalance::Popped(_)))
-            && dropped.is_some_and(|it| it.word == self.system.cells(machine.model()).usr_return)
-            && machine.peek_word(shared.stkend) == machine.peek_word(shared.stkbot)
-            && !self.is_programs_code(machine.cpu.pc)
-            && self.landmark().is_none()
-    }
-
     /// If the display has come to PC through a register that the program has changed.
     fn lost_driver(&self, arrival: Arrival) -> Option<Crash> {
         let is_by_display = arrival.from.is_none() && self.machine.cpu.pc == self.machine.cpu.ix;
@@ -220,11 +210,12 @@ impl Session {
 
     /// The run has certainly crashed, on coming to PC.
     fn blame(&self, arrival: Arrival) -> Crash {
-        let is_plain = matches!(arrival.route, Route::Interrupt { .. })
+        let is_plain = matches!(arrival.route, Route::Interrupt { .. } | Route::SpoiltVector(_))
             || arrival.from.is_some_and(|from| self.is_own_instruction(from))
             || (self.guard.blueprint.is_none() && self.is_stray_return(arrival.route));
         let earlier = if is_plain { None } else { self.earlier_cause(true) };
-        earlier.unwrap_or_else(|| self.straying(arrival))
+        let underflow = self.underflow().or_else(|| self.lost_usr(arrival));
+        underflow.or(earlier).unwrap_or_else(|| self.straying(arrival))
     }
 
     fn judge_reset(&self, arrival: Arrival) -> Option<Crash> {
@@ -246,7 +237,9 @@ impl Session {
             return None;
         }
         self.move_basic_fence();
-        if self.machine.is_halted_for_good() {
+        if let Some(crash) = self.underflow() {
+            return Some(crash);
+        } else if self.machine.is_halted_for_good() {
             return self.judge_halt();
         }
         let knows_file = self.guard.blueprint.as_ref().is_some_and(|it| !it.is_image);
@@ -286,6 +279,7 @@ impl Session {
         let arrival = self.arrival();
         match fault {
             _ if !self.guard.is_on => None,
+            _ if let Some(crash) = self.underflow() => Some(crash),
             Fault::StackLost => {
                 let taken = self.machine.witness().last.odd_return?;
                 let popped = self.drop_before(taken).map(|drop| Imbalance::Popped(drop.by));

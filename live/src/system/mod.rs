@@ -53,8 +53,6 @@ pub struct Cells {
     pub statement: Option<u16>,
     /// Holds the address that READ has got to.
     pub data: Option<u16>,
-    /// The routine that takes machine code's answer to USR.
-    pub usr_return: u16,
     /// The routine that prints BC characters from DE.
     pub text_routine: u16,
     /// How far RAMTOP is above the last byte that is left to BASIC.
@@ -125,6 +123,8 @@ pub(crate) trait System: Send + Sync {
 
     // Crashing.
 
+    /// The routine that takes machine code's answer to USR.
+    fn usr_return(&self, model: &Model) -> u16;
     /// The highest byte of BASIC's own that a growing stack would come to.
     fn stack_floor(&self, machine: &Machine) -> u16;
     /// Whether a display that should be running has broken down. With `knows_file`, the program is

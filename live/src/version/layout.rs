@@ -28,6 +28,7 @@ pub struct Layout {
     /// Whether any of it was assembled, so that the CPU is worth following.
     pub has_code: bool,
     pub cells: Cells,
+    pub usr_return: u16,
     pub key_routine: u16,
     pub key_variables: Range<u16>,
     pub ram_start: u16,
@@ -57,6 +58,7 @@ impl Layout {
             has_code: map.instructions().next().is_some()
                 || map.units.iter().any(|unit| unit.kind == UnitKind::Assembler),
             cells: system::of(model).cells(model),
+            usr_return: system::of(model).usr_return(model),
             key_routine: keys.routine,
             key_variables: keys.variables,
             ram_start: model.ram_start() as u16,

@@ -200,6 +200,10 @@ impl System for Spectrum {
         Some(LONGEST_SCAN)
     }
 
+    fn usr_return(&self, model: &Model) -> u16 {
+        Routine::StackBc.address(model)
+    }
+
     /// The TS2068's stack is below its program, so what it comes to first is the system's variables.
     fn stack_floor(&self, machine: &Machine) -> u16 {
         match machine.model().fixed_stack {
@@ -246,7 +250,6 @@ impl System for Spectrum {
             positions: [OLDPPC].into_iter().chain(timex(ERRC)).collect(),
             statement: Some(SUBPPC),
             data: Some(DATADD),
-            usr_return: Routine::StackBc.address(model),
             text_routine: Routine::PrintString.address(model),
             ramtop_offset: 0,
             resting_depth: 0,

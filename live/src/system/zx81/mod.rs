@@ -229,6 +229,10 @@ impl System for Zx81 {
         (!interrupt.is_maskable).then_some(u32::MAX)
     }
 
+    fn usr_return(&self, _: &Model) -> u16 {
+        Routine::StackBc.address()
+    }
+
     fn stack_floor(&self, machine: &Machine) -> u16 {
         machine.peek_word(E_LINE).wrapping_sub(1)
     }
@@ -277,7 +281,6 @@ impl System for Zx81 {
             positions: Vec::new(),
             statement: None,
             data: None,
-            usr_return: Routine::StackBc.address(),
             text_routine: Routine::PrintString.address(),
             ramtop_offset: 1,
             resting_depth: 2,

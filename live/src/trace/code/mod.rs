@@ -185,7 +185,7 @@ impl Tracer<'_> {
                 self.finish_instruction(cpu.sp);
                 self.trace.look_again(self.session, true);
                 self.end_rom_calls();
-                if cpu.pc == self.layout.cells.usr_return {
+                if cpu.pc == self.layout.usr_return {
                     self.trace.returned = self.trace.tags(operation::BC);
                     self.trace.registers[..IX.into()].fill(Cell::default());
                 }
