@@ -1,22 +1,22 @@
 //! `tsdev profile`.
 
+mod json;
 mod speedscope;
+mod text;
 
-use std::cmp::Reverse;
 use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::{Value, json};
 use tsdev_live::Script;
-use tsdev_model::{Diagnostic, Model, Sources, Span};
-use tsdev_testing::{Branch, Entry, Profile, Verdict, Work};
+use tsdev_model::Diagnostic;
+use tsdev_testing::{Entry, Profile, Verdict};
 
 use super::started::StartedProject;
 use crate::arguments::{FirmwareOptions, MessageFormat, SourceOptions, WritingOptions};
-use crate::console::{self, CommandResult, Console, Failure};
-
-/// Characters of a source line in the table.
-const QUOTED: usize = 56;
+use crate::console::{CommandResult, Console, Failure};
+use json::{branch_json, entry_json};
+use text::{table, tree};
 
 #[derive(Args)]
 pub struct ProfileOptions {
@@ -138,116 +138,4 @@ pub fn run(options: &ProfileOptions, console: Console) -> CommandResult {
         speedscope.display()
     ));
     if has_failed { Err(Failure::Reported) } else { Ok(()) }
-}
-
-fn work_json(work: &Work, span: Option<Span>, sources: &Sources) -> Value {
-    let mut object = json!(console::Place::of(span, sources));
-    object["kind"] = json!(match work {
-        Work::Line(number) => {
-            object["number"] = json!(number);
-            "line"
-        }
-        Work::Routine(name) => {
-            object["name"] = json!(name);
-            "routine"
-        }
-        Work::Instruction(address) => {
-            object["address"] = json!(address);
-            "instruction"
-        }
-        Work::Interrupts => "interrupts",
-        Work::Start => "start",
-    });
-    object
-}
-
-fn branch_json(branch: &Branch, sources: &Sources) -> Value {
-    let mut object = work_json(&branch.work, branch.span, sources);
-    object["depth"] = json!(branch.depth);
-    object["t_states"] = json!(branch.t_states);
-    object["own_t_states"] = json!(branch.own_t_states);
-    object
-}
-
-fn entry_json(entry: &Entry, sources: &Sources) -> Value {
-    let mut object = work_json(&entry.work, entry.span, sources);
-    object["t_states"] = json!(entry.t_states);
-    object["runs"] = json!(entry.runs);
-    object
-}
-
-fn describe(work: &Work, span: Option<Span>, model: &Model, sources: &Sources) -> String {
-    match work {
-        Work::Line(number) => {
-            let text = span.map_or("", |span| &sources.file(span.file).text[span.range()]);
-            let text = text.lines().next().unwrap_or_default();
-            let more = if text.chars().count() > QUOTED { "…" } else { "" };
-            format!("{number} {text:.QUOTED$}{more}")
-        }
-        Work::Routine(name) => format!("{name}:"),
-        Work::Instruction(address) => format!("${address:04X}"),
-        Work::Interrupts if !model.board.has_pixels() => "(the display, in SLOW)".to_owned(),
-        Work::Interrupts => "(interrupts)".to_owned(),
-        Work::Start => "(RUN)".to_owned(),
-    }
-}
-
-fn share(t_states: u64, profile: &Profile) -> String {
-    format!("{:.1}%", t_states as f64 * 100.0 / profile.t_states.max(1) as f64)
-}
-
-/// The `top` hottest branches. None is hotter than its caller, so they make a tree too.
-fn tree(profile: &Profile, top: usize, model: &Model, sources: &Sources) -> String {
-    let mut shown: Vec<(usize, &Branch)> = profile.tree.iter().enumerate().collect();
-    shown.sort_by_key(|(_, branch)| Reverse(branch.t_states));
-    shown.truncate(top);
-    shown.sort_by_key(|(index, _)| *index);
-    let mut text = format!("\n{:>12} {:>6} {:>6}  call tree", "T-states", "share", "own");
-    for (_, Branch { work, span, depth, t_states, own_t_states }) in shown {
-        let [all, own] = [t_states, own_t_states].map(|it| share(*it, profile));
-        let what = describe(work, *span, model, sources);
-        text += &format!("\n{t_states:>12} {all:>6} {own:>6}  {}{what}", "  ".repeat(*depth));
-    }
-    text
-}
-
-fn table(profile: &Profile, top: usize, model: &Model, sources: &Sources) -> String {
-    let (shown, rest) = profile.entries.split_at(top.min(profile.entries.len()));
-    let place = |entry: &Entry| entry.span.map(|span| sources.place(span)).unwrap_or_default();
-    let width =
-        shown.iter().map(|entry| place(entry).chars().count()).fold("where".len(), usize::max);
-    let row = |cells: [&str; 6]| {
-        let [t_states, share, runs, each, place, what] = cells;
-        format!("{t_states:>12} {share:>6} {runs:>8} {each:>9}  {place:width$}  {what}")
-    };
-    let share = |t_states: u64| share(t_states, profile);
-    let sum = |t_states: u64, what: &str| {
-        row([&t_states.to_string(), &share(t_states), "", "", "", what])
-    };
-    let mut rows = vec![row(["T-states", "share", "runs", "each", "where", "what"])];
-    for entry in shown {
-        let each =
-            entry.t_states.checked_div(entry.runs).map(|each| each.to_string()).unwrap_or_default();
-        let [t_states, runs] = [entry.t_states, entry.runs].map(|count| count.to_string());
-        rows.push(row([
-            &t_states,
-            &share(entry.t_states),
-            &runs,
-            &each,
-            &place(entry),
-            &describe(&entry.work, entry.span, model, sources),
-        ]));
-    }
-    if !rest.is_empty() {
-        rows.push(sum(
-            rest.iter().map(|entry| entry.t_states).sum(),
-            &format!("({} more)", rest.len()),
-        ));
-    }
-    let seconds = profile.t_states as f64 / f64::from(model.timing.clock_hz);
-    rows.push(sum(
-        profile.t_states,
-        &format!("in all: {} frames, {seconds:.2} seconds", profile.frames),
-    ));
-    rows.join("\n")
 }

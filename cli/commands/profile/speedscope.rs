@@ -7,7 +7,7 @@ use tsdev_model::Sources;
 use tsdev_project::Build;
 use tsdev_testing::{Branch, Profile};
 
-use super::describe;
+use super::text::describe;
 
 /// Speedscope knows its own files by this.
 const SCHEMA: &str = "https://www.speedscope.app/file-format-schema.json";

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use tsdev_emulator::{Bank, Breakpoints};
 use tsdev_model::font::glyph;
-use tsdev_model::{Model, Report, token};
+use tsdev_model::{Model, Report, Routine, token};
 
 use super::keyboard;
 use super::system_ram::SYSTEM_CODE;
@@ -14,6 +14,8 @@ use crate::rom::Parts;
 const FIRST_BYTE: u8 = 0xF3;
 /// Where the TS2068's manual says that the revision of its ROM is, and the only revision.
 const REVISION: (u16, u8) = (0x13, 0xFF);
+/// Programs tell one machine's ROM from another's by the low byte of KEYBOARD's address, which is here.
+const SIGNATURE: u16 = 0x4B;
 /// The Spectrum's ROM is blank here, and programs use that as a table of IM 2 vectors.
 const SPECTRUM_BLANK: Range<u16> = 0x386E..Model::FONT_START;
 /// Where an IM 2 interrupt goes when its vector is blank.
@@ -104,6 +106,7 @@ pub fn parts(model: &Model) -> Parts {
     tables.extend([
         (0, vec![FIRST_BYTE]),
         (REVISION.0, vec![REVISION.1]),
+        (SIGNATURE, vec![Routine::Keyboard.address(model) as u8]),
         (keywords, keyword_table(model)),
         (keys, keyboard::table()),
         (reports, report_table(model)),

@@ -7,13 +7,15 @@
 //!
 //! A tape has no map to say what is code, so it is held to fewer rules. `docs/debugging.md` lists them.
 
+mod address;
 mod arrival;
+mod blame;
 mod blueprint;
 mod explain;
+mod frame;
 mod overflow;
 mod overwrite;
 mod underflow;
-mod verdict;
 
 use std::sync::Arc;
 
