@@ -269,6 +269,7 @@ test("each malformed message gets an error, and the adapter goes on", async (con
     ["evaluate", { expression: "" }], ["evaluate", { expression: "(".repeat(9999) }], ["setBreakpoints", {}],
     ["readMemory", { memoryReference: "far away", count: 1 }], ["writeMemory", { memoryReference: "40000", data: "!" }],
     ["disassemble", { memoryReference: "0", offset: -1, instructionCount: 1 }], ["launch", {}],
+    ["setFunctionBreakpoints", { breakpoints: Array(1001).fill({ name: "move" }) }],
   ];
   for (const [command, parameters] of requests) {
     await assert.rejects(client.ask(command, parameters));

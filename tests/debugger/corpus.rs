@@ -1,19 +1,12 @@
-//! Real programs raise no alarm. `TSDEV_CORPUS_DIR` holds the files that `../shared/corpus.tsv` lists,
-//! each named by its SHA-1.
-
-use std::path::Path;
+//! Real programs raise no alarm.
 
 use tsdev_live::Script;
-use tsdev_model::{SPECTRUM_48, TS2068, ZX81};
-use tsdev_tape::Media;
 
-use crate::support::{Rig, shared};
+use crate::support::{Rig, corpus};
 
 const FRAMES: u64 = 3000;
 const KEYS: [&str; 2] =
     ["1\ny\n0s5\n2\nn\n7a8p\n3\n6q\n4\n0\n1\nk5 ", "\n0n\n2\n5s \n1\n8855\nz\n3\ny\nm04"];
-/// It crashes with less.
-const NEEDS_56K: &str = "wrx/HERO.81";
 /// Those that do not run properly on the original ROM, with why.
 const BROKEN: &[(&str, &str)] = &[
     ("HSPascal.tzx", "these keys tell it that RAM ends at address 1"),
@@ -25,19 +18,9 @@ const BROKEN: &[(&str, &str)] = &[
 #[test]
 #[ignore = "needs ../shared, the tapes in TSDEV_CORPUS_DIR and every model's ROM in TSDEV_ROM_DIR"]
 fn no_tape_that_runs_on_an_original_rom_raises_an_alarm() {
-    let folder = std::env::var("TSDEV_CORPUS_DIR").unwrap();
-    let list = std::fs::read_to_string(shared("corpus.tsv")).unwrap();
     let (mut played, mut alarms) = (0, Vec::new());
-    for row in list.lines().skip(1).map(|row| row.split('\t').collect::<Vec<_>>()) {
-        let model = match row[2] {
-            "zx81" if row[1].ends_with(NEEDS_56K) => ZX81.with_ram(56).unwrap(),
-            "zx81" => &ZX81,
-            "spectrum48" | "tc2048" => &SPECTRUM_48,
-            _ => &TS2068,
-        };
-        let file = std::fs::read(Path::new(&folder).join(row[3])).unwrap();
-        let Ok(media) = Media::read(&file) else { continue };
-        if BROKEN.iter().any(|(name, _)| row[1].ends_with(name)) {
+    for (path, model, media) in corpus() {
+        if BROKEN.iter().any(|(name, _)| path.ends_with(name)) {
             continue;
         }
         for (rig, keys) in [Rig::original(model), Rig::builtin(model)]
@@ -54,12 +37,7 @@ fn no_tape_that_runs_on_an_original_rom_raises_an_alarm() {
             if let Some(ending) = session.run(FRAMES).filter(|ending| ending.crash().is_some()) {
                 let firmware = if rig.is_original { "original" } else { "built-in" };
                 let what = ending.describe(&session);
-                alarms.push(format!(
-                    "{} {} ({firmware}), frame {}: {what}",
-                    row[3],
-                    row[1],
-                    session.frames()
-                ));
+                alarms.push(format!("{} ({firmware}), frame {}: {what}", path, session.frames()));
             }
         }
     }

@@ -8,7 +8,7 @@ use tsdev_model::sysvar::Shared;
 use tsdev_model::{Family, Model, SPECTRUM_48, TS2068, ZX81, display, token, zx81};
 use tsdev_tape::{Media, Tape};
 
-use crate::support::{Rig, assert_none_failed, between, shared};
+use crate::support::{Rig, assert_none_failed, between, corpus, shared};
 
 /// A screen that has not changed for this many frames is resting. No PAUSE is likely to be near it.
 const RESTING_FRAMES: u64 = 437;
@@ -217,8 +217,6 @@ const PLAYED_FRAMES: u64 = 1200;
 const PLAYED_KEYS: [&str; 2] =
     ["1\ny\n0s5\n2\nn\n7a8p\n3\n6q\n4\n0\n1\nk5", "\n0n\n2\n5s\n1\n8855\nz\n3\ny\nm04"];
 const MOST_THAT_FAIL: usize = 2;
-/// With 16K this crashes on the original, though with no report.
-const NEEDS_56K: &str = "wrx/HERO.81";
 
 /// How a file ends, unless it runs for the whole time.
 fn play(rig: Rig, media: &Media, keys: &str) -> Result<Option<String>, String> {
@@ -235,26 +233,16 @@ fn play(rig: Rig, media: &Media, keys: &str) -> Result<Option<String>, String> {
 #[test]
 #[ignore = "needs ../shared, the tapes in TSDEV_CORPUS_DIR and every model's ROM in TSDEV_ROM_DIR"]
 fn nearly_all_that_play_on_an_original_rom_play_without_it() {
-    let folder = std::env::var("TSDEV_CORPUS_DIR").unwrap();
-    let list = std::fs::read_to_string(shared("corpus.tsv")).unwrap();
     let mut playing = 0;
     let mut failures = Vec::new();
-    for row in list.lines().skip(1).map(|row| row.split('\t').collect::<Vec<_>>()) {
-        let model = match row[2] {
-            "zx81" if row[1].ends_with(NEEDS_56K) => ZX81.with_ram(56).unwrap(),
-            "zx81" => &ZX81,
-            "spectrum48" | "tc2048" => &SPECTRUM_48,
-            _ => &TS2068,
-        };
-        let file = std::fs::read(Path::new(&folder).join(row[3])).unwrap();
-        let Ok(media) = Media::read(&file) else { continue };
+    for (path, model, media) in corpus() {
         let plays = |keys: &&str| play(Rig::original(model), &media, keys) == Ok(None);
         let scripts: Vec<&str> = PLAYED_KEYS.into_iter().filter(plays).collect();
         if !scripts.is_empty() {
             playing += 1;
         }
         let failure = scripts.iter().find_map(|keys| play(Rig::builtin(model), &media, keys).err());
-        failures.extend(failure.map(|cause| format!("{}: {cause}", row[1])));
+        failures.extend(failure.map(|cause| format!("{path}: {cause}")));
     }
     println!("{} of {playing} fail:\n{}", failures.len(), failures.join("\n"));
     assert!(playing > 100, "only {playing} play on the original ROMs");

@@ -192,3 +192,23 @@ pub fn assert_none_failed(failures: &[String], tried: usize) {
     let shown = &failures[..failures.len().min(12)];
     assert!(failures.is_empty(), "{} of {tried} failed:\n{}", failures.len(), shown.join("\n"));
 }
+
+/// Each file that `../shared/corpus.tsv` lists and that can be read, with its path there and its model.
+/// `TSDEV_CORPUS_DIR` holds them, each named by its SHA-1.
+pub fn corpus() -> Vec<(String, &'static Model, tsdev_tape::Media)> {
+    // With 16K this crashes on the original.
+    const NEEDS_56K: &str = "wrx/HERO.81";
+    let folder = PathBuf::from(std::env::var("TSDEV_CORPUS_DIR").unwrap());
+    let list = std::fs::read_to_string(shared("corpus.tsv")).unwrap();
+    let read = |row: Vec<&str>| {
+        let model = match row[2] {
+            "zx81" if row[1].ends_with(NEEDS_56K) => tsdev_model::ZX81.with_ram(56).unwrap(),
+            "zx81" => &tsdev_model::ZX81,
+            "spectrum48" | "tc2048" => &tsdev_model::SPECTRUM_48,
+            _ => &tsdev_model::TS2068,
+        };
+        let media = tsdev_tape::Media::read(&std::fs::read(folder.join(row[3])).unwrap()).ok()?;
+        Some((row[1].to_owned(), model, media))
+    };
+    list.lines().skip(1).filter_map(|row| read(row.split('\t').collect())).collect()
+}

@@ -117,9 +117,9 @@ pub fn run(options: &ProfileOptions, console: Console) -> CommandResult {
             "speedscope": speedscope.to_string_lossy(),
         }));
     } else {
-        console.print(table(&profile, options.top, build.model, sources));
+        console.print(table(&profile, options.top, build, sources));
         if profile.tree.iter().any(|branch| branch.depth > 0) {
-            console.print(tree(&profile, options.top, build.model, sources));
+            console.print(tree(&profile, options.top, build, sources));
         }
     }
     let picture = profile.heat_map(&build.name, sources);

@@ -13,7 +13,7 @@ use super::text::describe;
 const SCHEMA: &str = "https://www.speedscope.app/file-format-schema.json";
 
 fn frame(Branch { work, span, .. }: &Branch, build: &Build, sources: &Sources) -> Value {
-    let name = describe(work, *span, build.model, sources);
+    let name = describe(work, *span, build, sources);
     let name = name.trim_end_matches(':');
     let Some(span) = span else { return json!({"name": name}) };
     let file = sources.file(span.file);

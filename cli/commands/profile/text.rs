@@ -2,14 +2,18 @@
 
 use std::cmp::Reverse;
 
-use tsdev_model::{Model, Sources, Span};
+use tsdev_model::{Sources, Span};
+use tsdev_project::Build;
 use tsdev_testing::{Branch, Entry, Profile, Work};
 
 /// Characters of a source line in a row.
 const QUOTED: usize = 56;
 
-pub fn describe(work: &Work, span: Option<Span>, model: &Model, sources: &Sources) -> String {
+pub fn describe(work: &Work, span: Option<Span>, build: &Build, sources: &Sources) -> String {
     match work {
+        Work::Line(_) if build.map.program(None).is_none() && build.parts.is_empty() => {
+            "(BASIC)".to_owned()
+        }
         Work::Line(number) => {
             let text = span.map_or("", |span| &sources.file(span.file).text[span.range()]);
             let text = text.lines().next().unwrap_or_default();
@@ -18,7 +22,7 @@ pub fn describe(work: &Work, span: Option<Span>, model: &Model, sources: &Source
         }
         Work::Routine(name) => format!("{name}:"),
         Work::Instruction(address) => format!("${address:04X}"),
-        Work::Interrupts if !model.board.has_pixels() => "(the display, in SLOW)".to_owned(),
+        Work::Interrupts if !build.model.board.has_pixels() => "(the display, in SLOW)".to_owned(),
         Work::Interrupts => "(interrupts)".to_owned(),
         Work::Start => "(RUN)".to_owned(),
     }
@@ -29,7 +33,7 @@ fn share(t_states: u64, profile: &Profile) -> String {
 }
 
 /// The `top` hottest branches. None is hotter than its caller, so they make a tree too.
-pub fn tree(profile: &Profile, top: usize, model: &Model, sources: &Sources) -> String {
+pub fn tree(profile: &Profile, top: usize, build: &Build, sources: &Sources) -> String {
     let mut shown: Vec<(usize, &Branch)> = profile.tree.iter().enumerate().collect();
     shown.sort_by_key(|(_, branch)| Reverse(branch.t_states));
     shown.truncate(top);
@@ -37,13 +41,13 @@ pub fn tree(profile: &Profile, top: usize, model: &Model, sources: &Sources) -> 
     let mut text = format!("\n{:>12} {:>6} {:>6}  call tree", "T-states", "share", "own");
     for (_, Branch { work, span, depth, t_states, own_t_states }) in shown {
         let [all, own] = [t_states, own_t_states].map(|it| share(*it, profile));
-        let what = describe(work, *span, model, sources);
+        let what = describe(work, *span, build, sources);
         text += &format!("\n{t_states:>12} {all:>6} {own:>6}  {}{what}", "  ".repeat(*depth));
     }
     text
 }
 
-pub fn table(profile: &Profile, top: usize, model: &Model, sources: &Sources) -> String {
+pub fn table(profile: &Profile, top: usize, build: &Build, sources: &Sources) -> String {
     let (shown, rest) = profile.entries.split_at(top.min(profile.entries.len()));
     let place = |entry: &Entry| entry.span.map(|span| sources.place(span)).unwrap_or_default();
     let width =
@@ -67,7 +71,7 @@ pub fn table(profile: &Profile, top: usize, model: &Model, sources: &Sources) ->
             &runs,
             &each,
             &place(entry),
-            &describe(&entry.work, entry.span, model, sources),
+            &describe(&entry.work, entry.span, build, sources),
         ]));
     }
     if !rest.is_empty() {
@@ -76,7 +80,7 @@ pub fn table(profile: &Profile, top: usize, model: &Model, sources: &Sources) ->
             &format!("({} more)", rest.len()),
         ));
     }
-    let seconds = profile.t_states as f64 / f64::from(model.timing.clock_hz);
+    let seconds = profile.t_states as f64 / f64::from(build.model.timing.clock_hz);
     rows.push(sum(
         profile.t_states,
         &format!("in all: {} frames, {seconds:.2} seconds", profile.frames),
