@@ -1,10 +1,13 @@
 //! What a structured source says that its stored program does not: names, CONSTs and blocks.
 
+use std::collections::BTreeMap;
+
 use tsdev_model::Span;
 
 use crate::NameUse;
 use crate::analysis::VariableName;
 use crate::grammar::Kind;
+use crate::variables::Position;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Structure {
@@ -16,6 +19,16 @@ pub struct Structure {
     pub comments: Vec<Span>,
     /// The labels, symbols and sprites in CONSTs, which no line has unless the CONST is used.
     pub symbols: Vec<NameUse>,
+    /// Of each stored IF that was written, as IF, WHILE or UNTIL.
+    pub conditions: BTreeMap<Position, Condition>,
+}
+
+/// What is lost of a condition when its opposite is stored.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Condition {
+    pub is_negated: bool,
+    /// The common codes of its comparisons, NOTs, ANDs, ORs and brackets, as they were written.
+    pub logic: Vec<u8>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -32,6 +32,7 @@ mod random_edits;
 mod real_work;
 mod replays;
 mod scenarios;
+mod structured;
 
 use std::sync::Arc;
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::generator::{Loop, Name, Number, Program, SIZE, Statement, Text};
+use super::generator::{Loop, Name, Number, Program, SIZE, Statement, Text};
 
 /// A program that passes one of these is not used.
 const LARGEST_NUMBER: i64 = 30_000;

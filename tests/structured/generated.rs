@@ -1,45 +1,20 @@
 //! Generated programs end with the variables that the evaluator gives them.
 
-use std::collections::BTreeMap;
-
-use tsdev_live::{Session, Value};
 use tsdev_model::MODELS;
-use tsdev_project::Build;
 
 use crate::evaluator::{self, Outcome};
 use crate::generator::{Program, generate};
 use crate::support::{Rig, assert_none_failed, build_basic};
+use crate::variables::{Variables, found};
 use crate::{build, seeds, text};
 
-/// Each variable as text, by its name in the source.
-pub type Variables = BTreeMap<String, String>;
-
-pub fn expected(program: &Program, outcome: &Outcome) -> Variables {
+fn expected(program: &Program, outcome: &Outcome) -> Variables {
     let name = |name: &usize, sign: &str| format!("{}{sign}", program.names[*name]);
     let numbers =
         outcome.numbers.iter().map(|(it, value)| (name(it, ""), format!("{:?}", [value])));
     let arrays = outcome.arrays.iter().map(|(it, all)| (name(it, "()"), format!("{all:?}")));
     let strings = outcome.strings.iter().map(|(it, text)| (name(it, "$"), text.clone()));
     numbers.chain(arrays).chain(strings).collect()
-}
-
-pub fn found(session: &Session, build: &Build) -> Variables {
-    let (map, dialect) = (&build.map, build.model.dialect);
-    let mut all = Variables::new();
-    for variable in session.variables() {
-        let symbol = map.variable_symbol(map.program(None).unwrap(), &variable.full_name());
-        let name = symbol.map_or(&variable.name, |id| &map.symbol(id).name).to_lowercase();
-        let numbers: Vec<f64> = variable.numbers().iter().map(|it| it.to_f64()).collect();
-        let numbers = format!("{numbers:?}").replace(".0", "");
-        match &variable.value {
-            Value::String(codes) => {
-                all.insert(name, codes.iter().map(|it| dialect.show(*it)).collect())
-            }
-            Value::Numbers { .. } => all.insert(name + "()", numbers),
-            _ => all.insert(name, numbers),
-        };
-    }
-    all
 }
 
 fn compare(rig: Rig, usual: u64) {

@@ -10,6 +10,7 @@ mod generator;
 mod lowering;
 mod names;
 mod text;
+mod variables;
 
 use tsdev_basic::Notation;
 use tsdev_model::{MemoryFiles, Model};

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use crate::generator::{Loop, Number, Program, SIZE, Statement, Text};
+use super::generator::{Loop, Number, Program, SIZE, Statement, Text};
 
 /// The priorities are those of the Spectrum's manual.
 const ATOM: u8 = 12;

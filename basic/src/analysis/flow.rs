@@ -7,6 +7,8 @@ use tsdev_model::token;
 use super::line::last_literal;
 use super::{Analysis, Statement, VariableId};
 use crate::grammar::{Action, Payload, Step};
+use crate::structure::Condition;
+use crate::variables::Position;
 
 /// A statement's mention of a line.
 #[derive(Clone, Debug)]
@@ -82,6 +84,21 @@ impl Analysis {
             None if reference.is_computed => Target::Computed,
             None => Target::Statement(0),
         })
+    }
+
+    /// The statement that a jump of the lowering's choosing leads to.
+    pub fn chosen_target(&self, statement: &Statement) -> Option<usize> {
+        match self.target(statement).filter(|_| statement.provenance.has_chosen_target())? {
+            Target::Statement(target) => Some(target),
+            Target::Computed => None,
+        }
+    }
+
+    /// How the condition of an IF was written, if the source is structured.
+    pub fn condition(&self, statement: &Statement) -> Option<&Condition> {
+        let position =
+            Position { line: self.line_of(statement).number, statement: statement.number };
+        self.structure.as_ref()?.conditions.get(&position)
     }
 
     pub fn flow(&self, statement: &Statement) -> Flow {

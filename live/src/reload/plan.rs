@@ -12,7 +12,6 @@ use super::code::{self, CodeMatch};
 use super::landing::{Landing, Stance};
 use super::mover::Mover;
 use super::{Reason, Refusal, repaint};
-use crate::trace::basic::Arrival;
 use crate::trace::basic::origin::Slot;
 use crate::trace::{Moment, StatementStart, Trace};
 use crate::{Session, Version, deck_blocks};
@@ -148,12 +147,14 @@ impl Plan<'_> {
         {
             let (names, runs) =
                 basic::set_up::run_new_set_up(&mut landed, basic, state, landing.loop_began)?;
-            let sets_a_variable =
-                |at: &usize| {
-                    basic.new.analysis.uses(basic.new.statement(*at)).iter().any(|used| {
-                        names.contains(&basic.new.analysis.variable(used.variable).text)
-                    })
-                };
+            let sets_a_variable = |at: &usize| {
+                basic
+                    .new
+                    .analysis
+                    .uses(basic.new.statement(*at))
+                    .iter()
+                    .any(|used| names.contains(&basic.new.spelling(used.variable)))
+            };
             absorbed.extend(runs.into_iter().flatten().filter(sets_a_variable));
             if !names.is_empty() && values.is_some_and(|values| values.has_stale_recipes) {
                 self.retune_again(&mut landed, &mut changes, &mut absorbed)?;
@@ -273,11 +274,9 @@ impl Plan<'_> {
             if moves_basic || mover.stack_shift != 0 {
                 go_on(session, basic, &landing.stance, &mover);
                 if let Stance::BetweenStatements(state) = &landing.stance {
-                    values.trace.running = state.resume.checked_sub(1).filter(|_| {
-                        moment
-                            .next_statement()
-                            .is_some_and(|at| record.arrival(basic.old, at) != Arrival::Jump)
-                    });
+                    let old = moment.next_statement();
+                    values.trace.running =
+                        old.and_then(|old| basic.last_run(record, old, state.resume));
                 }
             }
         }
@@ -370,9 +369,9 @@ fn note_retuned(
 ) {
     for (statement, variable) in &values.retuned {
         absorbed.extend(statement);
-        let name = variable.map(|variable| &basic.new.analysis.variable(variable).text);
+        let name = variable.map(|variable| basic.new.spelling(variable));
         if let Some(name) = name.filter(|name| !changes.retuned.contains(name)) {
-            changes.retuned.push(name.clone());
+            changes.retuned.push(name);
         }
     }
 }

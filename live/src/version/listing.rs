@@ -5,12 +5,14 @@ use std::sync::OnceLock;
 
 use tsdev_basic::analysis::{Statement, Target, VariableId};
 use tsdev_basic::grammar::{Action, Name, Step};
+use tsdev_basic::structure::Provenance;
 use tsdev_basic::variables::Position;
 use tsdev_basic::{Analysis, NameUsage, NameUse};
 use tsdev_model::{Span, token};
 use tsdev_project::Build;
 use tsdev_project::map::{Map, SymbolId, SymbolKind, UnitId};
 
+use super::blocks::SourceNames;
 use super::{Item, Layout, Sequence, hash};
 
 /// One of the values that READ can take.
@@ -33,6 +35,7 @@ pub struct Facts {
     /// The lines that are REMs of machine code.
     code_lines: Vec<usize>,
     sequence: OnceLock<Sequence>,
+    source_names: OnceLock<SourceNames>,
 }
 
 #[derive(Clone, Copy)]
@@ -70,6 +73,7 @@ impl Facts {
             functions,
             code_lines: (0..analysis.lines.len()).filter(is_code).collect(),
             sequence: OnceLock::new(),
+            source_names: OnceLock::new(),
         }
     }
 }
@@ -85,6 +89,10 @@ impl<'a> Listing<'a> {
 
     pub fn data(self) -> &'a [DataItem] {
         &self.facts.data
+    }
+
+    pub(super) fn source_names(self) -> &'a SourceNames {
+        self.facts.source_names.get_or_init(|| SourceNames::of(self.analysis))
     }
 
     pub fn has_source(self) -> bool {
@@ -180,7 +188,8 @@ impl<'a> Listing<'a> {
         let Target::Statement(target) = self.analysis.target(statement)? else { return None };
         let is_named =
             self.steps(index).iter().any(|step| self.uses_in(index, step).next().is_some());
-        (!is_named && statement.keyword != token::SAVE).then_some(target)
+        let is_own = statement.provenance == Provenance::Written;
+        (is_own && !is_named && statement.keyword != token::SAVE).then_some(target)
     }
 
     /// In its sequence, the variables are numbered on from the map's symbols.
@@ -202,20 +211,27 @@ impl<'a> Listing<'a> {
             sequence.is_own[id.0 as usize] = true;
         }
         let forms: Vec<(u64, Vec<u32>)> = (0..self.len()).map(|index| self.form(index)).collect();
+        let block_targets = self.block_targets();
         for (index, (form, uses)) in forms.iter().enumerate() {
             let statement = self.statement(index);
             let first_variable = self.analysis.uses(statement).first();
-            let subject = first_variable.map(|used| self.analysis.variable(used.variable));
+            let subject = first_variable.map(|used| self.identity(used.variable));
+            // A jump that ends a branch is under an IF, though that may be on another line.
+            let is_conditional = statement.is_guarded || block_targets.contains(&(index + 1));
             let mut item = Item {
                 form: *form,
                 likeness: [hash((statement.keyword, subject)), statement.keyword.into()],
                 is_filler: !statement.is_active(),
-                is_dead_end: !statement.is_guarded && self.analysis.flow(statement).is_dead_end(),
+                is_dead_end: !is_conditional && self.analysis.flow(statement).is_dead_end(),
             };
+            if !statement.is_written() {
+                item = Item { is_filler: true, is_dead_end: item.is_dead_end, ..Item::default() };
+            }
             // Numbers shift, so a jump is known by what it leads to.
             if let Some(target) = self.numbered_target(index) {
                 let is_plain = |at: &usize| {
                     self.statement(*at).is_active()
+                        && self.statement(*at).is_written()
                         && self.analysis.target(self.statement(*at)).is_none()
                 };
                 let first = (target..self.len().min(target + 8)).filter(is_plain).take(2);
@@ -257,6 +273,9 @@ impl<'a> Listing<'a> {
             uses.extend(variable.map(|variable| self.name_of(variable)));
             let kind = std::mem::discriminant(&step.action);
             form = match step.action {
+                _ if let Some(written) = self.written_form(index, place) => {
+                    written.map_or(form, |written| hash((form, written)))
+                }
                 Action::Number(_) if has_name || !self.has_source() => hash((form, kind)),
                 Action::Number(number) => hash((form, number.to_f64().to_bits())),
                 Action::Text => hash((form, text)),
@@ -272,10 +291,14 @@ impl<'a> Listing<'a> {
 
     fn form(self, index: usize) -> (u64, Vec<u32>) {
         let statement = self.statement(index);
+        if !statement.is_written() {
+            return Default::default();
+        }
         let (form, uses) = self.form_of(index, 0..self.steps(index).len());
+        let logic = self.analysis.condition(statement).map(|condition| &condition.logic);
         let is_text = statement.keyword == token::REM || !self.analysis.line_of(statement).is_sound;
         let text =
             (is_text && !self.is_code_line(statement.line)).then(|| self.analysis.text(statement));
-        (hash((statement.keyword, form, text)), uses)
+        (hash((statement.keyword, form, text, logic)), uses)
     }
 }

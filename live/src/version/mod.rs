@@ -1,5 +1,6 @@
 //! A build, prepared for tracing and for comparing with others.
 
+mod blocks;
 pub(crate) mod flow;
 mod layout;
 mod listing;

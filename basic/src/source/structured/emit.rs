@@ -1,16 +1,19 @@
 //! Making the stored lines that were planned, now that every symbol is known.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-use tsdev_model::{Diagnostic, Sources, Span, token};
+use tsdev_model::{Diagnostic, Dialect, Sources, Span, token};
 
 use super::Lowering;
 use super::clause::Reading;
 use super::expand::Expander;
 use super::layout::{Form, Mark, Piece};
-use super::precedence::append_opposite;
+use super::precedence::{append_opposite, is_logic};
 use crate::source::compile::ReadLines;
 use crate::source::typed_line::TypedLine;
+use crate::structure::Condition;
+use crate::variables::Position;
 use crate::{Names, Outline, Typed};
 
 impl Lowering {
@@ -30,10 +33,28 @@ impl Lowering {
 
         let Expander { mut structure, errors, .. } = expander;
         structure.blocks.clone_from(&self.blocks);
+        structure.conditions = self.conditions(&statements, reading.dialect);
         structure.comments = reading.lines.iter().filter_map(|line| line.typed.comment).collect();
         // After an error in a block or a statement, the lines are not those that were meant.
         let is_whole = errors.is_empty() && !outline.diagnostics.has_errors();
         ReadLines { lines: lines.collect(), is_whole, errors, structure: Some(structure) }
+    }
+
+    fn conditions(&self, statements: &[Typed], dialect: Dialect) -> BTreeMap<Position, Condition> {
+        let mut conditions = BTreeMap::new();
+        for (row, line) in self.rows.iter().zip(&self.numbers) {
+            for (piece, statement) in row.iter().zip(1..) {
+                if let Form::Test { is_negated } = piece.form {
+                    let mut logic = dialect.common_codes(&statements[piece.clause].bytes);
+                    logic.retain(|code| is_logic(*code));
+                    conditions.insert(
+                        Position { line: *line, statement },
+                        Condition { is_negated, logic },
+                    );
+                }
+            }
+        }
+        conditions
     }
 
     /// A symbol with punctuation in it, or a sprite with a quote, can end a statement elsewhere than

@@ -66,6 +66,11 @@ fn opposite(comparison: u8) -> Option<u8> {
     both_ways.find(|(one, _)| *one == comparison).map(|(_, other)| other)
 }
 
+/// Whether making a condition's opposite may add, drop or change this code.
+pub(super) fn is_logic(code: u8) -> bool {
+    matches!(code, NOT | AND | OR | b'(' | b')') || opposite(code).is_some()
+}
+
 /// How to make the opposite of a condition that has no AND or OR.
 enum Reversal {
     /// Keeps only these bytes, which follow its NOT.

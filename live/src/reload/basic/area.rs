@@ -1,6 +1,6 @@
 //! Laying BASIC's memory out again: its lines, its variables, its stack and the system's cells.
 
-use tsdev_basic::analysis::{VariableId, VariableName};
+use tsdev_basic::analysis::VariableName;
 use tsdev_basic::number::Calculator;
 use tsdev_model::Dialect;
 
@@ -12,6 +12,7 @@ use crate::trace::basic::BasicTrace;
 use crate::trace::basic::origin::{Datum, Slot};
 use crate::trace::code::operation::SP;
 use crate::trace::code::tag::{self, Anchor};
+use crate::version::Listing;
 use crate::{Session, Value};
 
 /// The bits of a cell that hold a line's number.
@@ -147,7 +148,7 @@ impl Mover<'_> {
                 }
             }
             let stored = match id {
-                None if self.is_name_taken(session, &variable.full_name()) => Vec::new(),
+                None if self.must_drop(session, &variable.full_name()) => Vec::new(),
                 _ if *name == variable.name && value == variable.value => {
                     between(variable.start, copied_to).to_vec()
                 }
@@ -170,16 +171,18 @@ impl Mover<'_> {
         area
     }
 
-    /// Whether another variable has been given the name of one that is left over.
-    fn is_name_taken(&self, session: &Session, name: &VariableName) -> bool {
-        let renamed = |basic: &BasicMatch| -> Option<VariableId> {
-            basic.old_variable(basic.new.analysis.find_variable(name)?)
+    /// Whether a variable that is left over would be taken for another, or has lost its real name.
+    fn must_drop(&self, session: &Session, name: &VariableName) -> bool {
+        let Some(basic) = self.basic else { return false };
+        let stands_for_another = |listing: Listing| {
+            listing.analysis.find_variable(name).is_some_and(|id| listing.identity(id) != name)
         };
-        self.basic.is_some_and(|basic| {
-            renamed(basic).is_some_and(|old| {
+        let renamed = basic.new.analysis.find_variable(name).and_then(|id| basic.old_variable(id));
+        stands_for_another(basic.old)
+            || stands_for_another(basic.new)
+            || renamed.is_some_and(|old| {
                 session.stored_variable(basic.old.analysis.variable(old)).is_some()
             })
-        })
     }
 
     pub fn check_room(

@@ -15,12 +15,18 @@ use crate::version::Listing;
 
 fn is_counted(listing: Listing, index: usize) -> bool {
     let statement = listing.statement(index);
-    listing.has_source() && statement.keyword != ENTER && !listing.is_code_line(statement.line)
+    listing.has_source()
+        && statement.is_written()
+        && statement.keyword != ENTER
+        && !listing.is_code_line(statement.line)
 }
 
 impl BasicMatch<'_> {
     /// For each new statement, how it has been run, or would have been if it had been there.
     pub fn usages(&self, trace: &BasicTrace) -> Vec<Usage> {
+        if self.has_blocks() {
+            return self.usages_in_blocks(trace);
+        }
         let (old, new, matching) = (self.old, self.new, &self.matching);
         let [runs, falls] =
             [&trace.runs, &trace.falls].map(|pages| move |at: usize| pages.get(at as u16));
@@ -134,9 +140,10 @@ impl BasicMatch<'_> {
         let first = self.old.name_of(VariableId(0));
         let ambiguous =
             self.matching.names.ambiguous.iter().filter_map(|name| name.checked_sub(first));
-        let mut names = ambiguous.map(|id| self.old.analysis.variable(VariableId(id)));
-        match names.find(|name| session.stored_variable(name).is_some()) {
-            Some(name) => Err(Reason::AmbiguousRename(name.text.clone()).into()),
+        let exists =
+            |id: &VariableId| session.stored_variable(self.old.analysis.variable(*id)).is_some();
+        match ambiguous.map(VariableId).find(exists) {
+            Some(id) => Err(Reason::AmbiguousRename(self.old.spelling(id)).into()),
             None => Ok(()),
         }
     }
@@ -171,9 +178,9 @@ impl BasicMatch<'_> {
                 && !self.is_changed(*to)
                 && old.bytes()[old.range(*from)] != new.bytes()[new.range(*to)]
         });
-        for (id, was) in (0..).map(VariableId).zip(&old.analysis.variables) {
-            let is = self.variable(id).map(|id| new.analysis.variable(id)).filter(|is| *is != was);
-            changes.renamed.extend(is.map(|is| (was.text.clone(), is.text.clone())));
+        for was in (0..old.analysis.variables.len() as u32).map(VariableId) {
+            let is = self.variable(was).filter(|is| new.identity(*is) != old.identity(was));
+            changes.renamed.extend(is.map(|is| (old.spelling(was), new.spelling(is))));
         }
         if old.has_source()
             && kept.len() == edited

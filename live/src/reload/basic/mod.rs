@@ -1,6 +1,7 @@
 //! What each statement, item of DATA and name of one BASIC program has become in another.
 
 pub mod area;
+mod blocks;
 mod data;
 mod edits;
 pub mod flow;
@@ -38,10 +39,11 @@ impl<'a> BasicMatch<'a> {
                 names.pair(id, to);
             }
         }
-        let new_variables: FxHashMap<_, _> = new.analysis.variables.iter().zip(0..).collect();
-        for (name, id) in old.analysis.variables.iter().zip(0..) {
-            if let Some(to) = new_variables.get(name) {
-                names.pair(old.name_of(VariableId(id)), new.name_of(VariableId(*to)));
+        let ids = |listing: Listing| (0..listing.analysis.variables.len() as u32).map(VariableId);
+        let new_variables: FxHashMap<_, _> = ids(new).map(|id| (new.identity(id), id)).collect();
+        for id in ids(old) {
+            if let Some(to) = new_variables.get(old.identity(id)) {
+                names.pair(old.name_of(id), new.name_of(*to));
             }
         }
         let mut basic = BasicMatch {

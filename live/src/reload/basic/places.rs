@@ -15,6 +15,8 @@ use crate::{Session, Value};
 
 /// A line number from here up is a typed command's.
 const NOT_A_LINE: u16 = 0x8000;
+/// The doubts of a place that goes by a statement's neighbours, which may be in another branch.
+const GUESS_IN_BLOCKS: u32 = 3;
 
 /// Where a program is, as far as its future depends on that. Each place is the statement that
 /// runs next there, which may be one past the last.
@@ -124,8 +126,8 @@ impl BasicMatch<'_> {
         Some(place)
     }
 
-    /// The places that could stand for an old one, the likeliest first.
-    fn choices(&self, old: usize, arrival: Arrival) -> Vec<usize> {
+    /// The places that could stand for an old one, the likeliest first, each with its doubts.
+    fn choices(&self, old: usize, arrival: Arrival) -> Vec<(usize, u32)> {
         let mut choices = vec![self.after_survivor(old, arrival)];
         let is_first = arrival == Arrival::Jump && !self.targets.contains_key(&old) && old > 0;
         if let Some(own) = self.own_place(old) {
@@ -136,12 +138,16 @@ impl BasicMatch<'_> {
                 *place -= 1;
             }
         }
-        choices
+        if !self.has_blocks() {
+            return choices.into_iter().map(|place| (place, 0)).collect();
+        }
+        let guesses = choices.into_iter().map(|place| (place, GUESS_IN_BLOCKS));
+        self.choices_in_blocks(old, arrival).into_iter().chain(guesses).collect()
     }
 
     /// Where a jump to an old statement is to lead.
     pub fn jump_target(&self, old: usize) -> usize {
-        self.choices(old, Arrival::Jump)[0]
+        self.choices(old, Arrival::Jump)[0].0
     }
 
     /// The new number for an old line.
@@ -155,11 +161,11 @@ impl BasicMatch<'_> {
         own_for.map_or_else(|| self.after_survivor(old, Arrival::FromPrevious), |at| at + 1)
     }
 
-    /// A place that the program can go on from with nothing left out or done twice, and whether
-    /// there is any doubt of that.
-    fn checked_place(&self, old: usize, arrival: Arrival) -> Result<(usize, bool), Refusal> {
+    /// A place that the program can go on from with nothing left out or done twice, and how much
+    /// doubt there is of that.
+    fn checked_place(&self, old: usize, arrival: Arrival) -> Result<(usize, u32), Refusal> {
         let mut found = Err(Reason::PlaceGone.into());
-        for new in self.choices(old, arrival) {
+        for (new, doubts) in self.choices(old, arrival) {
             let around = self.matching.surroundings(old, new);
             let state = ControlState { resume: new, ..ControlState::default() };
             let is_unreached = |at: usize| !reach(self.new, &state, &|_| false).statements[at];
@@ -173,7 +179,8 @@ impl BasicMatch<'_> {
             } else {
                 let is_beside_survivor =
                     (old.saturating_sub(1)..=old).any(|at| self.matching.anchor(at).is_some());
-                return Ok((new, around.is_between_edits || !is_beside_survivor));
+                let is_in_doubt = around.is_between_edits || !is_beside_survivor;
+                return Ok((new, if is_in_doubt { doubts + 1 } else { doubts }));
             };
         }
         found
@@ -222,13 +229,12 @@ impl BasicMatch<'_> {
             arrival = Arrival::FromPrevious;
         }
         let mut place = |old: usize, arrival: Arrival| {
-            let (new, is_in_doubt) = self.checked_place(old, arrival)?;
-            if is_in_doubt {
-                doubts += 1;
-            }
+            let (new, own_doubts) = self.checked_place(old, arrival)?;
+            doubts += own_doubts;
             Ok::<usize, Refusal>(new)
         };
-        let mut state = ControlState { resume: place(resume, arrival)?, ..ControlState::default() };
+        let resume = self.new.written_from(place(resume, arrival)?, false);
+        let mut state = ControlState { resume, ..ControlState::default() };
         for frame in returns {
             state.returns.push(frame.map(|old| place(old, Arrival::FromPrevious)).transpose()?);
         }
@@ -265,7 +271,7 @@ impl BasicMatch<'_> {
                 self.old_variable(variable).and_then(|it| stray_next(self.old, old, it)).is_some()
             };
             if let Some(next) = stray_next(self.new, new, variable).filter(|_| !was_stray()) {
-                let name = self.new.analysis.variable(variable).text.clone();
+                let name = self.new.spelling(variable);
                 return Err(Reason::StrayNext(name).at(self.new.span(next)));
             }
         }

@@ -60,9 +60,12 @@ pub fn run_new_set_up(
         basic.matching.is_inserted(*at)
             || (basic.is_changed(*at) && set_up.sets(*at..at + 1).next().is_some())
     };
-    let found: Vec<usize> = (0..new.len()).filter(is_new).collect();
-    let runs = found
-        .chunk_by(|a, b| a + 1 == *b && (usage(*a) == usage(*b) || new.statement(*b).is_guarded));
+    let is_written = |at: &usize| new.statement(*at).is_written();
+    let found: Vec<usize> = (0..new.len()).filter(is_written).filter(is_new).collect();
+    let runs = found.chunk_by(|a, b| {
+        !(a + 1..*b).any(|at| is_written(&at))
+            && (usage(*a) == usage(*b) || new.statement(*b).is_guarded)
+    });
     let mut runs: Vec<(Range<usize>, Usage)> =
         runs.map(|run| (run[0]..run[run.len() - 1] + 1, usage(run[0]))).collect();
     runs.retain(|(_, usage)| usage.is_used());
@@ -78,9 +81,8 @@ pub fn run_new_set_up(
         let mut sets: Vec<VariableId> = set_up.sets_with_calls(run.clone());
         let pokes = is_set_up && run.clone().any(|at| new.statement(at).keyword == POKE);
         // The game's own code makes a variable only if that is needed, and nothing has set it up.
-        let is_missing = |id: VariableId| {
-            !names.contains(&new.analysis.variable(id).text) && is_needed(new, state, id)
-        };
+        let is_missing =
+            |id: VariableId| !names.contains(&new.spelling(id)) && is_needed(new, state, id);
         sets.retain(|id| is_set_up || is_missing(*id));
         let builds_up = usage.is_repeated() && set_up.builds_on_itself(run.clone());
         if (sets.is_empty() && !pokes) || (builds_up && !is_set_up) {
@@ -103,8 +105,8 @@ pub fn run_new_set_up(
             moment.session.set_variable(&name.text, &variable.value).map_err(|_| Reason::NoRoom)?;
             record.changed = usage.last;
             own.variables[id.0 as usize] = record;
-            if !names.contains(&name.text) {
-                names.push(name.text.clone());
+            if !names.contains(&new.spelling(id)) {
+                names.push(new.spelling(id));
             }
         }
         if pokes {
@@ -113,9 +115,7 @@ pub fn run_new_set_up(
         rehearsed.push(run);
     }
     match set_up.unknown.iter().find(|(id, _)| is_needed(new, state, *id)) {
-        Some((id, at)) => {
-            Err(Reason::NewVariable(new.analysis.variable(*id).text.clone()).at(new.span(*at)))
-        }
+        Some((id, at)) => Err(Reason::NewVariable(new.spelling(*id)).at(new.span(*at))),
         None => Ok((names, rehearsed)),
     }
 }
@@ -141,10 +141,10 @@ impl SetUp<'_> {
                     && seen.insert(target)
                 {
                     let is_routine = |at: &usize| {
-                        matching.is_inserted(*at)
+                        (matching.is_inserted(*at) || !new.statement(*at).is_written())
                             && (*at == target
                                 || new.statement(at - 1).keyword != RETURN
-                                || new.statement(at - 1).is_guarded)
+                                || !matching.new.items[at - 1].is_dead_end)
                     };
                     waiting
                         .push(target..target + (target..new.len()).take_while(is_routine).count());
@@ -213,7 +213,8 @@ impl SetUp<'_> {
             let statement = new.statement(index);
             is_checked = true;
             let is_outermost = stage.session.go_sub_entries().len() <= depth;
-            if is_outermost && (!run.contains(&index) || statement.keyword == RETURN) {
+            let has_left = !run.contains(&index) && !statement.is_added();
+            if is_outermost && (has_left || statement.keyword == RETURN) {
                 return Some(stage);
             }
             has_restored |= statement.keyword == RESTORE;

@@ -138,7 +138,7 @@ impl<'a> Reviser<'a> {
                 revised.origin.recipe.as_ref().and_then(|recipe| self.statement_of(recipe.source));
             if revised.origin.value != origin.value {
                 if let Slot::Element(variable, SIZES) = moved {
-                    let name = basic.new.analysis.variable(variable).text.clone();
+                    let name = basic.new.spelling(variable);
                     return Err(
                         Reason::ArraySize(name).at(statement.and_then(|at| basic.new.span(at)))
                     );
@@ -187,8 +187,7 @@ impl<'a> Reviser<'a> {
             let sizes =
                 trace.record(variable).elements.get(&SIZES).and_then(|it| it.recipe.as_ref());
             if exists && sizes.is_none_or(|recipe| recipe.is_stale) {
-                return Err(Reason::ArraySize(new.analysis.variable(variable).text.clone())
-                    .at(new.span(index)));
+                return Err(Reason::ArraySize(new.spelling(variable)).at(new.span(index)));
             }
         }
         Ok(())
@@ -227,7 +226,7 @@ impl<'a> Reviser<'a> {
                 let sets = |at: &usize| {
                     new.analysis.accesses(new.statement(*at), variable, |it| it != Access::Read)
                 };
-                (format!("`{}`", new.analysis.variable(variable).text), (0..new.len()).find(sets))
+                (format!("`{}`", new.spelling(variable)), (0..new.len()).find(sets))
             }
             Slot::Memory(address) => (format!("what was POKEd at {address}"), None),
         };

@@ -51,6 +51,8 @@ pub enum Arrival {
     /// From an IF in the line before, whose condition failed.
     PastIf,
     Jump,
+    /// By a jump that the lowering of a block has aimed, and so by no label.
+    ByBlock,
 }
 
 #[derive(Clone)]
@@ -70,6 +72,12 @@ pub struct BasicTrace {
     pub pending: Option<Pending>,
     /// RESTORE has been run since the last READ.
     pub is_restored: bool,
+}
+
+impl Arrival {
+    pub fn is_jump(self) -> bool {
+        matches!(self, Arrival::Jump | Arrival::ByBlock)
+    }
 }
 
 impl BasicTrace {
@@ -96,6 +104,9 @@ impl BasicTrace {
         let Some(last) = self.running else { return Arrival::Jump };
         match listing.analysis.flow(listing.statement(last)) {
             Flow::Returns | Flow::Loops(_) => Arrival::FromPrevious,
+            Flow::Jumps(_) if listing.statement(last).provenance.has_chosen_target() => {
+                Arrival::ByBlock
+            }
             Flow::Jumps(_) | Flow::Calls(_) | Flow::Stops => Arrival::Jump,
             _ if last + 1 == statement => Arrival::FromPrevious,
             Flow::Branches { otherwise } if otherwise == statement => Arrival::PastIf,
@@ -108,7 +119,7 @@ impl BasicTrace {
     /// Called just before a statement runs.
     pub fn begin(&mut self, listing: Listing, index: usize, tracer: &mut Tracer) {
         let clock = *tracer.clock;
-        if self.running.is_none() || self.arrival(listing, index) != Arrival::Jump {
+        if self.running.is_none() || !self.arrival(listing, index).is_jump() {
             self.falls.get_mut(index as u16).note(clock);
         }
         self.runs.get_mut(index as u16).note(clock);
