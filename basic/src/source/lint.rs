@@ -170,13 +170,13 @@ impl<'a> Lints<'a> {
                 is_looped[usize::from(letter.to_ascii_lowercase())] = true;
             }
         }
-        for (line, _, step) in self.steps(|action| matches!(action, Action::Next(_))) {
-            if matches!(step.action, Action::Next(name) if !is_looped[usize::from(name.letter)]) {
-                let name = VariableName { text: line.name(step), kind: Kind::Number };
-                let message = format!("there is no FOR {}", self.analysis.written_name(&name));
-                let hint = "this NEXT stops the program with report 1 or 2".to_owned();
-                self.warn(Warning::NextWithoutFor, line, &step.text, message, hint);
-            }
+        let is_stray =
+            |action| matches!(action, Action::Next(name) if !is_looped[usize::from(name.letter)]);
+        for (line, _, step) in self.steps(is_stray).into_iter().take(Diagnostics::LIMIT) {
+            let name = VariableName { text: line.name(step), kind: Kind::Number };
+            let message = format!("there is no FOR {}", self.analysis.written_name(&name));
+            let hint = "this NEXT stops the program with report 1 or 2".to_owned();
+            self.warn(Warning::NextWithoutFor, line, &step.text, message, hint);
         }
     }
 

@@ -47,6 +47,7 @@ pub(super) struct ReadLine {
     pub typed: Typed,
     /// The typed bytes as common codes.
     pub codes: Vec<u8>,
+    has_open_string: bool,
     /// Its part of [`Reading::clauses`].
     pub clauses: Range<usize>,
 }
@@ -108,7 +109,8 @@ impl Reading {
 
     fn add(&mut self, typed: Typed, file: FileId) -> &Typed {
         let codes = self.dialect.common_codes(&typed.bytes);
-        let mut line = ReadLine { file, typed, codes, clauses: 0..0 };
+        let has_open_string = codes.iter().filter(|code| **code == b'"').count() % 2 == 1;
+        let mut line = ReadLine { file, typed, codes, has_open_string, clauses: 0..0 };
         let first = self.clauses.len();
         let mut at = 0;
         while at < line.codes.len() {
@@ -255,7 +257,7 @@ impl ReadLine {
                 (ClauseKind::Faulty, error)
             }
             // An open string has hidden any THEN, and is reported with the condition.
-            _ if needs_then && !has_then && !self.has_open_string() => {
+            _ if needs_then && !has_then && !self.has_open_string => {
                 (kind, error("this condition needs a THEN after it", at..end))
             }
             _ if has_then && !needs_then => (kind, error("this THEN has no IF", end..end + 1)),
@@ -267,10 +269,6 @@ impl ReadLine {
         };
         self.typed.errors.push(error);
         (kind, start..end)
-    }
-
-    fn has_open_string(&self) -> bool {
-        self.codes.iter().filter(|code| **code == b'"').count() % 2 == 1
     }
 
     /// The error for a statement that starts nearly as one of this notation's does.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use tsdev_model::{Diagnostic, Diagnostics, Dialect, Model, Sources, token};
 
 use super::Letters;
-use super::clause::{ClauseKind, ReadLine, Reading};
+use super::clause::{Clause, ClauseKind, ReadLine, Reading};
 use super::constants::Constant;
 use super::fold::fold;
 use super::letters::share_out;
@@ -98,8 +98,7 @@ impl<'a> Expander<'a> {
     /// A plain statement, or IF and a condition. Other clauses give no bytes.
     pub fn statement(&mut self, clause: usize) -> Typed {
         let line = self.reading.line_of(clause);
-        let super::clause::Clause { kind, start, operand, .. } =
-            self.reading.clauses[clause].clone();
+        let Clause { kind, start, operand, .. } = self.reading.clauses[clause].clone();
         let mut expansion = Expansion::default();
         if kind.has_condition() {
             let keyword = [self.dialect().own(token::IF)];
@@ -286,22 +285,11 @@ impl<'a> Expander<'a> {
     }
 
     fn add_global(&mut self, line: &ReadLine, word: &Word, key: Key) -> usize {
-        let stored = self.letters.stored(&key).map(str::to_owned).unwrap_or_else(|| {
-            let what = match (key.is_function, key.kind) {
-                (true, Kind::String) => "functions that give strings",
-                (true, _) => "functions that give numbers",
-                (false, Kind::String) => "strings and arrays of strings",
-                (false, Kind::NumberArray) => "arrays of numbers",
-                (false, Kind::Number) => "FOR variables and numbers of one letter",
-            };
-            let rivals: Vec<&str> = self.letters.rivals(&key).collect();
-            let error = Diagnostic::error(format!("there is no letter left for `{}`", word.text))
-                .at(line.span_of(word))
-                .hint(format!("the machine has 26 {what}, and they are {}", rivals.join(", ")))
-                .hint("use one name for two things that are never needed at the same time");
-            self.report(error);
-            stand_in(key.kind)
-        });
+        let stored = self.letters.stored(&key).map(str::to_owned);
+        if stored.is_none() && !self.is_full() {
+            self.report(self.no_letter(word, &key).at(line.span_of(word)));
+        }
+        let stored = stored.unwrap_or_else(|| stand_in(key.kind));
         let meaning = if key.is_function {
             Meaning::Function { stored }
         } else {
@@ -310,6 +298,20 @@ impl<'a> Expander<'a> {
         let index = self.add_name(word, key.kind, meaning);
         self.globals.insert(key, index);
         index
+    }
+
+    fn no_letter(&self, word: &Word, key: &Key) -> Diagnostic {
+        let what = match (key.is_function, key.kind) {
+            (true, Kind::String) => "functions that give strings",
+            (true, _) => "functions that give numbers",
+            (false, Kind::String) => "strings and arrays of strings",
+            (false, Kind::NumberArray) => "arrays of numbers",
+            (false, Kind::Number) => "FOR variables and numbers of one letter",
+        };
+        let rivals: Vec<&str> = self.letters.rivals(key).collect();
+        Diagnostic::error(format!("there is no letter left for `{}`", word.text))
+            .hint(format!("the machine has 26 {what}, and they are {}", rivals.join(", ")))
+            .hint("use one name for two things that are never needed at the same time")
     }
 
     /// A parameter must not have the letter of a variable that its function reads.

@@ -18,7 +18,7 @@ mod precedence;
 mod tidy;
 mod words;
 
-use tsdev_model::{Diagnostics, Sources, Span};
+use tsdev_model::{Diagnostic, Diagnostics, Sources, Span, token};
 
 use super::Options;
 use super::outline::SourceLine;
@@ -88,7 +88,7 @@ impl Lowering {
         Lowering {
             written,
             letters: Letters::of(&reading),
-            merges: reading.has_statement(tsdev_model::token::MERGE),
+            merges: reading.has_statement(token::MERGE),
             kinds: reading.clauses.iter().map(|clause| clause.kind).collect(),
             blocks,
             rows: pieces,
@@ -111,7 +111,7 @@ fn check_order(lines: &mut [SourceLine], diagnostics: &mut Diagnostics) {
         match (last, line.given) {
             (Some((earlier, first)), Some((number, span))) if number <= earlier => {
                 let message = format!("line {number} comes after line {earlier}");
-                let error = tsdev_model::Diagnostic::error(message).at(span);
+                let error = Diagnostic::error(message).at(span);
                 let error = error.related(first, "the earlier line");
                 diagnostics.push(error.hint("in structured BASIC, numbers must go up"));
                 line.given = None;
