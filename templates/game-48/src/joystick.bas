@@ -1,3 +1,3 @@
-# A Kempston joystick: FN j() is -1 for up and 1 for down, and FN f() is the fire button.
-DEF FN j()=(IN 31=4)-(IN 31=8)
-DEF FN f()=IN 31=16
+# A Kempston joystick: FN steering() is -1 for up and 1 for down, and FN firing() is the button.
+DEF FN steering()=(IN 31=4)-(IN 31=8)
+DEF FN firing()=IN 31=16
