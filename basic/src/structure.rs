@@ -15,6 +15,8 @@ pub struct Structure {
     pub names: Vec<WrittenName>,
     /// In the order in which they open.
     pub blocks: Vec<Block>,
+    /// Each line that has a statement, less its label, number and comment. In order of span.
+    pub lines: Vec<Span>,
     /// Those that follow something on their line, each from its `#`.
     pub comments: Vec<Span>,
     /// The labels, symbols and sprites in CONSTs, which no line has unless the CONST is used.
@@ -148,6 +150,13 @@ impl Structure {
                 && name.kind == kind
                 && name.text.eq_ignore_ascii_case(text)
         })
+    }
+
+    /// The line of source that a statement is on.
+    pub fn line_of(&self, statement: Span) -> Option<Span> {
+        let start = (statement.file, statement.start);
+        let after = self.lines.partition_point(|line| (line.file, line.start) <= start);
+        self.lines[..after].last().copied()
     }
 
     /// The index in `names` of the variable that the machine knows as `variable`.

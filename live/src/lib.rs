@@ -36,6 +36,7 @@ mod typist;
 mod variables;
 mod version;
 mod workbench;
+mod written;
 
 pub use calls::{Call, Frame, Location};
 pub use caveats::MetCaveat;

@@ -4,7 +4,7 @@ use tsdev_model::{Sources, Span};
 use tsdev_project::Build;
 use tsdev_project::map::{Placement, Symbol, SymbolKind, UnitKind};
 
-use crate::{Frame, Location, Session};
+use crate::{Frame, Location, Position, Session};
 
 /// An address this far into a ROM routine is more likely in another.
 const LONGEST_ROM_ROUTINE: u16 = 64;
@@ -40,6 +40,16 @@ impl<'a> Locator<'a> {
                 self.project?.0.locate(&self.session.line_bytes(at.line), at.line, at.statement)
             }
         }
+    }
+
+    /// Whether only the lowering of a structured source has made a statement.
+    pub fn is_added(self, at: Position) -> bool {
+        self.project.is_some_and(|(build, _)| {
+            build.program.structure.is_some()
+                && build
+                    .program_of(&self.session.line_bytes(at.line))
+                    .is_added(at.line, at.statement)
+        })
     }
 
     /// `file:line`, or else its address or line number.
@@ -105,7 +115,11 @@ impl<'a> Locator<'a> {
             Location::Statement(at) => {
                 let labels = self.project.map(|(build, _)| build.map.labels()).unwrap_or_default();
                 let earlier = labels.into_iter().filter(|(_, line)| *line <= at.line);
+                // A structured source has lines of its own, and none with that number.
+                let is_structured = self.project.is_some_and(|it| it.0.program.structure.is_some());
                 match earlier.max_by_key(|(_, line)| *line) {
+                    Some((label, _)) if is_structured => format!("@{label}"),
+                    None if is_structured => "program".to_owned(),
                     Some((label, _)) => format!("@{label}, line {}", at.line),
                     None => format!("line {}", at.line),
                 }

@@ -3,11 +3,14 @@
 //! The machine itself has a key for each keyword. To spare the user those, the keyboard is kept in
 //! letter mode at the prompt, and the line is tokenised just before the ROM checks it.
 
+use tsdev_basic::grammar::Kind;
+use tsdev_basic::structure::Meaning;
 use tsdev_model::Dialect;
 use tsdev_model::sysvar::IN_INPUT;
 use tsdev_project::Map;
 
 use crate::Session;
+use crate::written::Vocabulary;
 
 /// What must be left for the machine to check and run a line.
 const SPARE_BYTES: u16 = 100;
@@ -51,6 +54,7 @@ impl Session {
                 typed.len().max(ceiling.saturating_sub(start).saturating_sub(SPARE_BYTES).into());
             if let Some(names) = names {
                 typed = with_values(&typed, names, dialect);
+                typed = with_stored_names(&typed, &self.vocabulary(), dialect);
             }
             let tokenised = self.system.tokenise(&typed, dialect);
             if tokenised.len() <= room {
@@ -90,6 +94,45 @@ fn with_values(typed: &[u8], names: &Map, dialect: Dialect) -> Vec<u8> {
                 rest = after;
             }
         }
+    }
+    result
+}
+
+/// Puts its letter or its value in place of each of a structured program's names outside quotes.
+fn with_stored_names(typed: &[u8], vocabulary: &Vocabulary, dialect: Dialect) -> Vec<u8> {
+    let underscore = if dialect.has_lower_case { b'_' } else { b':' };
+    let codes = dialect.common_codes(typed);
+    let mut result = Vec::new();
+    let (mut at, mut is_quoted, mut follows_fn) = (0, false, false);
+    while let Some(code) = codes.get(at) {
+        is_quoted ^= *code == b'"';
+        if is_quoted || !code.is_ascii_alphanumeric() {
+            result.push(typed[at]);
+            at += 1;
+            continue;
+        }
+        let is_part = |code: &&u8| code.is_ascii_alphanumeric() || **code == underscore;
+        let mut end = at + codes[at..].iter().take_while(is_part).count();
+        let kind = match codes.get(end) {
+            Some(b'$') => Kind::String,
+            Some(b'(') => Kind::NumberArray,
+            _ => Kind::Number,
+        };
+        if kind == Kind::String {
+            end += 1;
+        }
+        let word = String::from_utf8_lossy(&codes[at..end]).replace(':', "_");
+        let name =
+            if follows_fn { vocabulary.function(&word) } else { vocabulary.find(&word, kind) };
+        match name.filter(|name| name.is_replaced()).map(|name| (&name.meaning, name.stored())) {
+            Some((Meaning::Constant { value }, _)) => {
+                result.extend([&[dialect.own(b'(')], &value[..], &[dialect.own(b')')]].concat());
+            }
+            Some((_, Some(stored))) => result.extend(dialect.own_codes(stored.as_bytes())),
+            _ => result.extend(&typed[at..end]),
+        }
+        follows_fn = word.eq_ignore_ascii_case("fn");
+        at = end;
     }
     result
 }

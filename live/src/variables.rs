@@ -14,6 +14,8 @@ const SPARE_BYTES: usize = 80;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum VariableError {
     BadName(String),
+    /// It is the letter that one of a structured program's names is stored as.
+    Taken(String),
     NoRoom(String),
 }
 
@@ -22,6 +24,9 @@ impl fmt::Display for VariableError {
         match self {
             VariableError::BadName(name) => {
                 write!(out, "BASIC cannot have a variable called `{name}`")
+            }
+            VariableError::Taken(name) => {
+                write!(out, "the program has no variable `{name}`, and keeps another in its place")
             }
             VariableError::NoRoom(name) => write!(out, "there is no room in memory for `{name}`"),
         }

@@ -137,14 +137,18 @@ impl Build {
         self.map.stored.get_or_init(|| self.programs().map(analyse).collect())
     }
 
-    /// Where a statement was written. `stored` is its line as it is now in memory, which tells the
-    /// main program's line from a part's of the same number.
-    pub fn locate(&self, stored: &[u8], line: u16, statement: u8) -> Option<Span> {
+    /// The program that a line is from. `stored` is the line as it is now in memory, which tells the
+    /// main program's from a part's of the same number.
+    pub fn program_of(&self, stored: &[u8]) -> &Program {
         let mut parts = self.parts.iter().map(|part| &part.program);
         let is_it =
             |it: &Line| stored.starts_with(&it.number.to_be_bytes()) && it.bytes() == stored;
-        let loaded = parts.find(|part| part.lines.iter().any(is_it));
-        loaded.unwrap_or(&self.program).locate(line, statement)
+        parts.find(|part| part.lines.iter().any(is_it)).unwrap_or(&self.program)
+    }
+
+    /// Where a statement of that line was written.
+    pub fn locate(&self, stored: &[u8], line: u16, statement: u8) -> Option<Span> {
+        self.program_of(stored).locate(line, statement)
     }
 
     /// The assembler statement that made the byte at `address`.

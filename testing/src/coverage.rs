@@ -32,7 +32,9 @@ impl Coverage {
             *lines.entry(file.line_index(span.start) + 1).or_default() |= has_run;
         };
         for analysis in build.analyses() {
-            for statement in analysis.statements.iter().filter(|statement| statement.is_active()) {
+            for statement in
+                analysis.statements.iter().filter(|it| it.is_active() && !it.is_added())
+            {
                 if let Some(span) = analysis.span(statement) {
                     add(span, self.statements.contains(&span));
                 }

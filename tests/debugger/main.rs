@@ -38,6 +38,7 @@ mod looking;
 mod manual;
 mod saving;
 mod stepping;
+mod structured;
 mod tricks;
 
 use std::sync::Arc;
@@ -52,12 +53,15 @@ use tsdev_project::{Overrides, Root};
 const MODELS: [&Model; 3] = [&TS2068, &SPECTRUM_48, &TS1000];
 
 /// Builds BASIC, then `--- asm` and the assembler. Either may be missing. In the assembler, `BLANK`
-/// is an address at which there is nothing.
+/// is an address at which there is nothing. BASIC that starts with CONST is structured.
 fn version(text: &str, model: &'static Model) -> Arc<Version> {
     let (basic, code) = text.split_once("--- asm\n").unwrap_or((text, ""));
     let mut manifest = "[project]\n".to_owned();
     if !basic.trim().is_empty() {
         manifest += "[basic]\nmain = \"main.bas\"\n";
+    }
+    if basic.starts_with("CONST") {
+        manifest += "notation = \"structured\"\n";
     }
     if !code.is_empty() {
         manifest += "[[code]]\nsource = \"main.asm\"\n";

@@ -125,7 +125,7 @@ impl Editor {
                 (text.clone(), text, Number::Length(Box::new(Text::Named(name))))
             }
         };
-        let test = Statement::If { arms: vec![(reading, vec![again.clone()])], otherwise: None };
+        let test = Statement::If { arms: vec![(reading, Vec::new())], otherwise: None };
         let idle = if self.random.bool() { again } else { test };
         self.program.set_up.insert(self.random.usize(..=self.program.set_up.len()), set_up);
         let mut count = 0;

@@ -27,6 +27,7 @@ mod limits;
 mod profile;
 mod projects;
 mod reports;
+mod structured;
 
 impl Sandbox {
     /// A project of this BASIC and, unless it is empty, this assembler.

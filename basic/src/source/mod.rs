@@ -165,4 +165,12 @@ impl Program {
         let statements = &self.lines.iter().rfind(|found| found.number == line)?.statements;
         statements.get(usize::from(statement.saturating_sub(1))).or(statements.last()).copied()
     }
+
+    /// Whether only the lowering of a structured source has made that statement.
+    pub fn is_added(&self, line: u16, statement: u8) -> bool {
+        let mut lines = self.lines.iter().filter(|_| self.structure.is_some());
+        let own =
+            |found: &Line| found.provenance.get(usize::from(statement).checked_sub(1)?).copied();
+        lines.rfind(|found| found.number == line).and_then(own) == Some(Provenance::Added)
+    }
 }

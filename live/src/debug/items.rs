@@ -140,7 +140,7 @@ impl Stopped<'_> {
 
     /// In order of name, since a string moves in memory whenever it is assigned.
     fn variables(self) -> Vec<Item> {
-        let variables = self.locator.session.variables();
+        let variables = self.locator.session.written_variables();
         let mut items = Vec::new();
         for variable in &variables {
             let (name, kind) = (variable.name.clone(), variable.kind());
@@ -221,7 +221,7 @@ impl Stopped<'_> {
     pub fn look_up(self, text: &str, prefers_basic: bool) -> Result<Item, String> {
         let (text, session) = (text.trim(), self.locator.session);
         let is_variable =
-            || session.variables().iter().any(|it| it.name.eq_ignore_ascii_case(text));
+            || session.written_variables().iter().any(|it| it.name.eq_ignore_ascii_case(text));
         if prefers_basic && is_variable() {
             let mut items = self.variables().into_iter();
             let found =

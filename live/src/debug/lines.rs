@@ -1,6 +1,7 @@
 //! From a line of source to what runs there, and from one version of a file to another.
 
 use similar::{Algorithm, DiffOp};
+use tsdev_basic::structure::Provenance;
 use tsdev_model::{FileId, Span};
 use tsdev_project::map::Placement;
 
@@ -39,7 +40,12 @@ impl Version {
         let lines = self.build.programs().flat_map(|program| &program.lines);
         let statements = lines.flat_map(|line| {
             let at = |statement| Location::Statement(Position { line: line.number, statement });
-            (1..=u8::MAX).zip(&line.statements).map(move |(number, span)| (*span, at(number)))
+            let is_added = |number: u8| {
+                line.provenance.get(usize::from(number) - 1) == Some(&Provenance::Added)
+            };
+            let own =
+                (1..=u8::MAX).zip(&line.statements).filter(move |(number, _)| !is_added(*number));
+            own.map(move |(number, span)| (*span, at(number)))
         });
         let mut last_call = None;
         let instructions = self.build.map.instructions().flat_map(move |at: &Placement| {

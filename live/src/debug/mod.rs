@@ -228,7 +228,11 @@ impl Debugger {
             changed.extend(resolved.watching(address).map(|breakpoint| (breakpoint, by)));
         }
         let session = at.locator.session;
-        if session.point() == Some(Point::Statement) && !resolved.variables.is_empty() {
+        let is_added = || session.position().is_some_and(|position| at.locator.is_added(position));
+        if session.point() == Some(Point::Statement)
+            && !resolved.variables.is_empty()
+            && !is_added()
+        {
             let old = std::mem::replace(&mut self.values, resolved.values(session));
             let by =
                 std::mem::replace(&mut self.statement, session.position().map(Location::Statement));

@@ -42,8 +42,10 @@ pub(super) fn is_programs_point(at: Stopped) -> bool {
     match session.point() {
         Some(Point::Instruction) => session.is_programs_code(session.machine.cpu.pc),
         Some(Point::Statement) => session.position().is_some_and(|position| {
-            let has_source = || locator.span(Location::Statement(position)).is_some();
-            locator.project.is_none() || (!session.has_made_up_basic() && has_source())
+            let is_written = || {
+                locator.span(Location::Statement(position)).is_some() && !locator.is_added(position)
+            };
+            locator.project.is_none() || (!session.has_made_up_basic() && is_written())
         }),
         None => false,
     }

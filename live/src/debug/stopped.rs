@@ -148,7 +148,7 @@ impl Change {
                 session.machine.poke_bytes(address, &bytes);
             }
             Change::Variable(name, value) if session.point() == Some(Point::Statement) => {
-                session.set_variable(&name, &value).map_err(|error| error.to_string())?
+                session.set_written_variable(&name, &value).map_err(|error| error.to_string())?
             }
             Change::Variable(name, _) => {
                 return Err(format!(

@@ -19,7 +19,7 @@ pub enum Watched {
     Variable(VariablePart),
 }
 
-/// One of BASIC's variables, or some of one that is an array.
+/// One of BASIC's variables by its name in the source, or some of one that is an array.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct VariablePart {
     pub name: String,
@@ -41,8 +41,8 @@ impl VariablePart {
 
     /// Its bytes, and the dimensions that are left.
     pub(super) fn read<'a>(&self, session: &'a Session) -> Option<(&'a [u8], Vec<u16>)> {
-        let stored =
-            session.stored_variable(&VariableName { text: self.name.clone(), kind: self.kind })?;
+        let written = VariableName { text: self.name.clone(), kind: self.kind };
+        let stored = session.stored_variable(&session.vocabulary().stored(&written)?)?;
         let (mut bytes, mut sizes) = (stored.data, stored.sizes());
         if self.kind == Kind::Number {
             bytes = bytes.get(..NUMBER_SIZE)?;

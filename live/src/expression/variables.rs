@@ -9,6 +9,7 @@ use tsdev_basic::number::Calculator;
 use tsdev_model::{Diagnostic, Dialect, Span};
 
 use super::{Evaluated, EvaluationError, Evaluator, Expression, Memo, Value, text};
+use crate::trace::basic::origin::Datum;
 use crate::{Value as Stored, Variable};
 
 /// What it takes to give a variable a new value.
@@ -34,7 +35,7 @@ fn number_bytes(value: f64, dialect: Dialect) -> Option<[u8; 5]> {
 impl Evaluator<'_> {
     fn all_variables(&mut self) -> Rc<[Variable]> {
         let variables = self.memo.variables.get_or_insert_with(|| {
-            let variables = self.session.variables();
+            let variables = self.session.written_variables();
             let numbers: usize = variables.iter().map(|it| it.numbers().len()).sum();
             self.memo.work += variables.len() * Memo::VARIABLE + numbers / 8;
             variables.into()
@@ -102,13 +103,30 @@ impl Evaluator<'_> {
         Ok((variable, start..start + length))
     }
 
+    fn constant(&self, name: &str, span: Span) -> Evaluated<Option<Value>> {
+        let Some(typed) = self.session.vocabulary().constant(name) else { return Ok(None) };
+        let dialect = self.session.machine.model().dialect;
+        let failure =
+            || Diagnostic::error(format!("the CONST `{name}` cannot be worked out")).at(span);
+        Ok(Some(match self.session.constant_value(typed).ok_or_else(failure)? {
+            Datum::Number(number) => Value::Number(number.to_f64()),
+            Datum::Text(codes) => {
+                Value::Text(codes.iter().map(|code| text::character(*code, dialect)).collect())
+            }
+        }))
+    }
+
     pub(super) fn variable(
         &mut self,
         name: &str,
         subscripts: &[Expression],
         span: Span,
     ) -> Evaluated<Value> {
-        match (self.values.get(name).cloned(), subscripts) {
+        let own = match self.values.get(name) {
+            Some(value) => Some(value.clone()),
+            None => self.constant(name, span)?,
+        };
+        match (own, subscripts) {
             (Some(value), []) => return Ok(value),
             (Some(Value::Text(text)), [place]) => {
                 self.memo.work += text.len() / Memo::BYTES_AT_ONCE;
@@ -137,6 +155,12 @@ impl Evaluator<'_> {
     ) -> Evaluated<Assignment> {
         let dialect = self.session.machine.model().dialect;
         let is_string = name.ends_with('$');
+        if (is_string || subscripts.is_empty())
+            && self.session.vocabulary().constant(name).is_some()
+        {
+            let error = Diagnostic::error(format!("`{name}` is a CONST, and cannot change"));
+            return Err(error.at(span).into());
+        }
         let mut bytes = if is_string {
             self.string(value).and_then(|text| self.codes(&text, value.span))?
         } else {

@@ -3,6 +3,7 @@
 //! A statement is announced as early as it can be known: between statements, where the program can
 //! be changed at no cost. One that follows an IF or a REM is announced as it starts.
 
+mod accounts;
 mod sites;
 mod steer;
 
@@ -15,6 +16,7 @@ use tsdev_project::Build;
 
 use crate::Coverage;
 use crate::profile::Tally;
+pub(crate) use accounts::{Account, LineKey};
 pub(crate) use sites::{InputRead, Site, Sites};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -169,17 +171,25 @@ impl<'a> Probe<'a> {
     }
 
     fn begin_statement(&mut self) {
-        let Some(site) = self.now.current.map(|index| &self.now.sites.all[index]) else { return };
-        if let Some(coverage) = &mut self.coverage
-            && let Some(span) = site.span
-        {
-            coverage.statements.insert(span);
+        let Some(site) = self.site() else { return };
+        let (position, waits) = (site.position, site.waits());
+        self.count(position);
+        if waits {
+            self.before_wait = Some(ProbeState { is_fresh: true, ..self.now.clone() });
+        }
+    }
+
+    /// Notes in the records that a statement runs.
+    fn count(&mut self, position: Position) {
+        let is_wanted = self.coverage.is_some() || self.tally.is_some();
+        let Some(account) = is_wanted.then(|| self.now.sites.account(position)).flatten() else {
+            return;
+        };
+        if let Some(coverage) = &mut self.coverage {
+            coverage.statements.extend(account.span);
         }
         if let Some(tally) = &mut self.tally {
-            tally.count(site);
-        }
-        if site.waits() {
-            self.before_wait = Some(ProbeState { is_fresh: true, ..self.now.clone() });
+            tally.count(account);
         }
     }
 
@@ -197,19 +207,19 @@ impl<'a> Probe<'a> {
     /// As a statement starts, whether it is a site that has not been announced.
     fn is_at_new_site(&mut self) -> bool {
         let now = &mut self.now;
-        let Some(index) = now.session.position().and_then(|position| now.sites.at(position)) else {
+        let Some(position) = now.session.position() else { return false };
+        if let Some(tally) = &mut self.tally
+            && let Some(account) = now.sites.account(position)
+        {
+            let go_subs = now.session.go_subs().into_iter().rev();
+            let callers = go_subs.filter_map(|at| now.sites.caller(at, self.build.model.dialect));
+            tally.begin_statement(account, callers, now.session.t_states_owed());
+        }
+        let Some(index) = now.sites.at(position) else {
+            // It follows THEN, on a machine that cannot start there.
+            self.count(position);
             return false;
         };
-        if let Some(tally) = &mut self.tally {
-            let go_subs = now.session.go_subs().into_iter().rev();
-            let callers = go_subs.filter_map(|at| now.sites.at(Position { statement: 1, ..at }));
-            let sites = &now.sites.all;
-            tally.begin_site(
-                &sites[index],
-                callers.map(|at| &sites[at]),
-                now.session.t_states_owed(),
-            );
-        }
         let was_foreseen = std::mem::take(&mut now.is_foreseen) && now.current == Some(index);
         now.current = Some(index);
         !was_foreseen

@@ -4,11 +4,13 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use tsdev_basic::Analysis;
-use tsdev_basic::analysis::Statement;
+use tsdev_basic::analysis::{AnalysedLine, Statement};
 use tsdev_basic::grammar::{Action, Name};
 use tsdev_live::{Position, Session};
-use tsdev_model::{Span, token};
+use tsdev_model::{Dialect, Span, token};
 use tsdev_project::Build;
+
+use super::accounts::{self, Account};
 
 /// How code learns what is pressed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +26,8 @@ pub enum InputRead {
 pub struct Site {
     pub position: Position,
     pub span: Option<Span>,
-    pub line_span: Option<Span>,
+    /// It asks the condition of a structured IF again, so nothing may come between the two.
+    pub is_second_test: bool,
     /// Of the last of its statements.
     pub keyword: u8,
     pub input_read: Option<InputRead>,
@@ -41,6 +44,8 @@ impl Site {
 #[derive(Debug)]
 pub struct Sites {
     pub all: Vec<Site>,
+    /// Of every statement, in order.
+    accounts: Vec<Account>,
     /// Where the program was.
     pub range: Range<u16>,
 }
@@ -101,30 +106,46 @@ impl Sites {
         }
         let analysis = &reader.analysis;
         let mut all = Vec::new();
-        for (line, stored) in analysis.lines.iter().zip(session.lines()) {
-            let locate = |statement: u8| build.locate(stored.bytes, line.number, statement);
-            let line_span = locate(1).zip(locate(u8::MAX)).map(|(first, last)| first.to(last));
+        let accounts = accounts::read(analysis, session, build);
+        let account = |line: &AnalysedLine, statement: &Statement| {
+            accounts.get(line.statements.start + usize::from(statement.number) - 1)
+        };
+        for line in &analysis.lines {
             for group in analysis.statements_of(line).chunk_by(|_, _| !analysis.dialect.has_colons)
             {
                 let (first, last) = (&group[0], &group[group.len() - 1]);
                 let input_read = group.iter().find_map(|statement| reader.input_read(statement));
                 all.push(Site {
                     position: Position { line: line.number, statement: first.number },
-                    span: locate(first.number),
-                    line_span,
+                    span: account(line, first).and_then(|account| account.span),
+                    is_second_test: first.keyword == token::IF
+                        && account(line, first).is_some_and(|it| it.is_added),
                     keyword: last.keyword,
                     input_read: input_read.filter(|_| last.keyword != token::DEF_FN),
                     may_read_clock: last.keyword == token::RANDOMIZE && reader.may_read_clock(last),
                 });
             }
         }
-        Sites { all, range: session.program_range() }
+        Sites { all, accounts, range: session.program_range() }
     }
 
     /// The site that a jump to `position` reaches.
     pub fn at_or_after(&self, position: Position) -> Option<usize> {
         let index = self.all.partition_point(|site| site.position < position);
         (index < self.all.len()).then_some(index)
+    }
+
+    pub fn account(&self, position: Position) -> Option<&Account> {
+        let index = self.accounts.binary_search_by_key(&position, |account| account.position);
+        index.ok().map(|index| &self.accounts[index])
+    }
+
+    /// That of the GO SUB at `position`. Where lines have no colons, only its line is known.
+    pub fn caller(&self, position: Position, dialect: Dialect) -> Option<&Account> {
+        let last =
+            if dialect.has_colons { position } else { Position { statement: u8::MAX, ..position } };
+        let before = &self.accounts[..self.accounts.partition_point(|it| it.position <= last)];
+        before.last().filter(|account| account.position.line == position.line)
     }
 
     /// The site that starts with this very statement.

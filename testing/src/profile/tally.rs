@@ -6,12 +6,11 @@
 use rustc_hash::FxHashMap;
 use tsdev_emulator::{Bank, Machine};
 use tsdev_live::{Event, Landmark, Session};
-use tsdev_model::Span;
 use tsdev_project::Build;
 
 use super::routines::Routines;
 use super::tree::{Callee, NodeId, Tree};
-use crate::probe::Site;
+use crate::probe::{Account, LineKey};
 
 #[derive(Clone, Copy, Default)]
 pub struct Cost {
@@ -19,9 +18,6 @@ pub struct Cost {
     pub t_states: i64,
     pub runs: u64,
 }
-
-/// A line's number, and its source, which tells a part's line from the main program's.
-pub type LineKey = (u16, Option<Span>);
 
 #[derive(Clone, Copy)]
 struct Handler {
@@ -59,10 +55,6 @@ pub struct Tally {
     pub stopped: Option<i64>,
 }
 
-fn key(site: &Site) -> LineKey {
-    (site.position.line, site.line_span)
-}
-
 impl Tally {
     pub fn new(build: &Build, spent: u64) -> Tally {
         let mut tree = Tree::default();
@@ -88,25 +80,28 @@ impl Tally {
         }
     }
 
-    /// A site is about to run.
-    pub fn count(&mut self, site: &Site) {
-        self.lines.entry(key(site)).or_default().runs += u64::from(site.position.statement == 1);
+    /// A statement is about to run.
+    pub fn count(&mut self, statement: &Account) {
+        let cost = self.lines.entry(statement.line).or_default();
+        if statement.is_first {
+            cost.runs += 1;
+        }
     }
 
-    /// The ROM has found a site, by way of `go_subs`, of which the outermost is first. The next `owed`
-    /// T-states are for the work that led there.
-    pub fn begin_site<'a>(
+    /// The ROM has found a statement, by way of `go_subs`, of which the outermost is first. The next
+    /// `owed` T-states are for the work that led there.
+    pub fn begin_statement<'a>(
         &mut self,
-        site: &Site,
-        go_subs: impl Iterator<Item = &'a Site>,
+        statement: &Account,
+        go_subs: impl Iterator<Item = &'a Account>,
         owed: u32,
     ) {
-        let caller = self.tree.descend(None, go_subs.map(|site| Callee::Line(key(site))));
-        let node = self.tree.child(caller, Callee::Line(key(site)));
+        let caller = self.tree.descend(None, go_subs.map(|go_sub| Callee::Line(go_sub.line)));
+        let node = self.tree.child(caller, Callee::Line(statement.line));
         if self.line_node != node {
             self.unsettled += i64::from(owed);
             self.settle();
-            self.line = Some(key(site));
+            self.line = Some(statement.line);
             self.line_node = node;
             self.unsettled = -i64::from(owed);
         }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
-use super::tally::LineKey;
+use crate::probe::LineKey;
 
 /// What is called from deeper than this counts as called from here.
 const DEPTH_LIMIT: usize = 200;

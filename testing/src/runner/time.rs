@@ -75,7 +75,8 @@ impl Runner<'_> {
         }
         self.follow_press();
         match self.event {
-            Event::Statement | Event::Ended => true,
+            Event::Statement => !self.probe.site().is_some_and(|site| site.is_second_test),
+            Event::Ended => true,
             Event::Instruction(address) => self.named.contains(&address),
             Event::FrameEnd if self.probe.site().is_some_and(Site::waits) => self.is_waiting(),
             Event::FrameEnd => self.probe.frames - self.clock.statement_start >= LONG_STATEMENT,

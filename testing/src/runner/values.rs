@@ -73,7 +73,7 @@ impl Runner<'_> {
             Assignment::Poke(address, bytes) => self.probe.poke(address, &bytes),
             Assignment::Make(value) => {
                 self.reach_boundary()?;
-                let made = self.probe.now.session.set_variable(name, &value);
+                let made = self.probe.now.session.set_written_variable(name, &value);
                 made.map_err(|error| Diagnostic::error(error.to_string()))?;
             }
         }

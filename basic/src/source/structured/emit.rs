@@ -34,6 +34,9 @@ impl Lowering {
         let Expander { mut structure, errors, .. } = expander;
         structure.blocks.clone_from(&self.blocks);
         structure.conditions = self.conditions(&statements, reading.dialect);
+        let filled = reading.lines.iter().filter(|line| !line.codes.is_empty());
+        structure.lines = filled.map(|line| line.span(0..line.codes.len())).collect();
+        structure.lines.sort();
         structure.comments = reading.lines.iter().filter_map(|line| line.typed.comment).collect();
         // After an error in a block or a statement, the lines are not those that were meant.
         let is_whole = errors.is_empty() && !outline.diagnostics.has_errors();

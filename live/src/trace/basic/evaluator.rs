@@ -8,7 +8,7 @@ use std::rc::Rc;
 use tsdev_basic::analysis::VariableId;
 use tsdev_basic::grammar::{Action, After, Kind, Name, Operator, Parser, Step};
 use tsdev_basic::{NameUsage, Number};
-use tsdev_model::charset::{ENTER, FIRST_UDG};
+use tsdev_model::charset::ENTER;
 use tsdev_model::{Dialect, token};
 use tsdev_project::map::{SymbolId, SymbolKind};
 
@@ -148,14 +148,7 @@ impl<'a, S: Store> Evaluator<'a, S> {
                 self.stack.pop()?.operate(operator, right, self.dialect)
             }
             Action::Function(keyword) => self.function(keyword, text, place)?,
-            Action::UsrOfString => {
-                let index = match *self.stack.pop()?.text()? {
-                    [code @ FIRST_UDG..=u8::MAX] => code - FIRST_UDG,
-                    [letter] => (letter & 0x1F).checked_sub(1)?,
-                    _ => return None,
-                };
-                Operand::plain(self.store.udg_address().wrapping_add(u16::from(index) * 8))
-            }
+            Action::UsrOfString => self.stack.pop()?.udg_address(self.store.udg_address())?,
             Action::InkeyFromStream => self.outside(1)?,
             Action::Fetch => {
                 let place = self.places.pop()?;

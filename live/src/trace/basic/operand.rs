@@ -3,6 +3,7 @@
 use tsdev_basic::Number;
 use tsdev_basic::grammar::Operator;
 use tsdev_basic::number::Calculator;
+use tsdev_model::charset::FIRST_UDG;
 use tsdev_model::{Dialect, token};
 
 use super::dependence::Dependence;
@@ -130,6 +131,16 @@ impl Operand {
             }
         };
         Operand::of_number(value, names)
+    }
+
+    /// USR of this string, when the UDGs are at `first`.
+    pub fn udg_address(&self, first: u16) -> Option<Operand> {
+        let index = match *self.text()? {
+            [code @ FIRST_UDG..=u8::MAX] => code - FIRST_UDG,
+            [letter] => (letter & 0x1F).checked_sub(1)?,
+            _ => return None,
+        };
+        Some(Operand::plain(first.wrapping_add(u16::from(index) * 8)))
     }
 
     /// A function of this operand alone.
