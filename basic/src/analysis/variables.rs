@@ -120,16 +120,6 @@ impl Analysis {
         written.unwrap_or(&stored.text)
     }
 
-    /// The machine's variable that the source means by `written`. None for a CONST, and for a letter
-    /// that has been given to another name.
-    pub fn stored_name(&self, written: &VariableName) -> Option<VariableName> {
-        let Some(structure) = &self.structure else { return Some(written.clone()) };
-        match structure.find(&written.text, written.kind) {
-            Some(name) => name.variable(),
-            None => structure.index_of_stored(written).is_none().then(|| written.clone()),
-        }
-    }
-
     /// For each variable, the first place that makes it.
     pub fn definitions(&self) -> Vec<Option<Span>> {
         let mut spans = vec![None; self.variables.len()];
