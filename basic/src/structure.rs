@@ -152,6 +152,12 @@ impl Structure {
         })
     }
 
+    /// Whether the program has a name or a block that the machine's own BASIC could not have.
+    pub(crate) fn is_needed(&self) -> bool {
+        self.names.iter().any(WrittenName::is_replaced)
+            || self.blocks.iter().any(|block| block.kind != BlockKind::For)
+    }
+
     /// The line of source that a statement is on.
     pub fn line_of(&self, statement: Span) -> Option<Span> {
         let start = (statement.file, statement.start);

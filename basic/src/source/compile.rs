@@ -96,7 +96,9 @@ impl Outline {
                 None => errors.extend(line.typed.errors.iter().cloned()),
             }
         }
+        // Trying the others takes longer than the build, and none of them has long names or blocks.
         if let Some(first) = errors.first_mut()
+            && !structure.as_ref().is_some_and(Structure::is_needed)
             && let Some(other) = self.better_notation(loader, names)
         {
             first.hints.push(format!(
