@@ -117,13 +117,13 @@ fn fix_refresh_readings(session: &mut Session) {
 /// The tape in a row of the list, how the firmwares differ on it, and whether the built-in one runs it.
 fn compare(folder: &str, row: &[&str], model: &'static Model) -> (Tape, Option<String>, bool) {
     let file = std::fs::read(Path::new(folder).join(row[3]));
-    let tape = Tape::read(&file.unwrap_or_else(|_| panic!("{} is missing", row[1]))).0;
+    let media = Media::read(&file.unwrap_or_else(|_| panic!("{} is missing", row[1]))).unwrap();
     let on_both = |prepare: fn(&mut Session)| {
         let mut last_statement = None;
         [Rig::original(model), Rig::builtin(model)].map(|rig| {
             let mut session = rig.boot();
             session.machine.set_contention(true);
-            session.load(&tape).map_err(|error| error.to_string())?;
+            session.load_media(&media).map_err(|error| error.to_string())?;
             prepare(&mut session);
             first_rest(session, &mut last_statement)
         })
@@ -153,7 +153,7 @@ fn compare(folder: &str, row: &[&str], model: &'static Model) -> (Tape, Option<S
         row[1].rsplit('/').next().unwrap(),
         outcome.unwrap_or("the same")
     );
-    (tape, difference, builtin.is_ok())
+    (media.tape, difference, builtin.is_ok())
 }
 
 #[test]

@@ -41,8 +41,14 @@ impl Session {
     /// PC is at none of the build's instructions.
     fn judge_strange_code(&mut self, has_run: bool) -> Option<Crash> {
         let (pc, arrival) = (self.machine.cpu.pc, self.arrival());
-        if pc == 0 && self.machine.bank(0) == Bank::Rom {
-            return self.judge_reset(arrival);
+        // The ZX81's ROM appears more than once.
+        let starts_rom = usize::from(pc) % self.machine.model().rom_size == 0;
+        if starts_rom && self.machine.bank(pc) == Bank::Rom {
+            let crash = self.judge_reset(arrival);
+            if crash.is_none() && pc != 0 {
+                self.machine.witness_mut().accept(0);
+            }
+            return crash;
         }
         let is_stray = self.is_stray_return(arrival.route);
         let Some(blueprint) = self.guard.blueprint.clone() else {
@@ -158,7 +164,7 @@ impl Session {
             Route::Unseen => arrival.from.is_none() && self.calls().all(|it| it.site.is_none()),
             _ if self.guard.blueprint.is_some() => false,
             // That is how a game on tape quits.
-            Route::Jump | Route::Call => true,
+            Route::Jump | Route::JumpThroughRegister | Route::Call => true,
             Route::Return(Imbalance::Pushed(push)) => self.is_push_of_constant(push),
             _ => false,
         };
