@@ -42,6 +42,7 @@ mod symbols;
 mod syntax;
 mod tasm;
 mod unsupported;
+pub mod words;
 mod zasm;
 
 use std::collections::BTreeMap;

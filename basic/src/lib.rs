@@ -13,9 +13,9 @@ pub mod structure;
 pub mod variables;
 
 pub use analysis::Analysis;
-pub use notation::{NameUsage, NameUse, Names, Notation, Typed, list_line, tokenise};
+pub use notation::{Keywords, NameUsage, NameUse, Names, Notation, Typed, list_line, tokenise};
 pub use number::Number;
 pub use source::{
-    Compiled, Defines, KEYBOARD_PORT, Label, Line, LintContext, Options, Outline, Program,
-    SaveOptions, TapeFile, Unshrunk, spectrum_address_warning, whole_byte_warning,
+    Compiled, Defines, Directive, KEYBOARD_PORT, Label, Line, LintContext, Options, Outline,
+    Program, SaveOptions, TapeFile, Unshrunk, spectrum_address_warning, whole_byte_warning,
 };

@@ -23,7 +23,7 @@ mod zx81;
 
 pub use caveat::Caveat;
 pub use cost::Meter;
-pub use entry::{EntryPoint, entry_points};
+pub use entry::{EntryPoint, Leftovers, entry_points};
 pub use fault::Fault;
 pub use interpreter::{Interpreter, Trapped};
 pub use rom::{add_traps, rom, stand_ins};

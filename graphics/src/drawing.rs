@@ -113,6 +113,10 @@ impl Drawing {
         self.pixels.height
     }
 
+    pub fn pixel(&self, x: usize, y: usize) -> Option<Pixel> {
+        self.pixels.get(x, y)
+    }
+
     /// Its width in cells, or bytes.
     pub fn columns(&self) -> usize {
         self.width().div_ceil(8)

@@ -29,7 +29,7 @@ pub use allocate::{Allocation, Placed, Sharing, Store, allocate};
 pub use blocks::BlockPicture;
 pub use copy::{Transform, copy, copy_by_recipe};
 pub use data::{DataFormat, Mask, MaskPlace, Order};
-pub use drawing::{Budget, Drawing, Target, animations};
+pub use drawing::{Budget, Drawing, Pixel, Target, animations};
 pub use font::{Font, character_codes, font, font_from_bytes};
 pub use image::rgb_to_png;
 pub use picture::{

@@ -2,6 +2,8 @@
 
 use crate::{Sources, Span, Warning, nearest};
 
+const SUGGESTION: &str = "did you mean `";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
     Error,
@@ -68,9 +70,14 @@ impl Diagnostic {
     /// Adds "did you mean" when one of `known` is close to `name`.
     pub fn suggest<'a>(self, name: &str, known: impl IntoIterator<Item = &'a str>) -> Diagnostic {
         match nearest(name, known) {
-            Some(candidate) => self.hint(format!("did you mean `{candidate}`?")),
+            Some(candidate) => self.hint(format!("{SUGGESTION}{candidate}`?")),
             None => self,
         }
+    }
+
+    /// The names that [`Diagnostic::suggest`] has found.
+    pub fn suggestions(&self) -> impl Iterator<Item = &str> {
+        self.hints.iter().filter_map(|hint| hint.strip_prefix(SUGGESTION)?.strip_suffix("`?"))
     }
 
     /// Adds a hint unless a more specific one is there already.

@@ -1,8 +1,9 @@
 //! Text as editors save it and as web pages spell it.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
-use encoding_rs::{IBM866, UTF_8, WINDOWS_1251, WINDOWS_1252};
+use encoding_rs::{Encoding, IBM866, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1251, WINDOWS_1252};
 
 pub const HARD_SPACE: char = '\u{A0}';
 
@@ -23,17 +24,26 @@ pub fn dos_cyrillic(code: u8) -> u8 {
 
 /// What to write instead, if `character` is a typesetter's form of a plain one.
 pub fn plain_form_advice(character: char) -> Option<&'static str> {
+    typeset(character).map(|(_, advice)| advice)
+}
+
+/// The text that [`plain_form_advice`] asks for.
+pub fn plain_form(character: char) -> Option<&'static str> {
+    typeset(character).map(|(plain, _)| plain)
+}
+
+fn typeset(character: char) -> Option<(&'static str, &'static str)> {
     Some(match character {
-        '“' | '”' | '„' | '″' => "this is a curly quote; write a straight one, \"",
-        '‘' | '’' | '′' => "this is a curly apostrophe; write a straight one, '",
-        '\u{2010}'..='\u{2015}' | '−' => "this is a dash; write a minus sign, -",
-        '×' => "this is a times sign; write *",
-        '…' => "this is one character; write three full stops",
+        '“' | '”' | '„' | '″' => ("\"", "this is a curly quote; write a straight one, \""),
+        '‘' | '’' | '′' => ("'", "this is a curly apostrophe; write a straight one, '"),
+        '\u{2010}'..='\u{2015}' | '−' => ("-", "this is a dash; write a minus sign, -"),
+        '×' => ("*", "this is a times sign; write *"),
+        '…' => ("...", "this is one character; write three full stops"),
         '\u{2000}'..='\u{200A}' | '\u{202F}' | '\u{3000}' => {
-            "this is a special space; write a plain one"
+            (" ", "this is a special space; write a plain one")
         }
         '\u{AD}' | '\u{200B}'..='\u{200F}' | '\u{2060}' | '\u{FEFF}' => {
-            "this is an invisible character; delete it"
+            ("", "this is an invisible character; delete it")
         }
         _ => return None,
     })
@@ -60,11 +70,61 @@ pub(crate) struct Decoded<'a> {
     pub hard_spaces: Vec<usize>,
 }
 
+/// A file's encoding, and the length of its byte-order mark. That is how UTF-16 is known.
+fn encoding_of(bytes: &[u8]) -> (&'static Encoding, usize) {
+    let unmarked = || if str::from_utf8(bytes).is_ok() { UTF_8 } else { WINDOWS_1252 };
+    Encoding::for_bom(bytes).unwrap_or_else(|| (unmarked(), 0))
+}
+
+/// A file's bytes after `edits` to its decoded text, which are in order. It keeps its encoding and
+/// its line endings. There are none if it has a +3DOS header, or would not be saved as it was.
+pub fn edited<'a>(
+    bytes: &[u8],
+    edits: impl IntoIterator<Item = (Range<usize>, &'a str)>,
+) -> Option<Vec<u8>> {
+    let (encoding, mark) = encoding_of(bytes);
+    let saved = encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..])?;
+    if after_plus3dos_header(bytes).is_some() {
+        return None;
+    }
+    let first_ending = saved.find(['\r', '\n']).map_or("", |at| &saved[at..]);
+    let ending = ["\r\n", "\r"].into_iter().find(|it| first_ending.starts_with(it)).unwrap_or("\n");
+
+    let mut rest = &*saved;
+    let mut offset = 0;
+    let mut take_up_to = |end: usize| {
+        let before = rest;
+        while offset < end
+            && let Some(next) = rest.chars().next()
+        {
+            rest = rest.strip_prefix("\r\n").unwrap_or(&rest[next.len_utf8()..]);
+            offset += if next == HARD_SPACE { 1 } else { next.len_utf8() };
+        }
+        &before[..before.len() - rest.len()]
+    };
+    let mut text = String::with_capacity(saved.len());
+    for (range, new) in edits {
+        text += take_up_to(range.start);
+        take_up_to(range.end);
+        text += &new.replace('\n', ending);
+    }
+    text += rest;
+
+    let mut file = bytes[..mark].to_vec();
+    if encoding == UTF_16LE {
+        file.extend(text.encode_utf16().flat_map(u16::to_le_bytes));
+    } else if encoding == UTF_16BE {
+        file.extend(text.encode_utf16().flat_map(u16::to_be_bytes));
+    } else {
+        file.extend(&*encoding.encode(&text).0);
+    }
+    Some(file)
+}
+
 pub(crate) fn decode(bytes: &[u8]) -> Decoded<'_> {
     let bytes = after_plus3dos_header(bytes).unwrap_or(bytes);
-    let unmarked = if str::from_utf8(bytes).is_ok() { UTF_8 } else { WINDOWS_1252 };
-    // A byte-order mark wins, which is how UTF-16 is known.
-    let (mut text, encoding, _) = unmarked.decode(bytes);
+    let (encoding, mark) = encoding_of(bytes);
+    let (mut text, _) = encoding.decode_without_bom_handling(&bytes[mark..]);
     // Old DOS editors end a file with Ctrl-Z.
     if memchr::memchr(b'\r', text.as_bytes()).is_some() || text.ends_with('\x1A') {
         text = text.trim_end_matches('\x1A').replace("\r\n", "\n").replace('\r', "\n").into();

@@ -15,11 +15,11 @@ mod memory;
 mod zx81;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tsdev_assembler::Syntax;
-use tsdev_basic::Notation;
+use tsdev_basic::{Notation, Options};
 use tsdev_model::{Diagnostics, Files, Loader, Model, Sources};
 
 pub use art::Preview;
@@ -31,12 +31,35 @@ pub use map::{Map, Region};
 
 pub const MANIFEST_NAME: &str = "tsdev.toml";
 
+const ASSEMBLER_EXTENSIONS: &[&str] = &[
+    "asm", "a80", "s", "a", "as", "ass", "asz", "z8a", "z80", "z80s", "zasm", "azm", "zsm", "tasm",
+    "mac", "src", "inc",
+];
+
 /// What to build.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Root {
     Manifest(PathBuf),
     Basic(PathBuf),
     Assembler(PathBuf),
+}
+
+impl Root {
+    /// What the file at `path` is the root of, going by its extension.
+    pub fn of_file(path: &Path) -> Option<Root> {
+        let root = match &*path.extension()?.to_str()?.to_ascii_lowercase() {
+            "toml" => Root::Manifest,
+            "bas" | "b81" | "b82" | "txt" => Root::Basic,
+            other if ASSEMBLER_EXTENSIONS.contains(&other) => Root::Assembler,
+            _ => return None,
+        };
+        Some(root(path.to_owned()))
+    }
+
+    pub fn path(&self) -> &Path {
+        let (Root::Manifest(path) | Root::Basic(path) | Root::Assembler(path)) = self;
+        path
+    }
 }
 
 /// Choices on the command line, which win over the manifest's.
@@ -63,6 +86,8 @@ pub struct BuildReport {
     pub build: Option<Build>,
     /// As much as could be learnt, whatever the errors.
     pub map: Arc<Map>,
+    /// The model and how its BASIC was read, unless the manifest is too broken to say.
+    pub options: Option<Options>,
     pub diagnostics: Diagnostics,
     pub sources: Sources,
     /// Every file that was read or looked for. Only a change to one of these can change the rest.
@@ -91,5 +116,7 @@ pub fn build(files: &dyn Files, root: &Root, overrides: Overrides) -> BuildRepor
     }
     let map = build.as_ref().map(|build| build.map.clone()).unwrap_or_default();
     let build = build.filter(|_| !diagnostics.has_errors());
-    BuildReport { build, map, diagnostics, sources: loader.sources, inputs: loader.requested }
+    let options = manifest.map(|manifest| manifest.basic);
+    let Loader { sources, requested: inputs, .. } = loader;
+    BuildReport { build, map, options, diagnostics, sources, inputs }
 }

@@ -13,7 +13,7 @@ mod profile;
 mod runner;
 
 pub use coverage::Coverage;
-pub use language::{Suite, Test};
+pub use language::{KEY_NAMES, Suite, Test};
 
 pub use profile::{Branch, Entry, Profile, Work};
 pub use runner::{Bench, Failure, TestRun, Verdict};

@@ -12,7 +12,7 @@ const OTHER_SPELLINGS: [(u8, &str); 5] = [
 ];
 
 /// A dialect's keywords, by their first letter and longest first.
-pub(crate) struct Keywords {
+pub struct Keywords {
     by_first_letter: [Vec<(u8, &'static str)>; 32],
     any_case: bool,
 }

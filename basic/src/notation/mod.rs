@@ -19,7 +19,7 @@ use tsdev_model::{Diagnostic, Dialect, Family, Span};
 use crate::structure::Provenance;
 use crate::{Label, Number};
 pub(crate) use escape::literal;
-pub(crate) use keywords::Keywords;
+pub use keywords::Keywords;
 pub use listing::list_line;
 pub(crate) use listing::{Style, list_as};
 pub(crate) use macros::Macro;
@@ -89,7 +89,7 @@ impl Notation {
     }
 
     /// Whether it has `@labels` and lines joined by a backslash.
-    pub(crate) fn has_labels(self) -> bool {
+    pub fn has_labels(self) -> bool {
         !matches!(self, Notation::Bas2tap | Notation::Archive)
     }
 }

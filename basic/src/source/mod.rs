@@ -31,7 +31,7 @@ use tsdev_model::{Dialect, Model, Span};
 use crate::structure::{Provenance, Structure};
 use crate::{NameUse, Notation};
 pub use compile::Compiled;
-pub use directive::Defines;
+pub use directive::{Defines, Directive};
 pub use keyboard_port::{KEYBOARD_PORT, whole_byte_warning};
 pub use lint::{LintContext, TapeFile, spectrum_address_warning};
 pub use outline::{Label, Outline};

@@ -68,6 +68,12 @@ impl Leftovers {
         }
     }
 
+    /// Those of the main registers that the original kept in every call that was measured.
+    pub fn kept(&self) -> Vec<&'static str> {
+        let returns = self.t_states > 0;
+        if returns { self.registers.without_values().collect() } else { Vec::new() }
+    }
+
     /// Overwrites the free part of the stack as far as the original does.
     pub fn spoil_stack(&self, machine: &mut Machine) {
         for depth in 1..=self.stack {

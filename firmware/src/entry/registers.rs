@@ -38,6 +38,12 @@ impl Registers {
         (0..PAIRS).fold(self, |all, index| all.with(index, later.known[index], later.values[index]))
     }
 
+    /// The names of the main registers that have no value here.
+    pub fn without_values(self) -> impl Iterator<Item = &'static str> {
+        let main = [("A", AF, 0xFF00), ("BC", BC, !0), ("DE", DE, !0), ("HL", HL, !0)];
+        main.into_iter().filter(move |(_, pair, mask)| self.known[*pair] & mask == 0).map(|it| it.0)
+    }
+
     pub fn only_ix(self) -> Registers {
         Registers::default().with(IX, self.known[IX], self.values[IX])
     }

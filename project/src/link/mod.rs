@@ -81,6 +81,7 @@ pub fn link(manifest: &Manifest, loader: &mut Loader, diagnostics: &mut Diagnost
     cassette::finish(&mut build, manifest, &names, &mut map, loader, diagnostics);
     let mut map = map.finish(diagnostics);
     map.regions = std::mem::take(&mut build.map_mut().regions);
+    map.art = build.preview_data.clone();
     Build { map: Arc::new(map), ..build }
 }
 

@@ -9,8 +9,8 @@ use tsdev_basic::{Analysis, Label};
 use tsdev_model::{Diagnostics, Model, Span};
 
 use super::{
-    Base, Field, Instance, Map, Part, Scope, Symbol, SymbolId, SymbolKind, Unit, UnitId, UnitKind,
-    Unresolved,
+    Assembled, Base, Field, Instance, Map, Part, Scope, Symbol, SymbolId, SymbolKind, Unit, UnitId,
+    UnitKind, Unresolved,
 };
 
 /// RAM starts here on every model.
@@ -92,6 +92,7 @@ impl MapBuilder {
             path,
             runs: Vec::new(),
             analysis: None,
+            assembled: Assembled::default(),
             symbols,
         })
     }
@@ -125,7 +126,7 @@ impl MapBuilder {
             Some(analysis);
     }
 
-    /// Takes its symbols and records. Its bytes are placed if it `is_in_memory` with the main program.
+    /// Takes its bytes, symbols and records. Its bytes are placed if it `is_in_memory` with the main program.
     pub fn add_assembly(
         &mut self,
         (kind, scope, path): (UnitKind, Scope, &Path),
@@ -162,6 +163,11 @@ impl MapBuilder {
             added.runs = runs(assembly).map(|(run, _)| run).collect();
             self.map.placements.extend(&assembly.placements);
         }
+        self.map.units[unit.0 as usize].assembled = Assembled {
+            start: assembly.start,
+            bytes: std::mem::take(&mut assembly.bytes),
+            placements: std::mem::take(&mut assembly.placements),
+        };
         let records = std::mem::take(&mut assembly.records);
         self.assemblies.push(Unlinked { unit, records, origins, is_in_memory });
         unit

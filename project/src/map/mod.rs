@@ -7,14 +7,16 @@ mod written;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 pub use tsdev_assembler::{Content, Part, Placement};
 use tsdev_basic::Analysis;
 use tsdev_basic::grammar::Kind;
+use tsdev_graphics::Drawing;
 pub use tsdev_graphics::preview::RegionKind;
 use tsdev_model::Span;
 
+use crate::art::PreviewData;
 pub(crate) use builder::{MapBuilder, runs};
 pub use names::Unresolved;
 
@@ -57,7 +59,25 @@ pub struct Unit {
     pub runs: Vec<Range<usize>>,
     /// For BASIC, of its source.
     pub analysis: Option<Analysis>,
+    /// For assembler, whether or not it is in memory with the main program.
+    pub assembled: Assembled,
     symbols: Range<u32>,
+}
+
+/// The bytes of one source, and the statements that made them.
+#[derive(Clone, Debug, Default)]
+pub struct Assembled {
+    pub start: u16,
+    pub bytes: Vec<u8>,
+    /// In order of address.
+    pub placements: Vec<Placement>,
+}
+
+impl Assembled {
+    pub fn bytes_of(&self, placement: &Placement) -> &[u8] {
+        let offset = usize::from(placement.address.wrapping_sub(self.start));
+        self.bytes.get(offset..offset + placement.length).unwrap_or_default()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -177,6 +197,7 @@ pub struct Map {
     references: Vec<(SymbolId, Span)>,
     /// The public symbols, in order of the hashes of their names.
     by_name: Vec<(u64, SymbolId)>,
+    pub(crate) art: Arc<PreviewData>,
     /// Of the main program and each part as they are stored, once something has asked.
     pub(crate) stored: OnceLock<Vec<Analysis>>,
 }
@@ -199,6 +220,16 @@ impl Map {
         let scope = part.map_or(Scope::Project, Scope::Part);
         let is_it = |unit: &Unit| unit.kind == UnitKind::Basic && unit.scope == scope;
         self.units.iter().position(is_it).map(|index| UnitId(index as u32))
+    }
+
+    /// Each use of anything but a variable.
+    pub fn references(&self) -> &[(SymbolId, Span)] {
+        &self.references
+    }
+
+    /// Every frame of every sprite.
+    pub fn drawings(&self) -> impl Iterator<Item = &Drawing> {
+        self.art.sheets.iter().flat_map(|(_, drawings, _)| drawings)
     }
 
     /// Every place where a symbol is used, in order.

@@ -4,8 +4,9 @@ use tsdev_emulator::Input;
 use tsdev_live::expression::{Parsed, Word, Words};
 use tsdev_model::{Chord, Diagnostic, Key, Keyboard, MODELS, Model, Span};
 
+/// Those that are more than one character.
 #[rustfmt::skip]
-const NAMES: [&str; 17] = [
+pub const KEY_NAMES: [&str; 17] = [
     "ENTER", "SPACE", "BREAK", "STOP", "EDIT", "DELETE", "LEFT", "RIGHT", "UP", "DOWN", "SHIFT",
     "SYMBOL", "stick.up", "stick.down", "stick.left", "stick.right", "stick.fire",
 ];
@@ -58,7 +59,7 @@ fn key(word: Word) -> Parsed<(String, Span)> {
         return Ok((name, word.span));
     }
     let error = word.error(format!("there is no key `{}`", word.text));
-    let error = error.suggest(&name, NAMES).suggest(&format!("stick.{name}"), NAMES);
+    let error = error.suggest(&name, KEY_NAMES).suggest(&format!("stick.{name}"), KEY_NAMES);
     Err(error.or_hint("put a space between keys, or use `type \"TEXT\"`").into())
 }
 

@@ -14,6 +14,7 @@ use tsdev_model::{Diagnostic, Diagnostics, FileId, Model, Sources, Span};
 
 use crate::limits;
 
+pub use keys::KEY_NAMES;
 pub(crate) use keys::Keys;
 
 /// Every test file of a project.

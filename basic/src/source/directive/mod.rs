@@ -6,7 +6,7 @@
 mod condition;
 mod sections;
 
-use tsdev_model::nearest;
+use tsdev_model::{Model, nearest};
 
 pub use condition::Defines;
 pub(super) use condition::{Surroundings, Test};
@@ -39,7 +39,7 @@ const QUOTES: [(char, char); 7] =
     [('"', '"'), ('\'', '\''), ('<', '>'), ('`', '`'), ('“', '”'), ('‘', '’'), ('„', '“')];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Directive<'a> {
+pub enum Directive<'a> {
     If(Test<'a>),
     Elif(Test<'a>),
     Else,
@@ -64,7 +64,7 @@ pub(super) enum Directive<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Start<'a> {
+pub enum Start<'a> {
     Line(u16),
     Label(&'a str),
     NextLine,
@@ -78,6 +78,29 @@ pub(super) enum HashLine<'a> {
     Misspelt(Directive<'a>, &'static str),
     /// It has a directive's word, but not the form of this example.
     Malformed(&'static str),
+}
+
+impl<'a> Directive<'a> {
+    /// What a line that starts with `#` says, unless it is a comment.
+    pub fn in_line(line: &'a str) -> Option<Directive<'a>> {
+        let none = Defines::new();
+        match read(line) {
+            HashLine::Directive(Directive::If(test) | Directive::Elif(test))
+                if test
+                    .answer(Surroundings { model: Model::DEFAULT, defines: &none })
+                    .is_none() =>
+            {
+                None
+            }
+            HashLine::Directive(directive) => Some(directive),
+            _ => None,
+        }
+    }
+
+    /// Each one's word, and an example of it.
+    pub fn forms() -> &'static [(&'static str, &'static str)] {
+        &FORMS
+    }
 }
 
 pub(super) fn read(line: &str) -> HashLine<'_> {
