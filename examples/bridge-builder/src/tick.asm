@@ -5,9 +5,9 @@ RIVER       equ $5000+2*32+6    ; row 18, column 6
 RIVER_ROWS  equ 4
 RIVER_WIDTH equ 20
 
-AY_SELECT   equ $F5
-JOYSTICK_1  equ $01F6           ; read through the sound chip's register 14
-SPACE_ROW   equ $7FFE
+AY_SELECT  equ $F5
+JOYSTICK_1 equ $01F6            ; read through the sound chip's register 14
+SPACE_ROW  equ $7FFE
 
 tick:   ld de,RIVER
         ld c,RIVER_ROWS

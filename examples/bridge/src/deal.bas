@@ -21,7 +21,7 @@ RETURN
 # owner from 13 for each seat. The deal is kept in dealt$() and length(), and its high-card points
 # in strength().
 @shuffle:
-CLS : PRINT AT 7,12;"Dealing"
+CLS: PRINT AT 7,12;"Dealing"
 DIM dealt$(4,4,14): DIM length(4,4): DIM strength(4)
 LET lots$=""
 FOR i=1 TO tricks: LET lots$=lots$+CHR$ 1+CHR$ 2+CHR$ 3+CHR$ 4: NEXT i
@@ -38,7 +38,7 @@ RETURN
 
 # Lays the deal on the table.
 @deal:
-CLS : LET lit=0
+CLS: LET lit=0
 FOR seat=1 TO 4
   GO SUB @show_name
   PRINT AT hand_row(seat),hand_column(seat)+6; PAPER 1; INK 5;" " AND strength(seat)<10;strength(seat);"pt"

@@ -265,10 +265,10 @@ next_frame:
 keys:   db $FB,1, $FD,1, $DF,2, $DF,1
 steps:  dw -WIDTH, WIDTH, -1, 1
 
-heading_text:   db " SNAKE  KEYS Q A O P  SCORE 000",$FF
-SCORE_PLACE     equ 28
-invitation:     db " PRESS  ENTER ",$FF
-the_end:        db "  GAME  OVER  ",$FF
+heading_text: db " SNAKE  KEYS Q A O P  SCORE 000",$FF
+SCORE_PLACE   equ 28
+invitation:   db " PRESS  ENTER ",$FF
+the_end:      db "  GAME  OVER  ",$FF
 
 head:    dw 0
 tail:    dw 0
