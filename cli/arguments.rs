@@ -9,10 +9,12 @@ use tsdev_basic::Notation;
 use tsdev_emulator::Joystick;
 use tsdev_live::Script;
 use tsdev_model::{MODELS, Model};
+use tsdev_project::Overrides;
 
 use crate::commands::asm::AsmOptions;
 use crate::commands::build::BuildOptions;
 use crate::commands::completions::CompletionsOptions;
+use crate::commands::fmt::FmtOptions;
 use crate::commands::import::ImportOptions;
 use crate::commands::list::ListOptions;
 use crate::commands::man::ManOptions;
@@ -23,10 +25,13 @@ use crate::commands::tape::TapeOptions;
 use crate::commands::test::TestOptions;
 use crate::commands::watch::WatchOptions;
 use crate::disk::Writer;
+use crate::lsp::LspOptions;
 
 const FIRST_STEPS: &str = "To start, run `tsdev new my-game` and then `tsdev watch my-game`.";
 const PROJECT_OR_TAPE: &str =
     "A project folder, a .bas or .asm file, or a tape [default: the nearest tsdev.toml]";
+const PROJECT_OR_SOURCE: &str =
+    "A project folder, or one source, sheet or test [default: the nearest tsdev.toml]";
 const PROJECT_OR_TEST: &str =
     "A project folder, or a .bas, .asm or .test file [default: the nearest tsdev.toml]";
 
@@ -85,6 +90,11 @@ pub enum Command {
     Dap,
     /// Assemble one file to a plain binary
     Asm(AsmOptions),
+    /// Lay out sources in the usual way, without changing what they build
+    #[command(mut_arg("path", |path| path.help(PROJECT_OR_SOURCE).index(1)))]
+    Fmt(FmtOptions),
+    /// Serve an editor, with the Language Server Protocol on standard input and output
+    Lsp(LspOptions),
     /// Manage original ROMs, which are optional
     #[command(subcommand)]
     Rom(RomCommand),
@@ -142,6 +152,22 @@ pub struct SourceOptions {
     pub unchecked: bool,
     #[command(flatten)]
     pub reading: ReadingOptions,
+}
+
+impl SourceOptions {
+    pub fn overrides(&self) -> Overrides {
+        Overrides {
+            model: self.model,
+            notation: self.notation,
+            ram: self.ram,
+            shrink: false,
+            unchecked: self.unchecked,
+            denies_warnings: self.reading.deny_warnings,
+            syntax: self.reading.syntax,
+            defines: self.reading.defines.iter().cloned().collect(),
+            include_folders: self.reading.include_folders.clone(),
+        }
+    }
 }
 
 #[derive(Args, Clone)]
@@ -238,13 +264,13 @@ fn ram(text: &str) -> Result<u16, String> {
     kilobytes.filter(exists).ok_or_else(|| "give 1, 2, 16, 32 or 56".to_owned())
 }
 
-fn notation(name: &str) -> Result<Notation, String> {
+pub fn notation(name: &str) -> Result<Notation, String> {
     Notation::named(name).ok_or_else(|| {
         format!("the notations are {}", Notation::ALL.map(Notation::name).join(", "))
     })
 }
 
-fn syntax(name: &str) -> Result<Syntax, String> {
+pub fn syntax(name: &str) -> Result<Syntax, String> {
     Syntax::named(name)
         .ok_or_else(|| format!("the syntaxes are {}", Syntax::ALL.map(Syntax::name).join(", ")))
 }

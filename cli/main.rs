@@ -8,6 +8,7 @@ mod console;
 mod dap;
 mod disk;
 mod lettering;
+mod lsp;
 mod player;
 mod project;
 mod rom_store;
@@ -65,6 +66,8 @@ fn run(command: Command, console: Console) -> CommandResult {
         Command::Profile(options) => commands::profile::run(&options, console),
         Command::Dap => dap::serve(console),
         Command::Asm(options) => commands::asm::run(&options, console),
+        Command::Fmt(options) => commands::fmt::run(&options, console),
+        Command::Lsp(options) => lsp::run(&options),
         Command::Rom(command) => commands::rom::run(&command, console),
         Command::Completions(options) => commands::completions::run(&options, console),
         Command::Man(options) => commands::man::run(&options, console),

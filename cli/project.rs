@@ -10,13 +10,8 @@ use crate::arguments::SourceOptions;
 use crate::console::{CommandResult, Console, Failure};
 use crate::disk::{self, Disk};
 
-const ASSEMBLER_EXTENSIONS: &[&str] = &[
-    "asm", "a80", "s", "a", "as", "ass", "asz", "z8a", "z80s", "zasm", "azm", "zsm", "tasm", "mac",
-    "src", "inc",
-];
-
 pub struct Project {
-    root: Root,
+    pub root: Root,
     overrides: Overrides,
     /// Where its outputs go.
     pub build_folder: PathBuf,
@@ -55,17 +50,8 @@ pub fn build_folder(file: &Path) -> PathBuf {
 pub fn root_of(path: &Path) -> Option<Root> {
     match path {
         _ if path.is_dir() => Some(Root::Manifest(path.join(MANIFEST_NAME))),
-        _ if disk::has_extension(path, &["toml"]) => Some(Root::Manifest(path.to_owned())),
-        _ if disk::has_extension(path, &["bas", "b81", "b82", "txt"]) => {
-            Some(Root::Basic(path.to_owned()))
-        }
-        _ if disk::has_extension(path, ASSEMBLER_EXTENSIONS) => {
-            Some(Root::Assembler(path.to_owned()))
-        }
-        _ if disk::has_extension(path, &["z80"]) && !is_snapshot(path) => {
-            Some(Root::Assembler(path.to_owned()))
-        }
-        _ => None,
+        _ if disk::has_extension(path, &["z80"]) && is_snapshot(path) => None,
+        _ => Root::of_file(path),
     }
 }
 
@@ -113,22 +99,11 @@ impl Project {
                 refuse(format!("{} is not a project or a source file", path.display()))
             })?,
         };
-        let (Root::Manifest(file) | Root::Basic(file) | Root::Assembler(file)) = &root;
+        let file = root.path();
         if !file.try_exists().map_err(|error| disk::cannot("read", file, &error))? {
             return Err(refuse(format!("there is no {}", file.display())).into());
         }
-        let overrides = Overrides {
-            model: options.model,
-            notation: options.notation,
-            ram: options.ram,
-            shrink: false,
-            unchecked: options.unchecked,
-            denies_warnings: options.reading.deny_warnings,
-            syntax: options.reading.syntax,
-            defines: options.reading.defines.iter().cloned().collect(),
-            include_folders: options.reading.include_folders.clone(),
-        };
-        Ok(Project { build_folder: build_folder(file), root, overrides })
+        Ok(Project { build_folder: build_folder(file), root, overrides: options.overrides() })
     }
 
     /// Asks for the BASIC to be made smaller.

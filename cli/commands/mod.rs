@@ -3,6 +3,7 @@
 pub mod asm;
 pub mod build;
 pub mod completions;
+pub mod fmt;
 pub mod import;
 pub mod list;
 pub mod man;
