@@ -150,6 +150,12 @@ pub struct SourceOptions {
     /// Store BASIC lines that the machine's editor would refuse, with a warning
     #[arg(long)]
     pub unchecked: bool,
+    /// Compile the BASIC to Z80, with the same results
+    #[arg(long, overrides_with = "no_compile")]
+    pub compile: bool,
+    /// Leave the BASIC interpreted, whatever the manifest or `#compile` says
+    #[arg(long)]
+    pub no_compile: bool,
     #[command(flatten)]
     pub reading: ReadingOptions,
 }
@@ -162,6 +168,7 @@ impl SourceOptions {
             ram: self.ram,
             shrink: false,
             unchecked: self.unchecked,
+            compile: (self.compile || self.no_compile).then_some(self.compile),
             denies_warnings: self.reading.deny_warnings,
             syntax: self.reading.syntax,
             defines: self.reading.defines.iter().cloned().collect(),

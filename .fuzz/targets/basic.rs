@@ -14,6 +14,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         notation: Some(notation).filter(|it| choices % 2 == 0 && it.suits(model.dialect.family)),
         shrink: choices % 3 == 0,
         unchecked: choices % 7 == 0,
+        compile: Some(choices % 5 == 0),
         ..Overrides::default()
     };
     let files = ByEnding(&[("main.bas", input), (".bas", b"@other: RETURN")]);

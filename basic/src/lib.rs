@@ -16,6 +16,7 @@ pub use analysis::Analysis;
 pub use notation::{Keywords, NameUsage, NameUse, Names, Notation, Typed, list_line, tokenise};
 pub use number::Number;
 pub use source::{
-    Compiled, Defines, Directive, KEYBOARD_PORT, Label, Line, LintContext, Options, Outline,
-    Program, SaveOptions, TapeFile, Unshrunk, spectrum_address_warning, whole_byte_warning,
+    Compiled, CompilerMarks, Defines, Directive, KEYBOARD_PORT, Label, Line, LintContext, Options,
+    Outline, Pace, Program, SaveOptions, TapeFile, Unshrunk, spectrum_address_warning,
+    whole_byte_warning,
 };

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use tsdev_model::{Saving, Sources};
 use tsdev_project::{Autostart, Build};
 
+use super::compiled;
 use crate::arguments::{MessageFormat, SourceOptions, WritingOptions};
 use crate::console::{CommandResult, Console};
 use crate::disk::Disk;
@@ -20,7 +21,7 @@ pub struct BuildOptions {
     /// Draw the sheets, the screen and the memory map as PNGs
     #[arg(long)]
     pub preview: bool,
-    /// Write structured BASIC as it is stored, and assembler with its bytes and T-states
+    /// Write structured BASIC as it is stored, and compiled BASIC and assembler with bytes and T-states
     #[arg(long)]
     pub listing: bool,
     /// Write an `equ` for each symbol
@@ -72,6 +73,9 @@ pub fn run(options: &BuildOptions, console: Console) -> CommandResult {
     if let Some(notice) = build.stock_ram_notice() {
         lines.push(notice);
     }
+    lines.extend(
+        build.compiled.iter().flat_map(|it| compiled::lines(it, build.program.stored_size())),
+    );
     lines.extend(extras.iter().cloned());
     if options.map {
         lines.extend(map(&build));
@@ -83,6 +87,9 @@ pub fn run(options: &BuildOptions, console: Console) -> CommandResult {
         .map(|region| json!({"name": region.name, "start": region.start, "size": region.size}))
         .collect();
     let mut summary = json!({"file": path.to_string_lossy(), "model": build.model.name, "used": used, "free": build.free, "clear": build.clear, "regions": regions, "ram_notice": build.stock_ram_notice(), "other_files": extras});
+    if let Some(compiled) = &build.compiled {
+        summary["compiled"] = compiled::json(compiled);
+    }
     if options.map {
         summary["symbols"] = json!(build.map.values());
         summary["labels"] = json!(build.map.labels());

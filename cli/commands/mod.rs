@@ -2,6 +2,7 @@
 
 pub mod asm;
 pub mod build;
+mod compiled;
 pub mod completions;
 pub mod fmt;
 pub mod import;

@@ -123,6 +123,9 @@ pub struct Landmarks {
     pub between_statements: u16,
     /// A statement is about to be read, to be run or checked. It may be empty.
     pub statement_starts: u16,
+    /// From here the ROM runs the statement at CH_ADD, whose keyword is in A, and returns. It does
+    /// not return from REM or IF.
+    pub statement_call: u16,
     /// About to send the printer the pixel row at HL; on the ZX81, D rows of characters.
     pub printer_row: u16,
     /// Whether the next three, the ROM's block routines and their exit, are in the EXROM.
@@ -184,6 +187,7 @@ pub static TS2068: Model = Model {
         report_printed: 0x0F32,
         between_statements: 0x1AB9,
         statement_starts: 0x1A4E,
+        statement_call: 0x1A5E,
         printer_row: 0x0A4A,
         tape_in_exrom: true,
         load_block: 0x00FC,
@@ -218,6 +222,7 @@ pub static SPECTRUM_48: Model = Model {
         report_printed: 0x1362,
         between_statements: 0x1B76,
         statement_starts: 0x1B32,
+        statement_call: 0x1B41,
         printer_row: 0x0EF4,
         tape_in_exrom: false,
         load_block: 0x0556,

@@ -43,6 +43,7 @@ warnings! {
     EnlargedPicture "enlarged-picture",
     ScatteredSprite "scattered-sprite",
     RefusedLine "refused-line",
+    NotCompiled "not-compiled",
     UndefinedFunction "undefined-function",
     NameInString "name-in-string",
     ;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use tsdev_assembler::Note;
 use tsdev_basic::{Analysis, Line, Program};
+use tsdev_compiler::Compilation;
 use tsdev_model::{Model, Span};
 
 use crate::Map;
@@ -60,6 +61,8 @@ pub struct Build {
     pub model: &'static Model,
     /// With any machine code REMs as its first lines.
     pub program: Program,
+    /// The main program's code. While that runs, `program` is in memory just as it is here.
+    pub compiled: Option<Arc<Compilation>>,
     pub parts: Vec<Part>,
     /// Machine code, UDGs, fonts and data, in order of address.
     pub blocks: Vec<Block>,
@@ -89,6 +92,7 @@ impl Build {
             name: name.to_owned(),
             model: memory.model,
             program: Program::default(),
+            compiled: None,
             parts: Vec::new(),
             blocks: Vec::new(),
             screen: None,

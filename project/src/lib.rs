@@ -5,6 +5,7 @@ mod art;
 mod build;
 pub mod cassette;
 mod code;
+mod compiled;
 pub mod import;
 mod layout;
 mod link;
@@ -28,6 +29,7 @@ pub use loader::Autostart;
 use manifest::Manifest;
 pub use manifest::with_ram;
 pub use map::{Map, Region};
+pub use tsdev_compiler::{Addresses, Compilation, StatementStart};
 
 pub const MANIFEST_NAME: &str = "tsdev.toml";
 
@@ -73,6 +75,8 @@ pub struct Overrides {
     pub shrink: bool,
     /// Stores the lines that the editor would refuse, with a warning.
     pub unchecked: bool,
+    /// Whether to compile the BASIC, whatever the manifest and the source say.
+    pub compile: Option<bool>,
     pub denies_warnings: bool,
     pub syntax: Option<Syntax>,
     /// Names that stand for text, or with none for true.

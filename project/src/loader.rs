@@ -138,6 +138,9 @@ impl Build {
         {
             self.set_autostart(main, autostart);
         }
+        if let Some(main) = late.first_mut() {
+            self.carry_compiled(main, autostart);
+        }
         let mut loader = self.loader(&early, &late);
         if autostart == Autostart::FirstLine
             && let Some(whole) = loader.as_ref().and_then(|it| self.ending_in_call(it))

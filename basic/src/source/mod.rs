@@ -11,6 +11,7 @@ mod explain;
 mod inline;
 mod keyboard_port;
 mod lint;
+mod marks;
 mod numbering;
 mod outline;
 mod plus3dos;
@@ -34,6 +35,7 @@ pub use compile::Compiled;
 pub use directive::{Defines, Directive};
 pub use keyboard_port::{KEYBOARD_PORT, whole_byte_warning};
 pub use lint::{LintContext, TapeFile, spectrum_address_warning};
+pub use marks::{CompilerMarks, Pace};
 pub use outline::{Label, Outline};
 pub use shrink::Unshrunk;
 

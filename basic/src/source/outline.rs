@@ -7,7 +7,7 @@ use tsdev_model::{Diagnostic, Diagnostics, FileId, Loader, Span};
 
 use super::splitter::{self, Split, Start};
 use super::structured::{Letters, Lowering};
-use super::{Defines, Options, SaveOptions, basinc, numbering, plus3dos};
+use super::{CompilerMarks, Defines, Options, SaveOptions, basinc, numbering, plus3dos};
 use crate::Notation;
 use crate::notation::Macro;
 
@@ -48,6 +48,7 @@ pub struct Outline {
     pub(super) lines: Vec<SourceLine>,
     pub labels: BTreeMap<String, Label>,
     pub assembler: Vec<AssemblerBlock>,
+    pub marks: CompilerMarks,
     pub(super) macros: Vec<Macro>,
     pub(super) saved: SaveOptions,
     /// For a structured source, whose `lines` are those that will be stored.
@@ -102,6 +103,7 @@ impl Outline {
             labels: last_labels,
             assembler,
             macros,
+            marks,
             start,
             saved,
             mut diagnostics,
@@ -133,6 +135,7 @@ impl Outline {
             labels,
             assembler,
             macros,
+            marks,
             saved,
             lowering,
             diagnostics,

@@ -10,6 +10,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use tsdev_basic::Unshrunk;
+use tsdev_compiler::Compilation;
 use tsdev_live::load_command;
 use tsdev_model::{Diagnostic, Model, Saving};
 use tsdev_project::{Autostart, Build};
@@ -148,6 +149,15 @@ fn check_autostart(build: &Build, autostart: Autostart) -> CommandResult {
             "the program ends before line {line}, so it would not start"
         ));
         return Err(error.hint("`tsdev build --map` shows the line of each label").into());
+    }
+    let starts_elsewhere = |it: &Compilation| match autostart {
+        Autostart::FirstLine => false,
+        Autostart::Line(_) => true,
+        Autostart::None => it.starts_past_first_line(),
+    };
+    if build.compiled.as_deref().is_some_and(starts_elsewhere) {
+        let error = Diagnostic::error("a compiled program starts where its source says");
+        return Err(error.hint("use `#autostart` in place of `--autostart`").into());
     }
     Ok(())
 }

@@ -8,7 +8,6 @@ use crate::entry::SPOILT;
 use crate::interpreter::{Basic, BasicResult};
 use crate::memory::Text;
 use crate::task::Task;
-use crate::{spectrum, zx81};
 
 /// How far SP is lowered for each FN or VAL that is under way. The original's goes further, and the
 /// rest is only counted.
@@ -45,17 +44,13 @@ impl Basic<'_> {
         (Frame { steps, stack, statement: None, reached, end, error }, result.ok())
     }
 
-    /// Runs the statement at CH_ADD, and then whatever follows it.
-    pub fn run_statement(&mut self) {
+    /// Runs the statement at CH_ADD, and then what `after` makes of its last step.
+    pub fn run_statement(&mut self, after: impl FnOnce(Option<Action>) -> Task) {
         let (mut frame, _) = self.parse(|parser| parser.statement());
         frame.statement = Some(frame.reached);
         self.set_byte(self.sys.breg, SPOILT);
         let last = frame.steps.first().map(|step| step.action);
-        let after = match self.dialect.family {
-            Family::Spectrum => spectrum::Task::after(last, self.model).into(),
-            Family::Zx81 => zx81::Task::after(last).into(),
-        };
-        self.then([Task::Steps(frame), after]);
+        self.then([Task::Steps(frame), after(last)]);
     }
 
     /// Runs whatever `read` finds at CH_ADD.

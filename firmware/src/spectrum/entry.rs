@@ -45,6 +45,7 @@ impl Basic<'_> {
             Bank::Rom if address == self.rom.resume => self.resume(),
             Bank::Rom if address == landmarks.between_statements => self.between_statements()?,
             Bank::Rom if address == landmarks.statement_starts => self.read_statement()?,
+            Bank::Rom if address == landmarks.statement_call => self.call_statement(),
             Bank::Ram if self.took_missing_vector() => {
                 self.exit(Exit::Fault(Fault::RomVector(self.machine.cpu.i)))
             }

@@ -66,15 +66,27 @@ impl Basic<'_> {
             // ON ERR can leave the machine checking syntax. It then checks the line and ends.
             _ if !self.flag(RUNNING) => self.check_statement()?,
             _ => {
-                self.charge(Cost::Statement);
-                self.state.meter.keyword(first);
-                self.fill(T_ADDR, 2, SPOILT);
-                self.run_statement();
+                self.run_keyword(self.model.landmarks.between_statements);
                 return Ok(());
             }
         }
         self.charge(Cost::EmptyStatement);
         Ok(())
+    }
+
+    /// Machine code has the statement at CH_ADD run, in place of the ROM's own loop.
+    pub(super) fn call_statement(&mut self) {
+        let caller = self.machine.pop();
+        self.abandon();
+        self.run_keyword(caller);
+    }
+
+    /// Runs the statement at CH_ADD, and then goes to `next`.
+    fn run_keyword(&mut self, next: u16) {
+        self.charge(Cost::Statement);
+        self.state.meter.keyword(self.byte(self.word(CH_ADD)));
+        self.fill(T_ADDR, 2, SPOILT);
+        self.run_statement(|last| Task::after(last, next).into());
     }
 
     /// A stored number reads as nonsense here, so most handlers fail again and again.

@@ -1,8 +1,8 @@
 //! This family's pieces of work; see [`crate::task::Task`].
 
 use tsdev_basic::grammar::{Action, Type};
+use tsdev_model::Report;
 use tsdev_model::sysvar::Flag;
-use tsdev_model::{Model, Report};
 
 use super::{Arc, Note, Position, TapeRequest};
 use crate::interpreter::{Basic, BasicResult, Exit};
@@ -99,12 +99,12 @@ impl From<Task> for crate::task::Task {
 }
 
 impl Task {
-    /// What follows a statement whose last step is `action`.
-    pub fn after(action: Option<Action>, model: &Model) -> Task {
+    /// What follows a statement whose last step is `action`. Most go on at the address `next`.
+    pub fn after(action: Option<Action>, next: u16) -> Task {
         match action {
             Some(Action::If) => Task::Decide,
             Some(Action::SkipLine) => Task::SkipLine,
-            _ => Task::Jump(model.landmarks.between_statements),
+            _ => Task::Jump(next),
         }
     }
 }

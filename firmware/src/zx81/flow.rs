@@ -65,7 +65,7 @@ impl Zx81<'_, '_> {
                 self.basic.state.meter.keyword(keyword);
                 self.basic
                     .set_word(T_ADDR, if keyword == token::UNPLOT { AT_UNPLOT } else { AT_PLOT });
-                self.basic.run_statement();
+                self.basic.run_statement(|last| Task::after(last).into());
             }
         }
     }

@@ -52,6 +52,7 @@ const AMERICAN: Model = Model {
         report_printed: 0x06DD,
         between_statements: 0x0676,
         statement_starts: 0x0CDE,
+        statement_call: 0x0CDE,
         printer_row: 0x0876,
         tape_in_exrom: false,
         load_block: 0x0347,

@@ -138,7 +138,7 @@ impl Cassette {
     }
 }
 
-/// Adds what only the tape holds.
+/// Adds what only the tape holds, and gives the programs among that.
 pub(crate) fn finish(
     build: &mut Build,
     manifest: &Manifest,
@@ -146,7 +146,7 @@ pub(crate) fn finish(
     map: &mut MapBuilder,
     loader: &mut Loader,
     diagnostics: &mut Diagnostics,
-) {
+) -> Vec<Program> {
     let description = &manifest.tape;
     let mut contents = TapeBuilder::new(manifest, names, map, loader, diagnostics);
     build.cassette.has_no_basic =
@@ -183,4 +183,5 @@ pub(crate) fn finish(
         build.cassette.carrier = build.carrier();
         contents.check(build);
     }
+    contents.programs
 }

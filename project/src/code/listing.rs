@@ -20,7 +20,7 @@ impl Code {
 }
 
 impl Build {
-    /// Each structured program as it is stored, and then every line of assembler, with its address,
+    /// Each structured program as it is stored, and then every line of compiled BASIC and of assembler, with its address,
     /// bytes and T-states. `files` and `sources` are those of this build.
     pub fn listing(&self, files: &dyn Files, sources: &Sources) -> String {
         let mut loader = Loader::new(files);
@@ -35,7 +35,12 @@ impl Build {
         };
         let lowered =
             self.programs().filter_map(|it| it.lowered_listing(sources, self.model.dialect));
-        lowered.chain(self.recipes.iter().filter_map(list)).collect::<Vec<_>>().join("\n")
+        let compiled = self.compiled.iter().map(|it| it.listing(&self.analyses()[0]));
+        lowered
+            .chain(compiled)
+            .chain(self.recipes.iter().filter_map(list))
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     /// An `equ` for each symbol whose name an assembler can read.

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use tsdev_basic::{Label, Names, Outline};
 use tsdev_graphics::screen::Mode;
-use tsdev_model::{Diagnostics, Loader};
+use tsdev_model::{Diagnostic, Diagnostics, Loader};
 
 use crate::Build;
 use crate::art::{Art, screen};
@@ -78,11 +78,19 @@ pub fn link(manifest: &Manifest, loader: &mut Loader, diagnostics: &mut Diagnost
     build.notes = code.into_iter().flat_map(|code| code.assembly.notes).collect();
     let Linker { art, names, mut map, .. } = linker;
     build.preview_data = Arc::new(art.preview_data);
-    cassette::finish(&mut build, manifest, &names, &mut map, loader, diagnostics);
+    let others = cassette::finish(&mut build, manifest, &names, &mut map, loader, diagnostics);
     let mut map = map.finish(diagnostics);
     map.regions = std::mem::take(&mut build.map_mut().regions);
     map.art = build.preview_data.clone();
-    Build { map: Arc::new(map), ..build }
+    let mut build = Build { map: Arc::new(map), ..build };
+    for opening in outlines.parts.iter().filter_map(|(part, _)| part.marks.first) {
+        diagnostics.push(Diagnostic::error("only the main program can be compiled").at(opening));
+    }
+    let marks = outlines.main.map(|main| main.marks).unwrap_or_default();
+    if manifest.compile.unwrap_or(marks.first.is_some()) && !diagnostics.has_errors() {
+        build.compile(&marks, &others, diagnostics);
+    }
+    build
 }
 
 fn line_numbers(labels: &BTreeMap<String, Label>) -> impl Iterator<Item = (String, i64)> {

@@ -56,6 +56,8 @@ pub struct Manifest {
     pub basic: Options,
     /// In kilobytes.
     ram: Option<(u16, Span)>,
+    /// Whether to compile the main program. If nothing says, `#compile` does.
+    pub compile: Option<bool>,
     pub allowed: Vec<Warning>,
     pub main: Option<NamedFile>,
     /// More BASIC, for the main program to LOAD or MERGE, with each one's name on the tape.
@@ -88,6 +90,7 @@ impl Manifest {
             is_named: false,
             basic: Options::new(Model::DEFAULT),
             ram: None,
+            compile: None,
             allowed,
             main: None,
             parts,
@@ -132,6 +135,7 @@ impl Manifest {
         };
         manifest.basic.notation = overrides.notation.unwrap_or(manifest.basic.notation);
         manifest.basic.unchecked |= overrides.unchecked;
+        manifest.compile = overrides.compile.or(manifest.compile);
         manifest.tape.shrink |= overrides.shrink;
         manifest.syntax = overrides.syntax;
         manifest.defines.extend(overrides.defines);
@@ -148,11 +152,20 @@ impl Manifest {
             .require("project", "[project]", errors)?
             .table(&["name", "model", "ram", "allow", "defines"], errors)?;
         let mut manifest = Manifest::from_project(&project, errors)?;
-        let basic_keys =
-            ["main", "notation", "first_line", "step", "renumber", "unchecked", "defines"];
+        let basic_keys = [
+            "main",
+            "notation",
+            "first_line",
+            "step",
+            "renumber",
+            "unchecked",
+            "compile",
+            "defines",
+        ];
         if let Some(basic) = top.get("basic").and_then(|entry| entry.table(&basic_keys, errors)) {
             manifest.main = basic.require_file("main", "src/main.bas", loader, errors);
             read_basic_options(&basic, &mut manifest.basic, errors);
+            manifest.compile = basic.get("compile").map(|_| basic.is_set("compile", errors));
             manifest.defines.extend(code::read_defines(&basic, errors));
         }
         for code in top.tables("code", CodeSource::KEYS, errors) {

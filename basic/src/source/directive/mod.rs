@@ -13,7 +13,7 @@ pub(super) use condition::{Surroundings, Test};
 pub(super) use sections::Sections;
 
 /// Each directive's word, and an example of it.
-const FORMS: [(&str, &str); 20] = [
+const FORMS: [(&str, &str); 23] = [
     ("if", "#if DEBUG"),
     ("ifdef", "#ifdef DEBUG"),
     ("ifndef", "#ifndef DEBUG"),
@@ -24,6 +24,9 @@ const FORMS: [(&str, &str); 20] = [
     ("endif", "#endif"),
     ("asm", "#asm"),
     ("endasm", "#endasm"),
+    ("compile", "#compile"),
+    ("endcompile", "#endcompile"),
+    ("pace", "#pace 2"),
     ("include", "#include \"file.bas\""),
     ("define", "#define LIVES 3"),
     ("undef", "#undef LIVES"),
@@ -46,6 +49,10 @@ pub enum Directive<'a> {
     EndIf,
     Asm,
     EndAsm,
+    Compile,
+    EndCompile,
+    /// The frames that each turn of a compiled loop takes at least.
+    Pace(u8),
     Include(&'a str),
     /// One that `needs_hash` is txt2bas's, and is written `#NAME` where it is used.
     Define {
@@ -117,7 +124,9 @@ pub(super) fn read(line: &str) -> HashLine<'_> {
         }
         // After a space it is usually prose, so only what could not be prose counts.
         (Some(form), true) => match parse(&word, rest) {
-            Some(it @ (Directive::EndIf | Directive::EndAsm)) => HashLine::Misspelt(it, form),
+            Some(it @ (Directive::EndIf | Directive::EndAsm | Directive::EndCompile)) => {
+                HashLine::Misspelt(it, form)
+            }
             Some(it @ Directive::Include(_)) if quoted(rest).is_some() => {
                 HashLine::Misspelt(it, form)
             }
@@ -142,7 +151,7 @@ fn first_words(text: &str) -> (String, &str) {
     let (first, rest) = split(text);
     let (second, after) = split(rest);
     match (&*first, &*second) {
-        ("else" | "end", "if") | ("end", "asm") => (first + &second, after),
+        ("else" | "end", "if") | ("end", "asm" | "compile") => (first + &second, after),
         _ => (first, rest),
     }
 }
@@ -184,6 +193,9 @@ fn parse<'a>(word: &str, rest: &'a str) -> Option<Directive<'a>> {
         "endif" => alone(Directive::EndIf),
         "asm" => alone(Directive::Asm),
         "endasm" => alone(Directive::EndAsm),
+        "compile" => alone(Directive::Compile),
+        "endcompile" => alone(Directive::EndCompile),
+        "pace" => operand.parse().ok().filter(|frames| *frames > 0).map(Directive::Pace),
         "include" => {
             let is_file = |text: &&str| text.to_lowercase().ends_with(".bas");
             let bare = || one_word(rest).or(Some(operand).filter(is_file));

@@ -3,6 +3,7 @@
 use tsdev_model::{Diagnostic, Span, Warning};
 
 use super::{Splitter, Start};
+use crate::Pace;
 use crate::notation::Macro;
 use crate::source::directive::{self, Directive, HashLine, Sections, Surroundings, Test};
 
@@ -107,6 +108,11 @@ impl Splitter<'_, '_> {
             }
             Directive::Autoline(numbers) => self.autoline = numbers.map(|numbers| (numbers, span)),
             Directive::Name(name) => _ = self.found.saved.name.get_or_insert(name.to_owned()),
+            Directive::Compile => self.found.marks.begin(span)?,
+            Directive::EndCompile => self.found.marks.end()?,
+            Directive::Pace(frames) => {
+                self.found.marks.paces.push(Pace { frames, directive: span })
+            }
             Directive::Error(text) => return Err(Diagnostic::error(text)),
             Directive::Unsupported(what) => {
                 let error = Diagnostic::error(format!("tsdev cannot build {what}"));

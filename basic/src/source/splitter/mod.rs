@@ -7,7 +7,7 @@ use tsdev_model::{Diagnostic, Diagnostics, FileId, Loader, Span};
 
 use super::directive::{self, Defines, Directive, HashLine, Sections};
 use super::outline::{AssemblerBlock, SourceLine};
-use super::{Options, SaveOptions, basinc};
+use super::{CompilerMarks, Options, SaveOptions, basinc};
 use crate::Notation;
 use crate::grammar::LAST_LINE_NUMBER;
 use crate::notation::Macro;
@@ -41,6 +41,7 @@ pub(super) struct Split {
     pub labels: Vec<(String, Span)>,
     pub assembler: Vec<AssemblerBlock>,
     pub macros: Vec<Macro>,
+    pub marks: CompilerMarks,
     pub start: Option<(Start, Span)>,
     pub saved: SaveOptions,
     pub diagnostics: Diagnostics,
@@ -75,6 +76,7 @@ pub(super) fn split(
         text_size: 0,
     };
     splitter.file(main);
+    splitter.found.diagnostics.extend(splitter.found.marks.finish());
     splitter.found
 }
 
@@ -220,6 +222,7 @@ impl Splitter<'_, '_> {
         if let Some((start @ Start::NextLine, _)) = &mut self.found.start {
             *start = Start::Written(body);
         }
+        self.found.marks.add_line(body);
         let labels = std::mem::take(&mut self.found.labels);
         let macros = self.found.macros.len();
         self.found.lines.push(SourceLine { given, step, number: 0, body, labels, macros });
