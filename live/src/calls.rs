@@ -53,6 +53,7 @@ impl Session {
         matches!(self.machine.bank(address), Bank::Ram | Bank::Dock)
             && usize::from(address) < model.code_end()
             && !is_systems()
+            && !self.compiled.as_ref().is_some_and(|compiled| compiled.holds(address))
     }
 
     /// The program's instruction that has led to PC, even if an interrupt has come in between. None

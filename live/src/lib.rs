@@ -6,6 +6,7 @@
 
 mod calls;
 mod caveats;
+mod compiled;
 pub mod crash;
 pub mod debug;
 mod ending;

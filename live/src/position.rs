@@ -68,12 +68,13 @@ impl Session {
     /// The GO SUB statements that have yet to be returned from, the latest first.
     pub fn go_subs(&self) -> Vec<Position> {
         let entries = self.go_sub_entries().into_iter();
-        entries.map(|entry| self.system.caller(self.position_at(entry))).collect()
+        entries.map(|entry| self.system.caller(self.return_position(entry))).collect()
     }
 
     /// Goes to the point between statements with no time passing, from there or from the start of a
     /// statement, and makes the program go on at `position`.
     pub fn jump(&mut self, position: Position) {
+        self.lend_to_interpreter();
         let between = self.machine.model().landmarks.between_statements;
         if self.machine.cpu.pc != between {
             self.system.abandon_statement(&mut self.machine);
@@ -109,6 +110,7 @@ impl Session {
     /// Makes the program stand aside wherever it is, so that the CPU can be sent to a routine with
     /// interrupts off. The program cannot be taken up again.
     pub fn stand_aside(&mut self) {
+        self.follow(None);
         self.system.stand_aside(&mut self.machine);
         self.forget_stop();
         self.is_stuck = false;

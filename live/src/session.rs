@@ -7,6 +7,7 @@ use tsdev_firmware::{Fault, Interpreter, Trapped};
 use tsdev_model::Model;
 use tsdev_project::Map;
 
+use crate::compiled::Compiled;
 use crate::crash::{Crash, Guard};
 use crate::printer::Printer;
 use crate::prompt::Prompt;
@@ -72,6 +73,7 @@ pub struct Session {
     /// How the run stopped, until its report has been printed.
     stopping: Option<Ending>,
     pub(crate) guard: Guard,
+    pub(crate) compiled: Option<Compiled>,
     /// See [`Instant`].
     events: u64,
     pub(crate) point: Option<Point>,
@@ -79,22 +81,15 @@ pub struct Session {
 
 impl Session {
     pub(crate) fn power_on(model: &'static Model, firmware: &Firmware) -> Session {
-        let (landmarks, mut breakpoints) = (Landmark::places(model), Breakpoints::default());
-        landmarks.iter().for_each(|(_, bank, address)| breakpoints.add(*bank, *address));
         let (rom, interpreter) = match firmware {
             Firmware::Original(rom) => (&**rom, None),
-            Firmware::Builtin => {
-                tsdev_firmware::add_traps(model, &mut breakpoints);
-                (tsdev_firmware::rom(model), Some(Interpreter::new(model)))
-            }
+            Firmware::Builtin => (tsdev_firmware::rom(model), Some(Interpreter::new(model))),
         };
         let mut machine = Machine::new(model, rom);
-        let usual_breakpoints = Arc::new(breakpoints.clone());
         if interpreter.is_some() {
-            tsdev_firmware::add_moved_traps(model, &mut breakpoints);
             machine.watch_rom(tsdev_firmware::stand_ins(model));
         }
-        Session {
+        let mut session = Session {
             font: Font::in_use(&machine),
             machine,
             interpreter,
@@ -107,16 +102,33 @@ impl Session {
             cartridge_lines: None,
             frames: 0,
             origin: 0,
-            breakpoints: Arc::new(breakpoints),
-            usual_breakpoints,
-            landmarks,
+            breakpoints: Arc::default(),
+            usual_breakpoints: Arc::default(),
+            landmarks: Landmark::places(model),
             stage: Stage::Running,
             is_stuck: false,
             stopping: None,
             guard: Guard::default(),
+            compiled: None,
             events: 0,
             point: None,
+        };
+        session.choose_breakpoints();
+        session
+    }
+
+    pub(crate) fn choose_breakpoints(&mut self) {
+        let (model, mut breakpoints) = (self.machine.model(), Breakpoints::default());
+        self.landmarks.iter().for_each(|(_, bank, address)| breakpoints.add(*bank, *address));
+        self.compiled.iter().for_each(|compiled| compiled.add_stops(&mut breakpoints));
+        if self.interpreter.is_some() {
+            tsdev_firmware::add_traps(model, &mut breakpoints);
         }
+        self.usual_breakpoints = Arc::new(breakpoints.clone());
+        if self.interpreter.is_some() {
+            tsdev_firmware::add_moved_traps(model, &mut breakpoints);
+        }
+        self.breakpoints = Arc::new(breakpoints);
     }
 
     /// Whole frames since the program started, less those that a custom loader took.
@@ -308,6 +320,11 @@ impl Session {
     }
 
     fn notice_landmark(&mut self) -> Option<Event> {
+        if self.compiled.is_some()
+            && let Some(statement_starts) = self.notice_compiled()
+        {
+            return statement_starts.then_some(Event::At(Landmark::StatementStarts));
+        }
         let landmark =
             self.landmark().filter(|landmark| self.system.is_meant(*landmark, &self.machine))?;
         match landmark {

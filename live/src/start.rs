@@ -115,6 +115,7 @@ impl Session {
     /// At the prompt, puts a build in memory as its tape would, and runs it.
     pub fn start(&mut self, build: &Build) -> Result<(), StartError> {
         self.names = Some(build.map.clone());
+        self.follow(build.compiled.clone());
         if let Some(blueprint) = Blueprint::of(build, || Arc::new(Layout::of(build))) {
             self.set_blueprint(Some(blueprint));
         }
@@ -133,9 +134,10 @@ impl Session {
             self.machine.poke_bytes(opener.address, &opener.bytes);
             self.obey(&format!("IF USR {} THEN", opener.address))?;
         }
-        self.put_program(&build.program.bytes());
+        let program = build.loaded_program();
+        self.put_program(&program.bytes());
         self.machine.deck.insert(deck_blocks(&build.parts_tape()));
-        self.run_program(&build.program)?;
+        self.run_program(&program)?;
         let blocks: Vec<&Block> =
             screen.iter().flat_map(|it| &it.blocks).chain(&build.blocks).collect();
         if !blocks.is_empty() {
@@ -143,6 +145,7 @@ impl Session {
             self.run_to(Landmark::BetweenStatements)?;
             blocks.iter().for_each(|block| self.machine.poke_bytes(block.address, &block.bytes));
         }
+        self.pass_entry_line();
         Ok(())
     }
 

@@ -68,6 +68,7 @@ impl Session {
     /// Between statements, makes a variable in place of any of that name and kind. Nothing after
     /// the variables is then in use but the edit line.
     pub fn set_variable(&mut self, name: &str, value: &Value) -> Result<(), VariableError> {
+        self.lend_to_interpreter();
         let model = self.machine.model();
         let stored = value.stored(name, model.dialect);
         let mut bytes = stored.ok_or_else(|| VariableError::BadName(name.to_owned()))?;

@@ -145,6 +145,15 @@ impl Change {
                 if addresses.filter(is_ram).count() < bytes.len() {
                     return Err(format!("{} bytes from {address} are not all in RAM", bytes.len()));
                 }
+                if session.is_compiled() && session.variables_range().contains(&address) {
+                    session.lend_to_interpreter();
+                    if session.is_compiled() {
+                        return Err(
+                            "the program is compiled, so stop at a statement to set a variable"
+                                .to_owned(),
+                        );
+                    }
+                }
                 session.machine.poke_bytes(address, &bytes);
             }
             Change::Variable(name, value) if session.point() == Some(Point::Statement) => {

@@ -172,6 +172,7 @@ impl Plan<'_> {
             edit.usage.is_passed(moment.now()) && !edit.statement.is_some_and(is_felt)
         });
         changes.already_run = passed.find_map(|edit| edit.span);
+        landed.session.follow_later(self.version.build.compiled.clone());
         Ok(Landed { moment: landed, changes })
     }
 

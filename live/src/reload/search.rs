@@ -50,7 +50,13 @@ impl Plan<'_> {
             }) {
                 break;
             }
-            if is_at_statement || (is_boundary && frames >= resting_until) {
+            // A new build is put into an interpreted program, which then goes over to its code.
+            moment.session.lend_to_interpreter();
+            let can_land = !moment.session.is_compiled();
+            if can_land {
+                moment.session.follow(None);
+            }
+            if can_land && (is_at_statement || (is_boundary && frames >= resting_until)) {
                 let landing = self
                     .landing(&moment, trace)
                     .map(|it| Some(it).filter(|it| it.doubts < limits.doubts));

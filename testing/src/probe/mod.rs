@@ -193,12 +193,17 @@ impl<'a> Probe<'a> {
         }
     }
 
-    /// Works out which site is next, as the ROM is about to, and says if there is one.
-    fn foresee(&mut self) -> bool {
+    fn renew_sites(&mut self) {
         let now = &mut self.now;
         if std::mem::take(&mut self.has_loaded) || now.session.program_range() != now.sites.range {
             now.sites = Rc::new(Sites::read(&now.session, self.build));
         }
+    }
+
+    /// Works out which site is next, as the ROM is about to, and says if there is one.
+    fn foresee(&mut self) -> bool {
+        self.renew_sites();
+        let now = &mut self.now;
         now.current = now.session.next_statement().and_then(|next| now.sites.at_or_after(next));
         now.is_foreseen = now.current.is_some();
         now.is_foreseen
@@ -206,6 +211,9 @@ impl<'a> Probe<'a> {
 
     /// As a statement starts, whether it is a site that has not been announced.
     fn is_at_new_site(&mut self) -> bool {
+        if self.now.session.is_compiled() {
+            self.renew_sites();
+        }
         let now = &mut self.now;
         let Some(position) = now.session.position() else { return false };
         if let Some(tally) = &mut self.tally

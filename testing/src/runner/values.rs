@@ -69,6 +69,9 @@ impl Runner<'_> {
         value: &Expression,
         span: Span,
     ) -> StepResult {
+        if self.probe.session().is_compiled() {
+            self.reach_boundary()?;
+        }
         match self.evaluate(|it| it.assignment(name, subscripts, value, span))? {
             Assignment::Poke(address, bytes) => self.probe.poke(address, &bytes),
             Assignment::Make(value) => {
