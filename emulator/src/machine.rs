@@ -27,7 +27,9 @@ impl Machine {
         let mut rom = rom.to_vec();
         rom.resize(model.rom_size, 0xFF);
         let board = match model.board {
-            tsdev_model::Board::Sinclair48 => sinclair::spectrum(model.timing, &rom),
+            tsdev_model::Board::Sinclair48 | tsdev_model::Board::Sinclair128 => {
+                sinclair::spectrum(model.timing, &rom)
+            }
             tsdev_model::Board::Timex2068 => sinclair::timex(model.timing, &rom),
             tsdev_model::Board::Zx81 { is_50_hz } => zx81::board(model, is_50_hz, &rom),
         };

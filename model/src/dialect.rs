@@ -36,6 +36,8 @@ pub struct Dialect {
     pub prints_messages: bool,
     /// DELETE, ON ERR, STICK, SOUND, FREE and RESET, and Timex's syntax for disk commands.
     pub timex_keywords: bool,
+    /// SPECTRUM and PLAY in place of the last two UDGs, and the RAM disk's commands.
+    pub keywords_of_128: bool,
     /// Division works out a last bit for rounding.
     pub rounds_division: bool,
     /// Printing a number below one leaves a zero on the calculator stack.

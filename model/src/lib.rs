@@ -10,6 +10,7 @@ mod dialect;
 pub mod display;
 pub mod font;
 mod keyboard;
+mod location;
 mod machines;
 mod report;
 mod routine;
@@ -24,7 +25,10 @@ pub mod zx81;
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 pub use dialect::{Dialect, Family};
 pub use keyboard::{Chord, Key, Keyboard, Legends};
-pub use machines::{Board, Landmarks, MODELS, Model, ModelId, SPECTRUM_48, Saving, TS2068, Timing};
+pub use location::{Location, Page};
+pub use machines::{
+    Board, Landmarks, MODELS, Model, ModelId, SPECTRUM_48, SPECTRUM_128, Saving, TS2068, Timing,
+};
 pub use report::Report;
 pub use routine::Routine;
 pub use source::{FileId, Files, Loader, MemoryFiles, SourceFile, Sources, Span};

@@ -2,13 +2,14 @@
 
 use crate::sysvar::{self, Shared};
 use crate::zx81::{self, TS1000, TS1500, ZX81};
-use crate::{Dialect, Family, Keyboard, Routine};
+use crate::{Dialect, Family, Keyboard, Page, Routine};
 
 /// Which model it is, whatever RAM it has. These are in the order of [`MODELS`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ModelId {
     Ts2068,
     Spectrum48,
+    Spectrum128,
     Ts1000,
     Zx81,
     Ts1500,
@@ -40,8 +41,10 @@ pub struct Model {
     pub dialect: Dialect,
     pub landmarks: Landmarks,
     pub shared: Shared,
-    /// Bytes in a complete ROM image; the TS2068's EXROM follows its HOME ROM.
+    /// Bytes in a complete ROM image. The TS2068's EXROM follows its HOME ROM, and the 128K's editor
+    /// comes before its BASIC.
     pub rom_size: usize,
+    /// Of [`Page::HOME`].
     pub ram_size: usize,
     /// The RAM that it was sold with.
     pub stock_ram_size: usize,
@@ -58,6 +61,7 @@ pub struct Model {
 #[derive(Clone, Copy, Debug)]
 pub enum Board {
     Sinclair48,
+    Sinclair128,
     Timex2068,
     Zx81 { is_50_hz: bool },
 }
@@ -66,14 +70,14 @@ impl Board {
     /// Whether it shows a display file of pixels, with attributes for colour.
     pub fn has_pixels(self) -> bool {
         match self {
-            Board::Sinclair48 | Board::Timex2068 => true,
+            Board::Sinclair48 | Board::Sinclair128 | Board::Timex2068 => true,
             Board::Zx81 { .. } => false,
         }
     }
 
     pub fn has_joystick(self) -> bool {
         match self {
-            Board::Sinclair48 | Board::Timex2068 => true,
+            Board::Sinclair48 | Board::Sinclair128 | Board::Timex2068 => true,
             Board::Zx81 { .. } => false,
         }
     }
@@ -82,7 +86,26 @@ impl Board {
     pub fn is_timex(self) -> bool {
         match self {
             Board::Timex2068 => true,
-            Board::Sinclair48 | Board::Zx81 { .. } => false,
+            Board::Sinclair48 | Board::Sinclair128 | Board::Zx81 { .. } => false,
+        }
+    }
+
+    /// Where a program can have code and data besides [`Page::HOME`].
+    pub fn pages(self) -> &'static [Page] {
+        const OF_128: [Page; 5] =
+            [Page::ram(1), Page::ram(3), Page::ram(4), Page::ram(6), Page::ram(7)];
+        match self {
+            Board::Sinclair128 => &OF_128,
+            Board::Timex2068 => &[Page::EXROM, Page::DOCK],
+            Board::Sinclair48 | Board::Zx81 { .. } => &[],
+        }
+    }
+
+    /// Eight pages of RAM, any of which can be put in [`Page::WINDOW`].
+    pub fn has_paged_ram(self) -> bool {
+        match self {
+            Board::Sinclair128 => true,
+            Board::Sinclair48 | Board::Timex2068 | Board::Zx81 { .. } => false,
         }
     }
 }
@@ -148,6 +171,7 @@ const SPECTRUM_BASIC: Dialect = Dialect {
     has_lax_numbers: false,
     prints_messages: true,
     timex_keywords: false,
+    keywords_of_128: false,
     rounds_division: false,
     fraction_leaves_zero: true,
     screen_stacks_twice: true,
@@ -203,7 +227,22 @@ pub static TS2068: Model = Model {
     usr_alternate_hl: 0x2B16,
 };
 
-pub static SPECTRUM_48: Model = Model {
+pub static SPECTRUM_48: Model = SPECTRUM;
+
+pub static SPECTRUM_128: Model = Model {
+    id: ModelId::Spectrum128,
+    name: "128",
+    aliases: &["128k", "spectrum128", "zx128", "+2", "plus2"],
+    title: "ZX Spectrum 128K",
+    templates: "128",
+    board: Board::Sinclair128,
+    timing: Timing { clock_hz: 3_546_900, line: 228, lines: 311, first_pixel: 14362 },
+    dialect: Dialect { keywords_of_128: true, ..SPECTRUM_BASIC },
+    rom_size: 0x8000,
+    ..SPECTRUM
+};
+
+const SPECTRUM: Model = Model {
     id: ModelId::Spectrum48,
     name: "48",
     aliases: &["48k", "spectrum", "spectrum48", "zx48", "zxspectrum"],
@@ -238,7 +277,7 @@ pub static SPECTRUM_48: Model = Model {
     usr_alternate_hl: 0x2758,
 };
 
-pub static MODELS: [&Model; 5] = [&TS2068, &SPECTRUM_48, &TS1000, &ZX81, &TS1500];
+pub static MODELS: [&Model; 6] = [&TS2068, &SPECTRUM_48, &SPECTRUM_128, &TS1000, &ZX81, &TS1500];
 
 impl Model {
     /// What a project is for unless it says otherwise.
@@ -269,13 +308,24 @@ impl Model {
     pub fn with_ram(&self, kilobytes: u16) -> Option<&'static Model> {
         let others = zx81::OTHER_TS1000.iter().chain(&zx81::OTHER_ZX81);
         let mut all = MODELS.into_iter().chain(others);
-        all.find(|model| *model == self && model.ram_size == usize::from(kilobytes) * 1024)
+        all.find(|model| *model == self && model.kilobytes() == kilobytes)
+    }
+
+    /// Of RAM, in all its pages.
+    pub fn kilobytes(&self) -> u16 {
+        if self.board.has_paged_ram() { 128 } else { (self.ram_size / 1024) as u16 }
+    }
+
+    /// Where in a ROM image the ROM of [`Page::HOME`] is.
+    pub fn home_rom(&self) -> std::ops::Range<usize> {
+        let start = if self.board.has_paged_ram() { 0x4000 } else { 0 };
+        start..self.rom_size.min(start + 0x4000)
     }
 
     /// Whether the CPU gets the opcode that is at `address`. A ZX81 takes most for its picture there.
     pub fn runs_opcode(&self, address: u16, opcode: u8) -> bool {
         match self.board {
-            Board::Sinclair48 | Board::Timex2068 => true,
+            Board::Sinclair48 | Board::Sinclair128 | Board::Timex2068 => true,
             Board::Zx81 { .. } => address < 0x8000 || opcode & 0x40 != 0,
         }
     }
@@ -288,7 +338,7 @@ impl Model {
     /// The address after the last RAM from which any instruction can be run.
     pub fn code_end(&self) -> usize {
         match self.board {
-            Board::Sinclair48 | Board::Timex2068 => self.ram_end(),
+            Board::Sinclair48 | Board::Sinclair128 | Board::Timex2068 => self.ram_end(),
             Board::Zx81 { .. } => self.ram_end().min(zx81::UPPER_HALF.into()),
         }
     }

@@ -103,7 +103,7 @@ impl Routine {
     fn address_in(self, model: &Model) -> Option<u16> {
         let (spectrum, timex) = self.addresses();
         match model.id {
-            ModelId::Spectrum48 => Some(spectrum),
+            ModelId::Spectrum48 | ModelId::Spectrum128 => Some(spectrum),
             ModelId::Ts2068 => Some(timex),
             ModelId::Ts1000 | ModelId::Zx81 | ModelId::Ts1500 => None,
         }

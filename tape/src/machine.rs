@@ -6,6 +6,7 @@ use tsdev_model::{Model, ModelId, Saving};
 pub enum Machine {
     Ts2068,
     Spectrum,
+    Spectrum128,
     Ts1000,
     Ts1500,
     Zx81,
@@ -26,6 +27,7 @@ impl Machine {
         match model.id {
             ModelId::Ts2068 => Machine::Ts2068,
             ModelId::Spectrum48 => Machine::Spectrum,
+            ModelId::Spectrum128 => Machine::Spectrum128,
             ModelId::Ts1000 => Machine::Ts1000,
             ModelId::Ts1500 => Machine::Ts1500,
             ModelId::Zx81 => Machine::Zx81,
@@ -36,6 +38,7 @@ impl Machine {
         match self {
             Machine::Ts2068 => &tsdev_model::TS2068,
             Machine::Spectrum => &tsdev_model::SPECTRUM_48,
+            Machine::Spectrum128 => &tsdev_model::SPECTRUM_128,
             Machine::Ts1000 => &tsdev_model::TS1000,
             Machine::Ts1500 => &tsdev_model::TS1500,
             Machine::Zx81 => &tsdev_model::ZX81,

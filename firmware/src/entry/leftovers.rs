@@ -60,7 +60,7 @@ impl Leftovers {
         let row = |table: usize| TABLES[table].get(name).copied().unwrap_or_default();
         match model.id {
             ModelId::Ts2068 => row(0),
-            ModelId::Spectrum48 => row(1),
+            ModelId::Spectrum48 | ModelId::Spectrum128 => row(1),
             ModelId::Ts1000 | ModelId::Zx81 | ModelId::Ts1500 => {
                 let row = row(2);
                 Leftovers { registers: row.registers.sparing_display(), ..row }

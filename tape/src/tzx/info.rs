@@ -20,6 +20,7 @@ const COMMENT_FIELD: u8 = 0xFF;
 
 pub const COMPUTER: u8 = 0;
 pub const SPECTRUM_48K: u8 = 1;
+pub const SPECTRUM_128K: u8 = 3;
 pub const TS2068: u8 = 7;
 pub const RUNS: u8 = 0;
 const USES_ITS_HARDWARE: u8 = 1;
@@ -82,8 +83,10 @@ fn hint(entries: &[u8]) -> Option<Hint> {
         entries.chunks_exact(3).filter(|entry| entry[0] == COMPUTER && entry[2] != DOES_NOT_RUN);
     let known = machines.filter_map(|entry| {
         let machine = match entry[1] {
-            // The Spectrums from the 16K to the +3.
-            0..=5 | 0x0E => Machine::Spectrum,
+            // The 16K and the 48K's issues.
+            0..=2 => Machine::Spectrum,
+            // From the 128K to the +3.
+            3..=5 | 0x0E => Machine::Spectrum128,
             // The TC2048 has the Spectrum's ROM.
             6 => Machine::Spectrum,
             TS2068 => Machine::Ts2068,

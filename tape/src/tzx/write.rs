@@ -53,7 +53,11 @@ pub fn add_files(
         tap::write_block(file, block);
     }
     if let Some(machine) = machine.filter(|machine| !machine.saves_programs()) {
-        let id = if machine == Machine::Ts2068 { info::TS2068 } else { info::SPECTRUM_48K };
+        let id = match machine {
+            Machine::Ts2068 => info::TS2068,
+            Machine::Spectrum128 => info::SPECTRUM_128K,
+            _ => info::SPECTRUM_48K,
+        };
         file.extend([HARDWARE, 1, info::COMPUTER, id, info::RUNS]);
     }
     for (index, program) in programs.iter().enumerate() {
