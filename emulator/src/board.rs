@@ -1,9 +1,11 @@
 //! What every machine's circuit board provides.
 
-use tsdev_tape::Cartridge;
+use tsdev_model::{Location, Page};
+use tsdev_tape::{Cartridge, Hardware};
 
 use crate::ear::Ear;
-use crate::memory::Memory;
+use crate::hidden::CHUNK_SIZE;
+use crate::memory::{Chip, Memory};
 use crate::rom_watch::RomWatch;
 use crate::sound::{Sound, SoundLog};
 use crate::z80::{WriteKind, Z80};
@@ -79,8 +81,25 @@ impl Common {
     /// Writes RAM, on behalf of the instruction at `by`.
     #[inline(always)]
     pub fn write(&mut self, address: u16, value: u8, kind: WriteKind, by: u16) {
-        if self.memory.write(address, value) {
-            self.witness.note_write(address, kind, by);
+        self.memory.write(address, value, |address| self.witness.note_write(address, kind, by));
+    }
+
+    pub fn page_in(&mut self, chunk: usize, page: Page) {
+        let address = (chunk * CHUNK_SIZE) as u16;
+        if self.memory.page(address) != page {
+            self.memory.page_in(chunk, page);
+            // The system pages its ROMs all the time, and nothing in them is the program's.
+            let is_systems = self.memory.chip(Location { page, address }) == Chip::SystemRom;
+            self.witness.page_in(chunk, if is_systems { Page::HOME } else { page });
+        }
+    }
+
+    /// The program has read the byte at `address`, or the display has.
+    #[inline(always)]
+    pub fn note_rom_read(&mut self, address: u16, instruction: Option<u16>) {
+        let location = self.memory.locate(address);
+        if self.memory.chip(location) == Chip::SystemRom {
+            self.rom_watch.note(location, instruction);
         }
     }
 
@@ -119,6 +138,14 @@ pub trait Board: Send + Sync {
     fn write_port(&mut self, port: u16, value: u8);
     /// Does nothing on a board with no slot.
     fn insert(&mut self, _cartridge: &Cartridge) {}
+    /// The state of its ports, and the border's colour. None on a board that no snapshot can hold.
+    fn hardware(&self) -> Option<(Hardware, u8)> {
+        None
+    }
+    /// The page that the display shows, which is at 16384 in [`Page::HOME`] and at 49152 in another.
+    fn shown_page(&self) -> Page {
+        Page::HOME
+    }
     fn boxed_clone(&self) -> Box<dyn Board>;
 }
 

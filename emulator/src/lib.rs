@@ -4,9 +4,9 @@
 //! equal runs, and a clone continues exactly as the original does.
 
 mod board;
-
 mod deck;
 mod ear;
+mod hidden;
 mod input;
 mod machine;
 mod memory;
@@ -14,6 +14,7 @@ mod mixer;
 mod picture;
 mod rom_watch;
 mod sinclair;
+mod snapshot;
 mod sound;
 mod stops;
 mod witness;
@@ -24,7 +25,7 @@ pub use board::{Interrupt, Signals, Stop};
 pub use deck::{Deck, Transfer};
 pub use input::{Input, Joystick};
 pub use machine::Machine;
-pub use memory::Bank;
+pub use memory::Chip;
 pub use mixer::Mixer;
 pub use picture::{Image, Picture};
 pub use rom_watch::RomRead;

@@ -1,13 +1,14 @@
 //! A whole computer.
 
-use tsdev_model::Model;
+use tsdev_model::{Location, Model, Page};
 use tsdev_tape::{Cartridge, Player};
 
 use crate::board::{Board, Stop};
+use crate::hidden::CHUNK_SIZE;
 use crate::rom_watch::RomWatch;
 use crate::z80::{WriteKind, Z80, high, low, pair};
 use crate::{
-    Bank, Deck, Input, Interrupt, Picture, RomRead, Signals, SoundFrame, Stops, Transfer, Witness,
+    Chip, Deck, Input, Interrupt, Picture, RomRead, Signals, SoundFrame, Stops, Transfer, Witness,
     sinclair, zx81,
 };
 
@@ -16,7 +17,7 @@ pub struct Machine {
     pub cpu: Z80,
     pub deck: Deck,
     model: &'static Model,
-    board: Box<dyn Board>,
+    pub(crate) board: Box<dyn Board>,
     /// Present while someone wants to know what is poked.
     journal: Option<Vec<(u16, u8)>>,
 }
@@ -27,9 +28,8 @@ impl Machine {
         let mut rom = rom.to_vec();
         rom.resize(model.rom_size, 0xFF);
         let board = match model.board {
-            tsdev_model::Board::Sinclair48 | tsdev_model::Board::Sinclair128 => {
-                sinclair::spectrum(model.timing, &rom)
-            }
+            tsdev_model::Board::Sinclair48 => sinclair::spectrum(model.timing, &rom),
+            tsdev_model::Board::Sinclair128 => sinclair::spectrum_128(model.timing, &rom),
             tsdev_model::Board::Timex2068 => sinclair::timex(model.timing, &rom),
             tsdev_model::Board::Zx81 { is_50_hz } => zx81::board(model, is_50_hz, &rom),
         };
@@ -142,8 +142,79 @@ impl Machine {
         self.board.common().memory.bytes()
     }
 
-    pub fn bank(&self, address: u16) -> Bank {
-        self.board.common().memory.bank(address)
+    /// What the CPU finds at `address` now.
+    #[inline]
+    pub fn locate(&self, address: u16) -> Location {
+        self.board.common().memory.locate(address)
+    }
+
+    /// The page that the display shows: [`Page::HOME`], or on the 128K page 7.
+    pub fn shown_page(&self) -> Page {
+        self.board.shown_page()
+    }
+
+    pub fn chip(&self, address: u16) -> Chip {
+        self.chip_at(self.locate(address))
+    }
+
+    pub fn chip_at(&self, location: Location) -> Chip {
+        self.board.common().memory.chip(location)
+    }
+
+    /// The machine's own ROM that answers at `address`, if one does.
+    pub fn system_rom(&self, address: u16) -> Option<Page> {
+        let location = self.locate(address);
+        (self.chip_at(location) == Chip::SystemRom).then_some(location.page)
+    }
+
+    /// Whether or not its page is in.
+    pub fn peek_at(&self, location: Location) -> u8 {
+        self.board.common().memory.read_at(location)
+    }
+
+    /// The same for `length` bytes, wrapping at the top of memory.
+    pub fn peek_bytes_at(&self, start: Location, length: u16) -> Vec<u8> {
+        (0..length).map(|offset| self.peek_at(start + offset)).collect()
+    }
+
+    /// Writes RAM, whether or not its page is in.
+    pub fn poke_at(&mut self, location: Location, value: u8) {
+        let location = location.canonical();
+        if self.locate(location.address) == location {
+            self.poke(location.address, value);
+        } else {
+            self.board.common_mut().memory.write_hidden(location, value);
+        }
+    }
+
+    pub fn poke_bytes_at(&mut self, start: Location, bytes: &[u8]) {
+        for (offset, byte) in bytes.iter().enumerate() {
+            self.poke_at(start + offset as u16, *byte);
+        }
+    }
+
+    /// Every byte of [`Page::HOME`], and of the pages in which there is any RAM, by the index of its location.
+    pub fn all_memory(&self) -> Vec<u8> {
+        let pages = [Page::HOME].into_iter().chain(self.model.board.pages().iter().copied());
+        let starts = pages.flat_map(|page| {
+            let all = (0..=u16::MAX).step_by(CHUNK_SIZE).map(move |address| Location { page, address });
+            all.filter(move |start| page == Page::HOME || self.chip_at(*start) == Chip::Ram)
+        });
+        let starts: Vec<Location> = starts.collect();
+        let mut all = vec![0; starts.last().map_or(0, |last| last.range(usize::MAX).end)];
+        for start in starts {
+            all[start.range(CHUNK_SIZE)].copy_from_slice(&self.board.common().memory.chunk(start));
+        }
+        all
+    }
+
+    /// Roughly the bytes that it takes to keep, beside `other`.
+    pub fn size_beside(&self, other: Option<&Machine>) -> usize {
+        const UNPAGED: usize = 280_000;
+        let (own, other) = (self.board.common(), other.map(|other| other.board.common()));
+        UNPAGED
+            + own.memory.hidden_size_beside(other.map(|other| &other.memory))
+            + own.witness.paged_size_beside(other.map(|other| &other.witness))
     }
 
     pub fn peek(&self, address: u16) -> u8 {
@@ -154,7 +225,7 @@ impl Machine {
         pair(self.peek(address.wrapping_add(1)), self.peek(address))
     }
 
-    /// Watches the bytes of the ROM's image that are marked, until one of them is read.
+    /// Watches the bytes of the ROMs that are marked, HOME's first, until one of them is read.
     pub fn watch_rom(&mut self, watched: &'static [bool]) {
         self.board.common_mut().rom_watch = RomWatch { watched, first: None };
     }

@@ -2,54 +2,84 @@
 //!
 //! Paging copies a chunk in. That is rare, and it leaves every read a plain array index.
 
-/// What answers at an address.
+use tsdev_model::{Location, Page};
+
+use crate::hidden::{CHUNK_SIZE, CHUNKS, Hidden, chunk_of};
+
+/// What answers in a chunk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Bank {
-    /// The main ROM; on the TS2068, HOME's.
-    Rom,
+pub enum Chip {
     Ram,
-    /// The TS2068's extension ROM.
-    Exrom,
-    /// The TS2068's cartridge slot.
-    Dock,
+    /// The machine's own, or the firmware in its place.
+    SystemRom,
+    CartridgeRom,
+    /// Nothing, so it reads as FF.
+    Absent,
 }
 
-pub const CHUNK_SIZE: usize = 0x2000;
 pub type Chunk = [u8; CHUNK_SIZE];
+
+/// What a write to a chunk does.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Writing {
+    Once,
+    /// Its RAM is at another address too.
+    Twice,
+    Never,
+}
 
 #[derive(Clone)]
 pub struct Memory {
     visible: Box<[u8; 0x10000]>,
-    banks: [Bank; 8],
-    /// The machine's own chunks, while something else is paged over them.
-    covered: [Option<(Bank, Box<Chunk>)>; 8],
-}
-
-#[inline(always)]
-fn chunk_of(address: u16) -> usize {
-    usize::from(address) / CHUNK_SIZE
+    writing: [Writing; CHUNKS],
+    pages: [Page; CHUNKS],
+    chips: [[Chip; CHUNKS]; Page::COUNT],
+    /// For a chunk that is paged in, it may have an old copy.
+    hidden: Hidden<u8>,
 }
 
 impl Memory {
-    /// `rom` from address 0, and cleared RAM above it.
-    pub fn new(rom: &[u8]) -> Memory {
-        let mut visible = Box::new([0; 0x10000]);
-        visible[..rom.len()].copy_from_slice(rom);
-        let bank =
-            |chunk: usize| if chunk * CHUNK_SIZE < rom.len() { Bank::Rom } else { Bank::Ram };
-        Memory { visible, banks: std::array::from_fn(bank), covered: Default::default() }
+    /// Cleared RAM at every address, and no other page.
+    pub fn new() -> Memory {
+        let mut chips = [[Chip::Absent; CHUNKS]; Page::COUNT];
+        chips[Page::HOME.index()].fill(Chip::Ram);
+        Memory {
+            visible: Box::new([0; 0x10000]),
+            writing: [Writing::Once; CHUNKS],
+            pages: [Page::HOME; CHUNKS],
+            chips,
+            hidden: Hidden::new(0xFF),
+        }
     }
 
-    /// Cleared RAM at `ram` and wherever else A14 is high, and an 8K `rom` at every other address.
-    pub fn mirrored(rom: &[u8], ram: std::ops::Range<usize>) -> Memory {
-        let mut memory = Memory::new(&[]);
-        for start in (0..0x10000).step_by(CHUNK_SIZE) {
-            if start & 0x4000 == 0 && !ram.contains(&start) {
-                memory.visible[start..][..CHUNK_SIZE].copy_from_slice(rom);
-                memory.banks[start / CHUNK_SIZE] = Bank::Rom;
+    /// Fits a chip, whose `contents` are whole chunks, from `start` on.
+    pub fn fit(&mut self, start: Location, chip: Chip, contents: &[u8]) {
+        for (chunk, contents) in (chunk_of(start.address)..).zip(contents.as_chunks().0) {
+            self.chips[start.page.index()][chunk] = chip;
+            if self.pages[chunk] == start.page {
+                self.visible.as_chunks_mut().0[chunk] = *contents;
+            } else {
+                self.hidden.put_away(start.page, chunk, contents);
             }
         }
-        memory
+        self.choose_writing();
+    }
+
+    pub fn page_in(&mut self, chunk: usize, page: Page) {
+        let old = std::mem::replace(&mut self.pages[chunk], page);
+        self.hidden.exchange(&mut self.visible, chunk, old, page);
+        self.choose_writing();
+    }
+
+    fn choose_writing(&mut self) {
+        let twin = self.pages[CHUNKS - 1].twin().map(chunk_of);
+        for (chunk, page) in self.pages.into_iter().enumerate() {
+            self.writing[chunk] = match self.chips[page.index()][chunk] {
+                _ if page.twin().is_some() || twin == Some(chunk & !1) => Writing::Twice,
+                Chip::Ram => Writing::Once,
+                Chip::SystemRom | Chip::CartridgeRom | Chip::Absent => Writing::Never,
+            };
+        }
     }
 
     pub fn bytes(&self) -> &[u8; 0x10000] {
@@ -57,8 +87,19 @@ impl Memory {
     }
 
     #[inline(always)]
-    pub fn bank(&self, address: u16) -> Bank {
-        self.banks[chunk_of(address)]
+    pub fn page(&self, address: u16) -> Page {
+        self.pages[chunk_of(address)]
+    }
+
+    #[inline(always)]
+    pub fn locate(&self, address: u16) -> Location {
+        Location { page: self.page(address), address }
+    }
+
+    #[inline]
+    pub fn chip(&self, location: Location) -> Chip {
+        let Location { page, address } = location.canonical();
+        self.chips[page.index()][chunk_of(address)]
     }
 
     #[inline(always)]
@@ -66,48 +107,54 @@ impl Memory {
         self.visible[usize::from(address)]
     }
 
-    /// Says whether there is RAM to take it.
+    /// Writes RAM. Calls `note` for each address at which the CPU can see the change.
     #[inline(always)]
-    pub fn write(&mut self, address: u16, value: u8) -> bool {
-        let is_ram = self.bank(address) == Bank::Ram;
-        if is_ram {
-            self.visible[usize::from(address)] = value;
+    pub fn write(&mut self, address: u16, value: u8, mut note: impl FnMut(u16)) {
+        let writing = self.writing[chunk_of(address)];
+        if writing != Writing::Once {
+            std::hint::cold_path();
+            let Some(twin) = self.page(u16::MAX).twin().filter(|_| writing == Writing::Twice) else {
+                return;
+            };
+            let other = address ^ twin ^ Page::WINDOW.start as u16;
+            self.visible[usize::from(other)] = value;
+            note(other);
         }
-        is_ram
+        self.visible[usize::from(address)] = value;
+        note(address);
     }
 
-    /// Reads the machine's own memory whatever is paged in, as the display does.
+    /// Whatever is paged in, as the display does.
     #[inline(always)]
-    pub fn read_home(&self, address: u16) -> u8 {
-        match &self.covered[chunk_of(address)] {
-            None => self.read(address),
-            Some((_, chunk)) => chunk[usize::from(address) % CHUNK_SIZE],
+    pub fn read_at(&self, location: Location) -> u8 {
+        if self.page(location.address) == location.page {
+            return self.read(location.address);
+        }
+        std::hint::cold_path();
+        match location.page.twin() {
+            Some(_) => self.read(location.canonical().address),
+            None => self.hidden.get(location),
         }
     }
 
-    pub fn chunk(&self, chunk: usize) -> &Chunk {
-        &self.visible.as_chunks().0[chunk]
-    }
-
-    /// Puts other ROM or RAM in place of one of the machine's own chunks.
-    pub fn replace(&mut self, chunk: usize, bank: Bank, contents: &Chunk) {
-        self.cover(chunk, bank, contents);
-        self.covered[chunk] = None;
-    }
-
-    /// Pages `contents` over a chunk. Only [`Bank::Ram`] can be written.
-    pub fn cover(&mut self, chunk: usize, bank: Bank, contents: &Chunk) {
-        let visible = &mut self.visible.as_chunks_mut::<CHUNK_SIZE>().0[chunk];
-        self.covered[chunk].get_or_insert_with(|| (self.banks[chunk], Box::new(*visible)));
-        *visible = *contents;
-        self.banks[chunk] = bank;
-    }
-
-    /// Brings the machine's own chunk back.
-    pub fn uncover(&mut self, chunk: usize) {
-        if let Some((bank, contents)) = self.covered[chunk].take() {
-            self.visible.as_chunks_mut::<CHUNK_SIZE>().0[chunk] = *contents;
-            self.banks[chunk] = bank;
+    /// For RAM that is not paged in.
+    pub fn write_hidden(&mut self, location: Location, value: u8) {
+        if self.chip(location) == Chip::Ram {
+            *self.hidden.get_mut(location) = value;
         }
+    }
+
+    /// The chunk that has `location`.
+    pub fn chunk(&self, location: Location) -> Chunk {
+        let Location { page, address } = location.canonical();
+        let mut chunk = self.visible.as_chunks().0[chunk_of(address)];
+        if self.page(address) != page {
+            self.hidden.copy_to(page, chunk_of(address), &mut chunk);
+        }
+        chunk
+    }
+
+    pub fn hidden_size_beside(&self, other: Option<&Memory>) -> usize {
+        self.hidden.size_beside(other.map(|other| &other.hidden))
     }
 }

@@ -1,9 +1,8 @@
 //! Noticing the first time that a program reads chosen bytes of the ROM.
 
-use crate::Bank;
+use tsdev_model::{Location, Page};
 
 const HOME_SIZE: usize = 0x4000;
-const EXROM_SIZE: usize = 0x2000;
 
 /// A read of a watched byte.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,7 +14,7 @@ pub struct RomRead {
 
 #[derive(Clone, Default)]
 pub struct RomWatch {
-    /// One for each byte of the ROM's image. The first read empties it.
+    /// One for each byte of HOME's ROM, and then of any other. The first read empties it.
     pub watched: &'static [bool],
     pub first: Option<RomRead>,
 }
@@ -29,13 +28,11 @@ impl RomWatch {
     /// Only while it [is on](RomWatch::is_on). In line: a call, even one never made, would cost
     /// the loop that runs instructions its registers.
     #[inline(always)]
-    pub fn note(&mut self, address: u16, bank: Bank, instruction: Option<u16>) {
-        let offset = match bank {
-            // A ROM of 8K appears more than once.
-            Bank::Rom => usize::from(address) & (self.watched.len().min(HOME_SIZE) - 1),
-            Bank::Exrom => HOME_SIZE + usize::from(address) % EXROM_SIZE,
-            Bank::Ram | Bank::Dock => return,
-        };
+    pub fn note(&mut self, Location { page, address }: Location, instruction: Option<u16>) {
+        let start = if page == Page::HOME { 0 } else { HOME_SIZE };
+        // A ROM of 8K appears more than once.
+        let size = self.watched.len().wrapping_sub(start).min(HOME_SIZE);
+        let offset = start + (usize::from(address) & size.wrapping_sub(1));
         if self.watched.get(offset) == Some(&true) {
             self.watched = &[];
             self.first = Some(RomRead { address, instruction });

@@ -1,6 +1,6 @@
 //! Where a run is to stop before the end of its frame.
 
-use crate::Bank;
+use tsdev_model::{Location, Page};
 
 /// What one run stops for. Stopping and going on again changes nothing.
 #[derive(Clone, Copy)]
@@ -20,7 +20,7 @@ impl<'a> Stops<'a> {
     }
 }
 
-/// A set of addresses, each in a bank.
+/// A set of locations. Each address has a bit for each page, of which no machine has more than eight.
 #[derive(Clone)]
 pub struct Breakpoints([u8; 0x10000]);
 
@@ -31,14 +31,28 @@ impl Default for Breakpoints {
 }
 
 impl Breakpoints {
-    pub fn add(&mut self, bank: Bank, address: u16) {
-        self.0[usize::from(address)] |= 1 << bank as u8;
+    /// A byte that can be at two addresses gets one at each.
+    pub fn add(&mut self, location: impl Into<Location>) {
+        let location = location.into().canonical();
+        let in_window = Page::WINDOW.start as u16 | location.address;
+        let twins = [Page::ram(5), Page::ram(2)].map(|page| page.at(in_window));
+        let twin = twins.into_iter().find(|twin| twin.canonical() == location);
+        for Location { page, address } in twin.into_iter().chain([location]) {
+            self.0[usize::from(address)] |= bit(page);
+        }
     }
 
-    /// `bank` is asked only when some bank has a breakpoint there, which keeps the usual case fast.
+    /// `page` is asked only when some page has a breakpoint there, which keeps the usual case fast.
     #[inline(always)]
-    pub fn contains(&self, address: u16, bank: impl FnOnce() -> Bank) -> bool {
-        let banks = self.0[usize::from(address)];
-        banks != 0 && banks & 1 << bank() as u8 != 0
+    pub fn contains(&self, address: u16, page: impl FnOnce() -> Page) -> bool {
+        let pages = self.0[usize::from(address)];
+        pages != 0 && pages & bit(page()) != 0
     }
+}
+
+/// EXROM and DOCK share theirs with the 128K's pages 3 and 4, which are never at the same address.
+#[inline(always)]
+fn bit(page: Page) -> u8 {
+    const BITS: [u8; Page::COUNT] = [1, 2, 4, 8, 16, 32, 64, 128, 8, 16];
+    BITS[page.index()]
 }

@@ -5,10 +5,13 @@
 //! and again whenever it is written, and a run stops before it runs a fresh one. So the host sees all
 //! new code once, and the code that it has seen costs one comparison for each instruction.
 //!
-//! Records go by address, whichever bank is paged in.
+//! Records are paged with the memory that they are about.
 
 use std::ops::Range;
 
+use tsdev_model::{Location, Page};
+
+use crate::hidden::{CHUNKS, Hidden, chunk_of};
 use crate::z80::{Deed, WriteKind};
 
 const KIND: u8 = 0x07;
@@ -28,13 +31,13 @@ pub struct Write {
     pub kind: WriteKind,
     /// The program's instruction that made it, or that was last before an interrupt did. None for
     /// the ROM and the host.
-    pub by: Option<u16>,
+    pub by: Option<Location>,
 }
 
 /// A word that one of the program's instructions took from the stack.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Taken {
-    pub by: u16,
+    pub by: Location,
     pub slot: u16,
     pub word: u16,
     /// Of its two bytes, which the next interrupt may write again.
@@ -47,25 +50,24 @@ pub struct LastDeeds {
     /// A return that no call of the program's own had led to.
     pub odd_return: Option<Taken>,
     /// DI, or a handler's return with no EI.
-    pub interrupts_off: Option<u16>,
-    pub interrupt_mode: Option<u16>,
+    pub interrupts_off: Option<Location>,
+    pub interrupt_mode: Option<Location>,
     // The rest are kept only where the display depends on them.
-    pub ix: Option<u16>,
-    pub iy: Option<u16>,
-    pub alternate_af: Option<u16>,
+    pub ix: Option<Location>,
+    pub iy: Option<Location>,
+    pub alternate_af: Option<Location>,
 }
 
 #[derive(Clone)]
 pub struct Witness {
-    /// The instruction that is running, or ran last.
-    pub instruction: u16,
+    pub(crate) instruction: u16,
     /// What SP was last set to outright.
     pub stack_base: u16,
     pub last: LastDeeds,
     /// The latest POP of a return address, or of a word of the ROM's, at each depth.
     pub dropped: [Option<Taken>; DEPTHS],
-    /// A watched address that has been written, until the host takes it.
-    pub watched_write: Option<u16>,
+    /// A watched byte that has been written, until the host takes it.
+    pub watched_write: Option<Location>,
     /// The same for a fence that the stack has reached.
     pub reached_fence: Option<u16>,
     /// The time in the frame up to which a run needs no look at those two.
@@ -73,7 +75,32 @@ pub struct Witness {
     /// Instructions below this are the ROM's.
     ram_start: u16,
     writers: Box<[u16; 0x10000]>,
+    pages: [Page; CHUNKS],
+    /// None until something has been paged, so that most runs do not pay for it.
+    paged: Option<Box<Paged>>,
+    /// Of a byte that nothing is known of.
+    blank: u8,
     marks: [u8; 0x10000],
+}
+
+#[derive(Clone)]
+struct Paged {
+    /// The page that each of the writers was in.
+    writer_pages: [Page; 0x10000],
+    hidden_marks: Hidden<u8>,
+    hidden_writers: Hidden<u16>,
+    hidden_writer_pages: Hidden<Page>,
+}
+
+impl Paged {
+    fn new(blank: u8) -> Box<Paged> {
+        Box::new(Paged {
+            writer_pages: [Page::HOME; 0x10000],
+            hidden_marks: Hidden::new(blank),
+            hidden_writers: Hidden::new(0),
+            hidden_writer_pages: Hidden::new(Page::HOME),
+        })
+    }
 }
 
 impl Witness {
@@ -88,21 +115,66 @@ impl Witness {
             deadline: 0,
             ram_start,
             writers: Box::new([0; 0x10000]),
+            pages: [Page::HOME; CHUNKS],
+            paged: None,
+            blank: TRUSTED,
             marks: [TRUSTED; 0x10000],
         }
     }
 
     /// As if nothing had been written or run. Until this is first called, every address is trusted.
     pub fn start_afresh(&mut self) {
+        self.blank = FRESH;
+        self.paged = (self.pages != [Page::HOME; CHUNKS]).then(|| Paged::new(FRESH));
         self.marks.fill(FRESH);
         self.writers.fill(0);
         self.last = LastDeeds::default();
         self.dropped.fill(None);
     }
 
+    pub(crate) fn page_in(&mut self, chunk: usize, page: Page) {
+        let old = std::mem::replace(&mut self.pages[chunk], page);
+        if old != page {
+            let paged = self.paged.get_or_insert_with(|| Paged::new(self.blank));
+            paged.hidden_marks.exchange(&mut self.marks, chunk, old, page);
+            paged.hidden_writers.exchange(&mut self.writers, chunk, old, page);
+            paged.hidden_writer_pages.exchange(&mut paged.writer_pages, chunk, old, page);
+        }
+    }
+
+    #[inline(always)]
+    fn locate(&self, address: u16) -> Location {
+        Location { page: self.pages[chunk_of(address)], address }
+    }
+
+    /// The instruction that is running, or ran last.
+    pub fn instruction(&self) -> Location {
+        self.locate(self.instruction)
+    }
+
+    fn mark_mut(&mut self, location: Location) -> &mut u8 {
+        let location = location.canonical();
+        if self.locate(location.address) == location {
+            return &mut self.marks[usize::from(location.address)];
+        }
+        self.paged.get_or_insert_with(|| Paged::new(self.blank)).hidden_marks.get_mut(location)
+    }
+
+    pub(crate) fn paged_size_beside(&self, other: Option<&Witness>) -> usize {
+        let other = other.and_then(|other| other.paged.as_ref());
+        self.paged.as_ref().map_or(0, |own| {
+            size_of::<Paged>()
+                + own.hidden_marks.size_beside(other.map(|it| &it.hidden_marks))
+                + own.hidden_writers.size_beside(other.map(|it| &it.hidden_writers))
+                + own.hidden_writer_pages.size_beside(other.map(|it| &it.hidden_writer_pages))
+        })
+    }
+
     #[inline(always)]
     pub fn write_at(&self, address: u16) -> Write {
+        let page = self.paged.as_ref().map(|paged| paged.writer_pages[usize::from(address)]);
         let by = Some(self.writers[usize::from(address)]).filter(|by| *by >= self.ram_start);
+        let by = by.map(|address| Location { page: page.unwrap_or_default(), address });
         Write { kind: WriteKind::ALL[usize::from(self.marks[usize::from(address)] & KIND)], by }
     }
 
@@ -128,17 +200,20 @@ impl Witness {
     }
 
     /// A run stops once the stack has written a fence.
-    pub fn set_fence(&mut self, address: u16, is_set: bool) {
-        let mark = &mut self.marks[usize::from(address)];
+    pub fn set_fence(&mut self, location: Location, is_set: bool) {
+        let mark = self.mark_mut(location);
         *mark = if is_set { *mark | FENCE } else { *mark & !FENCE };
     }
 
-    /// A run stops once anything has written one of these, which replace the last.
+    /// A run stops once anything has written one of these ranges of locations, which replace the last.
     pub fn watch(&mut self, ranges: &[Range<usize>]) {
         self.watched_write = None;
         self.marks.iter_mut().for_each(|mark| *mark &= !WATCHED);
-        for range in ranges {
-            self.marks[range.clone()].iter_mut().for_each(|mark| *mark |= WATCHED);
+        if let Some(paged) = &mut self.paged {
+            paged.hidden_marks.update(|mark| mark & !WATCHED);
+        }
+        for index in ranges.iter().flat_map(Range::clone) {
+            *self.mark_mut(Location::from_index(index)) |= WATCHED;
         }
     }
 
@@ -159,11 +234,14 @@ impl Witness {
         let mark = self.marks[usize::from(address)];
         self.marks[usize::from(address)] = mark & !KIND | FRESH | kind as u8;
         self.writers[usize::from(address)] = by;
+        if let Some(paged) = &mut self.paged {
+            paged.writer_pages[usize::from(address)] = self.pages[chunk_of(by)];
+        }
         let alerts = if kind.grows_stack() { WATCHED | FENCE } else { WATCHED };
         if mark & alerts != 0 {
             std::hint::cold_path();
             if mark & WATCHED != 0 {
-                self.watched_write = Some(address);
+                self.watched_write = Some(self.locate(address).canonical());
             }
             if mark & alerts & FENCE != 0 {
                 self.reached_fence = Some(address);
@@ -174,13 +252,13 @@ impl Witness {
 
     #[inline(always)]
     pub(crate) fn note(&mut self, deed: Deed) {
-        let by = self.instruction;
         if let Deed::LoadSp(value) = deed {
             self.stack_base = value;
         }
-        if by < self.ram_start {
+        if self.instruction < self.ram_start {
             return;
         }
+        let by = self.locate(self.instruction);
         let kind = |slot: u16| self.marks[usize::from(slot)] & KIND;
         let is_programs = |slot: u16| self.writers[usize::from(slot)] >= self.ram_start;
         let taken = |slot: u16, word: u16| {

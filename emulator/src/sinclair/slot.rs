@@ -1,74 +1,46 @@
-//! The two banks that the TS2068 can page over its own memory: the cartridge's DOCK, and EXROM.
+//! A cartridge in the TS2068's slot.
 
-use std::sync::Arc;
+use tsdev_model::{Location, Page};
+use tsdev_tape::{Bank, Cartridge, Chunk};
 
-use tsdev_tape::Cartridge;
+use crate::hidden::CHUNK_SIZE;
+use crate::memory::{Chip, Memory};
 
-use crate::Bank;
-use crate::memory::{CHUNK_SIZE, Chunk, Memory};
+const BANKS: [(u8, Page); 3] =
+    [(Bank::DOCK, Page::DOCK), (Bank::EXROM, Page::EXROM), (Bank::HOME, Page::HOME)];
 
-const DOCK: usize = 0;
-const EXROM: usize = 1;
-
-#[derive(Clone)]
-pub struct Slot {
-    /// Clones share each chunk until its RAM is written.
-    banks: [[(Bank, Arc<Chunk>); 8]; 2],
-    /// Which bank is over each chunk.
-    paged: [Option<usize>; 8],
+fn start(page: Page, chunk: usize) -> Location {
+    page.at((chunk * CHUNK_SIZE) as u16)
 }
 
-impl Slot {
-    /// An empty DOCK reads FF. The EXROM has no address decoding, so it repeats in every chunk.
-    pub fn new(exrom: &[u8]) -> Slot {
-        let dock = (Bank::Dock, Arc::new([0xFF; CHUNK_SIZE]));
-        let exrom = (Bank::Exrom, Arc::new(std::array::from_fn(|offset| exrom[offset])));
-        Slot {
-            banks: [dock, exrom].map(|it| std::array::from_fn(|_| it.clone())),
-            paged: [None; 8],
+/// What the cartridge does not have is left as it is.
+pub fn insert(cartridge: &Cartridge, memory: &mut Memory) {
+    for bank in &cartridge.banks {
+        let Some((_, page)) = BANKS.into_iter().find(|(id, _)| *id == bank.id) else { continue };
+        for (index, chunk) in bank.chunks.iter().enumerate() {
+            let chip = match chunk {
+                Chunk::Absent => continue,
+                Chunk::Rom(_) => Chip::CartridgeRom,
+                Chunk::Ram(_) => Chip::Ram,
+            };
+            memory.fit(start(page, index), chip, chunk.image().unwrap_or(&[0; CHUNK_SIZE]));
         }
     }
+}
 
-    /// Leaves nothing paged in.
-    pub fn insert(&mut self, cartridge: &Cartridge, memory: &mut Memory) {
-        self.page(0, false, memory);
-        for bank in &cartridge.banks {
-            for (index, chunk) in bank.chunks.iter().enumerate() {
-                let contents = chunk.image().copied().unwrap_or([0; CHUNK_SIZE]);
-                let kind = |rom: Bank| {
-                    if matches!(chunk, tsdev_tape::Chunk::Rom(_)) { rom } else { Bank::Ram }
-                };
-                match bank.id {
-                    _ if *chunk == tsdev_tape::Chunk::Absent => {}
-                    tsdev_tape::Bank::DOCK => {
-                        self.banks[DOCK][index] = (kind(Bank::Dock), Arc::new(contents))
-                    }
-                    // These are not the ROMs whose addresses are watched, so they count as the cartridge's.
-                    tsdev_tape::Bank::EXROM => {
-                        self.banks[EXROM][index] = (kind(Bank::Dock), Arc::new(contents))
-                    }
-                    tsdev_tape::Bank::HOME => memory.replace(index, kind(Bank::Dock), &contents),
-                    _ => {}
-                }
+/// What is in DOCK and EXROM, with any RAM as it is now.
+pub fn contents(memory: &Memory) -> Option<Cartridge> {
+    let bank = |(id, page): &(u8, Page)| {
+        let chunks = std::array::from_fn(|index| {
+            let image = || Box::new(memory.chunk(start(*page, index)));
+            match memory.chip(start(*page, index)) {
+                Chip::Ram => Chunk::Ram(Some(image())),
+                Chip::CartridgeRom => Chunk::Rom(image()),
+                Chip::SystemRom | Chip::Absent => Chunk::Absent,
             }
-        }
-    }
-
-    /// Pages one bank over the chunks whose bits are set, and brings back the rest.
-    pub fn page(&mut self, chunks: u8, is_exrom: bool, memory: &mut Memory) {
-        for index in 0..8 {
-            let wanted = (chunks & 1 << index != 0).then_some(if is_exrom { EXROM } else { DOCK });
-            let old = std::mem::replace(&mut self.paged[index], wanted);
-            if old == wanted {
-                continue;
-            }
-            if let Some((Bank::Ram, contents)) = old.map(|bank| &mut self.banks[bank][index]) {
-                *Arc::make_mut(contents) = *memory.chunk(index);
-            }
-            match wanted.map(|bank| &self.banks[bank][index]) {
-                Some((bank, contents)) => memory.cover(index, *bank, contents),
-                None => memory.uncover(index),
-            }
-        }
-    }
+        });
+        Some(Bank { id: *id, chunks }).filter(|it| it.chunks.iter().any(|it| *it != Chunk::Absent))
+    };
+    let banks: Vec<Bank> = BANKS[..2].iter().filter_map(bank).collect();
+    (!banks.is_empty()).then_some(Cartridge { banks })
 }

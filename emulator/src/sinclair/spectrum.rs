@@ -1,7 +1,10 @@
 //! The ports of an issue 3 ZX Spectrum 48K with a Kempston joystick interface.
 
+use tsdev_tape::Hardware;
+
 use super::{Ports, Video, write_border_and_speaker};
 use crate::board::Common;
+use crate::memory::Memory;
 use crate::z80::high;
 
 /// The address lines that the interface needs low. Other odd ports show the floating bus.
@@ -18,7 +21,7 @@ impl Ports for Spectrum {
         port & 1 == 0
     }
 
-    fn read(&mut self, port: u16, common: &mut Common, video: &Video) -> u8 {
+    fn read(&mut self, port: u16, common: &mut Common, video: &mut Video) -> u8 {
         if Self::is_ula(port) {
             common.input.key_lines(high(port)) | 0xA0 | common.read_ear(self.speaker_high) << 6
         } else if port & KEMPSTON_LINES == 0 {
@@ -33,5 +36,9 @@ impl Ports for Spectrum {
             self.speaker_high = value & 0x10 != 0;
             write_border_and_speaker(value, common, video);
         }
+    }
+
+    fn hardware(&self, _: &Memory) -> Hardware {
+        Hardware::Spectrum
     }
 }

@@ -1,7 +1,7 @@
 //! The beam. It is brought up to date just before anything it shows changes, eight pixels at a
 //! time, so border stripes and mid-frame colour changes land where they do on a television.
 
-use tsdev_model::{Timing, display};
+use tsdev_model::{Location, Page, Timing, display};
 
 use crate::Picture;
 use crate::board::Common;
@@ -20,8 +20,10 @@ const HI_RES: u8 = 4;
 #[derive(Clone)]
 pub struct Video {
     timing: Timing,
-    border: u8,
+    pub border: u8,
     mode: u8,
+    /// On the 128K it may be 7.
+    pub page: Page,
     /// Counts frames for FLASH, which has a cycle of 32.
     frames: u8,
     /// How many cells of this frame have been drawn.
@@ -30,7 +32,7 @@ pub struct Video {
 
 impl Video {
     pub fn new(timing: Timing) -> Video {
-        Video { timing, border: 7, mode: 0, frames: 0, drawn: 0 }
+        Video { timing, border: 7, mode: 0, page: Page::HOME, frames: 0, drawn: 0 }
     }
 
     pub fn set_border(&mut self, colour: u8, common: &mut Common) {
@@ -43,6 +45,20 @@ impl Video {
     pub fn set_mode(&mut self, mode: u8, common: &mut Common) {
         self.catch_up(common);
         self.mode = mode;
+    }
+
+    pub fn show(&mut self, page: Page, common: &mut Common) {
+        if page != self.page {
+            self.catch_up(common);
+            self.page = page;
+        }
+    }
+
+    /// The byte that it shows for `address` in the usual display file.
+    #[inline(always)]
+    fn read(&self, address: u16, memory: &Memory) -> u8 {
+        let address = if self.page == Page::HOME { address } else { address | 0x8000 };
+        memory.read_at(Location { page: self.page, address })
     }
 
     /// Whether the byte at `address` can be in the picture.
@@ -93,11 +109,11 @@ impl Video {
     #[inline(always)]
     fn cell(&self, address: u16, memory: &Memory) -> [u8; 8] {
         let file = if self.mode & USE_SECOND_FILE == 0 { 0 } else { SECOND_FILE };
-        let pixels = memory.read_home(address + file);
-        let second = memory.read_home(match self.mode & HI_COLOUR {
+        let pixels = self.read(address + file, memory);
+        let second = self.read(match self.mode & HI_COLOUR {
             0 => display::attribute_address(address) + file,
             _ => address + SECOND_FILE,
-        });
+        }, memory);
         if self.mode & HI_RES != 0 {
             let bits = u16::from_be_bytes([pixels, second]);
             let colours = self.hi_res_colours();
@@ -121,6 +137,6 @@ impl Video {
         }
         let address = display::pixel_address(y as u8, (along / 8 * 2 + along % 8 / 2) as u8);
         let address = if along & 1 == 0 { address } else { display::attribute_address(address) };
-        common.memory.read(address)
+        self.read(address, &common.memory)
     }
 }

@@ -14,12 +14,12 @@
 mod tape;
 mod television;
 
-use tsdev_model::Model;
+use tsdev_model::{Location, Model, Page};
 use tsdev_model::zx81::FONT_START;
 
 use crate::Stops;
 use crate::board::{Board, Common, Signals, Stop};
-use crate::memory::Memory;
+use crate::memory::{Chip, Memory};
 use crate::z80::{Bus, Deed, WriteKind, Z80, high, pair};
 use television::Television;
 
@@ -37,7 +37,13 @@ const PACK_32K: u16 = 0x8000;
 const ECHO: u16 = 0xC000;
 
 pub fn board(model: &Model, is_50_hz: bool, rom: &[u8]) -> Box<dyn Board> {
-    let memory = Memory::mirrored(rom, model.ram_start()..model.ram_end());
+    let mut memory = Memory::new();
+    // The ROM answers wherever A14 is low and there is no RAM.
+    for start in [0, 0x2000, 0x8000, 0xA000] {
+        if !(model.ram_start()..model.ram_end()).contains(&start.into()) {
+            memory.fit(Location::home(start), Chip::SystemRom, rom);
+        }
+    }
     Box::new(Zx81 {
         common: Common::new(memory, model.ram_start() as u16),
         television: Television::new(model.timing),
@@ -131,7 +137,7 @@ impl Zx81 {
     #[inline(always)]
     fn watch_read(&mut self, address: u16, instruction: Option<u16>) {
         if self.common.rom_watch.is_on() {
-            self.common.rom_watch.note(address, self.common.memory.bank(address), instruction);
+            self.common.note_rom_read(address, instruction);
         }
     }
 
@@ -256,7 +262,7 @@ impl Board for Zx81 {
                     cpu.interrupt(self);
                     self.common.note_interrupt(true, start);
                 }
-                let is_stop = breakpoints.contains(cpu.pc, || self.common.memory.bank(cpu.pc))
+                let is_stop = breakpoints.contains(cpu.pc, || Page::HOME)
                     || self.common.witness.is_fresh(cpu.pc);
                 if is_stop && !cpu.halted {
                     return Stop::Breakpoint;
@@ -288,8 +294,8 @@ impl Board for Zx81 {
         let size = self.ram_size.min(PACK_16K);
         let offset = address & (size - 1);
         for copy in (offset..PACK_16K).step_by(size.into()) {
-            self.common.memory.write(0x4000 + copy, value);
-            self.common.memory.write(ECHO + copy, value);
+            self.common.memory.write(0x4000 + copy, value, drop);
+            self.common.memory.write(ECHO + copy, value, drop);
         }
         self.common.witness.note_write(0x4000 + offset, kind, by);
     }
