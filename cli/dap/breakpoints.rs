@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tsdev_live::debug::{Breakpoint, HitRule, LogMessage, Site, StopsAt, Watched};
 use tsdev_live::expression::Expression;
-use tsdev_live::{Location, Version};
+use tsdev_live::{Place, Version};
 use tsdev_model::Loader;
 
 use super::Adapter;
@@ -132,12 +132,9 @@ impl Adapter {
         let found = entry.breakpoint.clone().and_then(|breakpoint| {
             let game = self.game()?;
             let places = self.in_build(&breakpoint).site.places(self.version().map(|it| &**it))?;
-            let Some((span, location)) = places.first() else { return Ok(json!({})) };
-            let address = if let Location::Code(address) = location {
-                Some(reference(*address))
-            } else {
-                None
-            };
+            let Some((span, place)) = places.first() else { return Ok(json!({})) };
+            let address =
+                if let Place::Code(address) = place { Some(reference(*address)) } else { None };
             Ok(with(
                 json!({"instructionReference": address}),
                 span.map(|it| self.numbering.place(it, game)),

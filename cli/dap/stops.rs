@@ -5,7 +5,7 @@ use std::time::Instant;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tsdev_live::debug::Stop;
-use tsdev_live::{Frame, Location};
+use tsdev_live::{Frame, Place};
 
 use super::places::{reference, with};
 use super::wire::{self, Answer};
@@ -75,13 +75,13 @@ impl Adapter {
     fn frames_for(&self, frame: Frame) -> Result<Vec<Value>, String> {
         let game = self.game()?;
         let (locator, name) = (game.locator(), game.locator().name(frame));
-        let (address, call) = match frame.location {
-            Location::Code(address) => {
+        let (address, call) = match frame.place {
+            Place::Code(address) => {
                 (Some(address), locator.placement(address).and_then(|at| at.call))
             }
-            Location::Statement(_) => (None, None),
+            Place::Statement(_) => (None, None),
         };
-        let spans = [locator.span(frame.location)].into_iter().chain(call.map(Some));
+        let spans = [locator.span(frame.place)].into_iter().chain(call.map(Some));
         let frames = spans.map(|span| {
             let bare = json!({"name": name, "line": 0, "column": 0, "instructionPointerReference": address.map(reference)});
             with(bare, span.map(|span| self.numbering.place(span, game)))
@@ -99,7 +99,7 @@ impl Adapter {
         let is_in_rom = session.point() == Some(tsdev_live::Point::Instruction)
             && !session.is_programs_code(pc);
         if is_in_rom || stack.is_empty() {
-            stack.insert(0, Frame { location: Location::Code(pc), is_handler: false });
+            stack.insert(0, Frame { place: Place::Code(pc), is_handler: false });
         }
         let mut frames = Vec::new();
         for frame in stack {

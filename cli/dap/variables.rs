@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tsdev_live::Location;
+use tsdev_live::Place;
 use tsdev_live::debug::{Group, Item, Watched};
 
 use super::Adapter;
@@ -86,7 +86,7 @@ impl Adapter {
             ("Registers", Group::Registers, "registers"),
             ("Flags", Group::Flags, "registers"),
         ];
-        if matches!(workbench.call_stack().first().map(|it| it.location), Some(Location::Code(_))) {
+        if matches!(workbench.call_stack().first().map(|it| it.place), Some(Place::Code(_))) {
             scopes.rotate_left(2);
             scopes.swap(2, 3);
         }

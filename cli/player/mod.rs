@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use tsdev_live::debug::Stop;
 use tsdev_live::{
-    Ending, Launcher, Location, Locator, MetCaveat, Policy, Session, Version, Workbench,
+    Ending, Launcher, Locator, MetCaveat, Place, Policy, Session, Version, Workbench,
 };
 use tsdev_model::{Diagnostic, Model, Sources, Span};
 use tsdev_project::Build;
@@ -199,7 +199,7 @@ impl Game {
 
     /// Where the next statement or instruction was written, or the one that has called the ROM.
     pub fn place(&self) -> Option<Span> {
-        self.session().call_stack().iter().find_map(|frame| self.locator().span(frame.location))
+        self.session().call_stack().iter().find_map(|frame| self.locator().span(frame.place))
     }
 
     /// Why it has stopped, and where.
@@ -240,8 +240,7 @@ impl Game {
     pub fn note_early_return(&self, console: Console) {
         let has_report = self.workbench.ending().is_some_and(|ending| ending.report().is_some());
         if let Some((pop, ret)) = self.session().early_return().filter(|_| has_report) {
-            let [pop, ret] =
-                [pop, ret].map(|address| self.locator().place(Location::Code(address)));
+            let [pop, ret] = [pop, ret].map(|address| self.locator().place(Place::Code(address)));
             console.note(format!(
                 "the RET at {ret} went back to BASIC, since the POP at {pop} took a return address"
             ));

@@ -6,7 +6,7 @@ mod search;
 use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
-use tsdev_live::{Firmware, KNOWN_ROMS, KnownRom};
+use tsdev_live::{Firmware, KnownRom};
 use tsdev_model::{Diagnostic, Model};
 
 use crate::arguments::{FirmwareChoice, FirmwareOptions};
@@ -31,10 +31,15 @@ pub fn assemble<'a>(
     model: &Model,
     found: &'a [FoundRom],
 ) -> Result<(Vec<u8>, &'a Path), &'static KnownRom> {
-    let wanted = KNOWN_ROMS.iter().filter(|rom| rom.fits(model));
-    let chips: Vec<&FoundRom> = wanted
-        .map(|rom| found.iter().find(|found| found.rom == rom).ok_or(rom))
-        .collect::<Result<_, _>>()?;
+    let place = |rom: &KnownRom| found.iter().position(|found| found.rom == rom);
+    // A whole set is best, and then the one that was found first.
+    let rank = |set: &Vec<&KnownRom>| {
+        let places = set.iter().map(|rom| place(rom).unwrap_or(usize::MAX));
+        (places.clone().any(|it| it == usize::MAX), places.min())
+    };
+    let wanted = KnownRom::sets(model).into_iter().min_by_key(rank).unwrap_or_default();
+    let chips = wanted.into_iter().map(|rom| place(rom).map(|index| &found[index]).ok_or(rom));
+    let chips: Vec<&FoundRom> = chips.collect::<Result<_, _>>()?;
     Ok((chips.iter().flat_map(|chip| &chip.bytes).copied().collect(), &chips[0].path))
 }
 

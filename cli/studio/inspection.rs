@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use tsdev_live::debug::{Group, Item, Stopped, disassemble};
-use tsdev_live::{Area, Location, Locator, Session};
+use tsdev_live::{Area, Locator, Place, Session};
 use tsdev_model::{Sources, Span};
 
 use super::view::excerpt;
@@ -92,11 +92,11 @@ fn lines_around(span: Span, sources: &Sources) -> Vec<SourceLine> {
 }
 
 /// What has no source is listed from memory.
-fn source(location: Location, locator: Locator) -> Vec<SourceLine> {
+fn source(place: Place, locator: Locator) -> Vec<SourceLine> {
     let session = locator.session;
-    match (locator.span(location).zip(locator.project), location) {
+    match (locator.span(place).zip(locator.project), place) {
         (Some((span, (_, sources))), _) => lines_around(span, sources),
-        (None, Location::Code(address)) => {
+        (None, Place::Code(address)) => {
             let lines = disassemble(locator, address, -(CONTEXT as i64), 2 * CONTEXT + 1);
             let lines = lines.into_iter().flatten();
             lines
@@ -105,7 +105,7 @@ fn source(location: Location, locator: Locator) -> Vec<SourceLine> {
                 })
                 .collect()
         }
-        (None, Location::Statement(at)) => {
+        (None, Place::Statement(at)) => {
             let line = session.lines().find(|line| line.number == at.line);
             let listed = line
                 .map(|line| tsdev_basic::list_line(line.body(), session.machine.model().dialect));
@@ -163,10 +163,10 @@ impl Inspection {
     pub fn of(at: Stopped, stack: &[tsdev_live::Frame]) -> Inspection {
         let (locator, session) = (at.locator, at.locator.session);
         let plain = |title: &'static str, body: Body| Panel { title, detail: String::new(), body };
-        let top = stack.first().map(|frame| frame.location);
+        let top = stack.first().map(|frame| frame.place);
         let frames = stack.iter().take(if stack.len() > 1 { ROW_LIMIT } else { 0 });
         let frames = frames.map(|frame| {
-            let place = locator.span(frame.location).map(|_| locator.place(frame.location));
+            let place = locator.span(frame.place).map(|_| locator.place(frame.place));
             (locator.name(*frame), place.unwrap_or_default())
         });
         let (variables, data) = (values(at, Group::Variables), values(at, Group::Data));
@@ -175,7 +175,7 @@ impl Inspection {
             plain("DATA", Body::Values(data)),
             registers(at),
         ];
-        if matches!(top, Some(Location::Code(_))) {
+        if matches!(top, Some(Place::Code(_))) {
             rest.reverse();
         }
         let mut panels = vec![

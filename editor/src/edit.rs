@@ -69,17 +69,20 @@ impl Snapshot {
     }
 
     /// Each line and each stretch of memory, after its number or its address.
-    fn bytes(&self) -> Vec<(u16, Vec<u8>)> {
+    fn bytes(&self) -> Vec<(usize, Vec<u8>)> {
         let mut pieces = Vec::new();
         for unit in &self.map.units {
             let lines = unit.analysis.iter().flat_map(|analysis| &analysis.lines);
-            pieces.extend(lines.map(|line| (line.number, line.text.clone())));
-            pieces.push((unit.assembled.start, unit.assembled.bytes.clone()));
+            pieces.extend(lines.map(|line| (line.number.into(), line.text.clone())));
+            pieces
+                .extend(unit.assembled.pages.iter().map(|it| (it.start.index(), it.bytes.clone())));
         }
         if let Some(build) = &self.build {
-            let starts = build.programs().map(|program| program.saved.start.unwrap_or(0));
+            let starts = build.programs().map(|program| program.saved.start.unwrap_or(0).into());
             pieces.extend(starts.zip(build.programs().map(|program| program.bytes())));
-            pieces.extend(build.blocks.iter().map(|block| (block.address, block.bytes.clone())));
+            pieces.extend(
+                build.blocks.iter().map(|block| (block.address.into(), block.bytes.clone())),
+            );
         }
         pieces
     }

@@ -19,7 +19,7 @@ pub struct Machine {
     model: &'static Model,
     pub(crate) board: Box<dyn Board>,
     /// Present while someone wants to know what is poked.
-    journal: Option<Vec<(u16, u8)>>,
+    journal: Option<Vec<(Location, u8)>>,
 }
 
 impl Machine {
@@ -148,9 +148,13 @@ impl Machine {
         self.board.common().memory.locate(address)
     }
 
-    /// The page that the display shows: [`Page::HOME`], or on the 128K page 7.
-    pub fn shown_page(&self) -> Page {
-        self.board.shown_page()
+    /// The byte that the display shows for an `address` in the usual display file. On the 128K it may
+    /// be in the second screen.
+    pub fn shown(&self, address: u16) -> Location {
+        match self.board.shown_page() {
+            Page::HOME => Location::home(address),
+            page => page.at(address | 0x8000),
+        }
     }
 
     pub fn chip(&self, address: u16) -> Chip {
@@ -197,7 +201,8 @@ impl Machine {
     pub fn all_memory(&self) -> Vec<u8> {
         let pages = [Page::HOME].into_iter().chain(self.model.board.pages().iter().copied());
         let starts = pages.flat_map(|page| {
-            let all = (0..=u16::MAX).step_by(CHUNK_SIZE).map(move |address| Location { page, address });
+            let all =
+                (0..=u16::MAX).step_by(CHUNK_SIZE).map(move |address| Location { page, address });
             all.filter(move |start| page == Page::HOME || self.chip_at(*start) == Chip::Ram)
         });
         let starts: Vec<Location> = starts.collect();
@@ -248,7 +253,8 @@ impl Machine {
 
     fn write(&mut self, address: u16, value: u8, kind: WriteKind) {
         if let Some(journal) = &mut self.journal {
-            journal.push((address, self.board.common().memory.read(address)));
+            let memory = &self.board.common().memory;
+            journal.push((memory.locate(address), memory.read(address)));
         }
         self.board.poke(address, value, kind, 0);
     }
@@ -262,8 +268,8 @@ impl Machine {
         }
     }
 
-    /// Each address that has been poked, with what it held before. The CPU's writes are not there.
-    pub fn journal(&self) -> &[(u16, u8)] {
+    /// Each byte that has been poked, with what it held before. The CPU's writes are not there.
+    pub fn journal(&self) -> &[(Location, u8)] {
         self.journal.as_deref().unwrap_or_default()
     }
 

@@ -113,7 +113,8 @@ impl Memory {
         let writing = self.writing[chunk_of(address)];
         if writing != Writing::Once {
             std::hint::cold_path();
-            let Some(twin) = self.page(u16::MAX).twin().filter(|_| writing == Writing::Twice) else {
+            let Some(twin) = self.page(u16::MAX).twin().filter(|_| writing == Writing::Twice)
+            else {
                 return;
             };
             let other = address ^ twin ^ Page::WINDOW.start as u16;

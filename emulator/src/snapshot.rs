@@ -22,7 +22,11 @@ impl Machine {
         }
     }
 
-    /// None for a machine that the formats have no place for.
+    /// What was last written to its ports. None for a machine that no snapshot can hold, as for the next.
+    pub fn hardware(&self) -> Option<Hardware> {
+        Some(self.board.hardware()?.0)
+    }
+
     pub fn snapshot(&self) -> Option<Snapshot> {
         let (hardware, border) = self.board.hardware()?;
         let (common, cpu) = (self.board.common(), &self.cpu);

@@ -4,7 +4,7 @@
 use std::mem::discriminant;
 
 use tsdev_basic::variables::Position;
-use tsdev_emulator::Bank;
+use tsdev_model::Page;
 use tsdev_model::sysvar::SUBPPC;
 
 use crate::interpreter::Basic;
@@ -39,7 +39,7 @@ impl Basic<'_> {
     /// For an address that the program has chosen, and that is read on its behalf.
     pub fn note_read(&mut self, address: u16) {
         let offset = usize::from(address) % self.model.rom_size.min(0x4000);
-        if self.machine.bank(address) == Bank::Rom && self.rom.is_stand_in[offset] {
+        if self.machine.system_rom(address) == Some(Page::HOME) && self.rom.is_stand_in[offset] {
             self.note(Caveat::RomByte(address));
         }
     }

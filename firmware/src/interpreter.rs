@@ -2,11 +2,11 @@
 
 use tsdev_basic::number::Calculator;
 use tsdev_basic::variables::Position;
+use tsdev_emulator::Machine;
 use tsdev_emulator::z80::pair;
-use tsdev_emulator::{Bank, Machine};
 use tsdev_model::sysvar::Shared;
 use tsdev_model::zx81::Routine;
-use tsdev_model::{Dialect, Family, Key, Model, Report, display};
+use tsdev_model::{Dialect, Family, Key, Model, Page, Report, display};
 
 use crate::caveat::Caveat;
 use crate::cost::{Cost, Meter};
@@ -193,10 +193,10 @@ impl Interpreter {
 
 impl Basic<'_> {
     fn is_at_programs_code(&self) -> bool {
-        let is_in_ram = self.machine.bank(self.machine.cpu.pc) == Bank::Ram;
+        let is_outside_rom = self.machine.system_rom(self.machine.cpu.pc).is_none();
         match self.dialect.family {
-            Family::Spectrum => is_in_ram && !self.spectrum_traps_in_ram(),
-            Family::Zx81 => is_in_ram,
+            Family::Spectrum => is_outside_rom && !self.spectrum_traps_in_ram(),
+            Family::Zx81 => is_outside_rom,
         }
     }
 
@@ -238,7 +238,7 @@ impl Basic<'_> {
     /// Stops with a report by returning through ERR_SP, which a program may have redirected.
     /// The agenda is left alone, since machine code that catches the error may yet return to it.
     fn raise(&mut self, report: Report) {
-        if self.machine.bank(0) == Bank::Exrom {
+        if self.model.board.is_timex() && self.machine.system_rom(0) == Some(Page::EXROM) {
             self.leave_exrom();
         }
         self.set_byte(self.sys.err_nr, report.err_nr());
@@ -319,7 +319,7 @@ impl Basic<'_> {
     /// A debt too long for one go is paid off by the traps that follow.
     fn spend(&mut self) {
         let (t_states, contended) = self.state.meter.settle(SPEND_MOST);
-        let is_paged_in = self.machine.bank(self.rom.spend) == Bank::Rom;
+        let is_paged_in = self.machine.system_rom(self.rom.spend) == Some(Page::HOME);
         if t_states < SPEND_OVERHEAD + SPEND_LOOP || !is_paged_in {
             // Some time must always pass, or traps that lead to each other would stop the clock.
             // A stall must not pass over the frame's interrupt.

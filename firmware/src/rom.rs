@@ -4,7 +4,7 @@
 use std::sync::OnceLock;
 
 use tsdev_assembler::{Options, assemble};
-use tsdev_emulator::{Bank, Breakpoints};
+use tsdev_emulator::Breakpoints;
 use tsdev_model::{Family, Loader, MODELS, MemoryFiles, Model};
 
 use crate::{spectrum, zx81};
@@ -24,7 +24,7 @@ pub(crate) struct Rom {
     image: Vec<u8>,
     /// Which addresses of the main ROM hold real instructions.
     is_code: Vec<bool>,
-    /// Which bytes of the image are noise.
+    /// Which bytes are noise, in the main ROM and then in any other.
     pub is_stand_in: Vec<bool>,
     pub spend_contended: u16,
     pub spend: u16,
@@ -87,6 +87,7 @@ impl Rom {
                 is_stand_in[address] = false;
             }
         }
+        image.rotate_right(model.home_rom().start);
         let label = |name: &str| assembly.value_of(name).unwrap_or(0) as u16;
         Rom {
             image,
@@ -109,8 +110,8 @@ pub fn rom(model: &Model) -> &'static [u8] {
     &Rom::of(model).image
 }
 
-/// Which bytes of that image only stand in for the original's, so that a program which reads them
-/// gets other values on a real machine.
+/// Which bytes of the main ROM, and then of any other, only stand in for the original's, so that a
+/// program which reads them gets other values on a real machine.
 pub fn stand_ins(model: &Model) -> &'static [bool] {
     &Rom::of(model).is_stand_in
 }
@@ -119,11 +120,11 @@ pub fn stand_ins(model: &Model) -> &'static [bool] {
 pub fn add_traps(model: &Model, breakpoints: &mut Breakpoints) {
     for (address, is_code) in (0..).zip(&Rom::of(model).is_code) {
         if !is_code {
-            breakpoints.add(Bank::Rom, address);
+            breakpoints.add(address);
         }
     }
     match model.dialect.family {
         Family::Spectrum => spectrum::rom::add_traps(model, breakpoints),
-        Family::Zx81 => zx81::rom::add_traps(breakpoints),
+        Family::Zx81 => zx81::rom::add_traps(model, breakpoints),
     }
 }

@@ -1,8 +1,10 @@
 //! One call stack, from interrupts and CALLs through USR to GO SUBs.
 
 use tsdev_basic::variables::Position;
-use tsdev_emulator::Bank;
+use tsdev_emulator::Chip;
 use tsdev_emulator::z80::WriteKind;
+use tsdev_model::sysvar::{KSTATE, PRINTER_BUFFER};
+use tsdev_model::{Location, Page};
 use tsdev_project::map::UnitKind;
 
 use crate::Session;
@@ -15,14 +17,14 @@ const LONGEST_GAP: usize = 32;
 
 /// A place in the running program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Location {
-    Code(u16),
+pub enum Place {
+    Code(Location),
     Statement(Position),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Frame {
-    pub location: Location,
+    pub place: Place,
     /// An interrupt led to it, from the next frame or from the ROM.
     pub is_handler: bool,
 }
@@ -32,43 +34,53 @@ pub struct Frame {
 pub struct Call {
     pub slot: u16,
     /// The program's CALL, or its instruction that an interrupt is to go back to. None for the ROM's.
-    pub site: Option<u16>,
+    pub site: Option<Location>,
     pub is_interrupt: bool,
 }
 
 impl Frame {
-    pub(crate) fn at(location: Location) -> Frame {
-        Frame { location, is_handler: false }
+    pub(crate) fn at(place: Place) -> Frame {
+        Frame { place, is_handler: false }
     }
 }
 
 impl Session {
-    /// Whether code that runs at `address` is the program's, and not the system's or a ZX81's display.
-    pub fn is_programs_code(&self, address: u16) -> bool {
-        let model = self.machine.model();
+    /// Whether code that runs at `location` is the program's, and not the system's or a ZX81's display.
+    pub fn is_programs_code(&self, location: Location) -> bool {
+        let (model, address) = (self.machine.model(), location.address);
         let is_systems = || {
-            model.fixed_stack.is_some_and(|top| (top..model.channels).contains(&address))
-                && self.names.as_ref().is_none_or(|map| map.placement_at(address).is_none())
+            let in_ram = match self.editor_rom {
+                Some(_) => PRINTER_BUFFER..KSTATE,
+                None => model.fixed_stack.map_or(0..0, |top| top..model.channels),
+            };
+            let is_runtime = self.compiled.as_ref().is_some_and(|it| it.holds(address));
+            is_runtime
+                || in_ram.contains(&address)
+                    && self.names.as_ref().is_none_or(|map| map.placement_at(location).is_none())
         };
-        matches!(self.machine.bank(address), Bank::Ram | Bank::Dock)
+        self.machine.chip_at(location) != Chip::SystemRom
             && usize::from(address) < model.code_end()
-            && !is_systems()
-            && !self.compiled.as_ref().is_some_and(|compiled| compiled.holds(address))
+            && !(location.page == Page::HOME && is_systems())
+    }
+
+    /// The instruction at `location`, whether or not its page is in.
+    pub(crate) fn operation_at(&self, location: Location) -> Operation {
+        Operation::read(|address| self.machine.peek_at(location.with(address)), location.address)
     }
 
     /// The program's instruction that has led to PC, even if an interrupt has come in between. None
     /// if that was the ROM's.
-    pub(crate) fn last_instruction(&self) -> Option<u16> {
+    pub(crate) fn last_instruction(&self) -> Option<Location> {
         let (machine, witness) = (&self.machine, self.machine.witness());
         let below = machine.cpu.sp.wrapping_sub(2);
         let write = witness.write_at(below);
         let is_resumed = write.kind == WriteKind::Interrupt
             && machine.peek_word(below) == machine.cpu.pc
             && matches!(
-                Operation::at(machine.memory(), witness.instruction).action,
+                self.operation_at(witness.instruction()).action,
                 Action::Return(_)
             );
-        let last = if is_resumed { write.by } else { Some(witness.instruction) };
+        let last = if is_resumed { write.by } else { Some(witness.instruction()) };
         last.filter(|last| self.is_programs_code(*last))
     }
 
@@ -96,30 +108,33 @@ impl Session {
         if write != witness.write_at(slot.wrapping_add(1)) {
             return None;
         }
+        let back = self.machine.locate(word);
         let site = match write.kind {
             WriteKind::Call => write.by,
-            WriteKind::Interrupt => Some(word),
+            // The handler may have paged out what it interrupted.
+            WriteKind::Interrupt => Some(write.by.filter(|by| by.address >> 13 == word >> 13).unwrap_or(back).with(word)),
             // A reload, or the built-in firmware, has put it back.
-            _ if write.by.is_none() && self.follows_own_call(word) => Some(word.wrapping_sub(3)),
+            _ if write.by.is_none() && let Some(call) = self.own_call_before(back) => Some(call),
             _ => return None,
         };
         let site = site.filter(|site| self.is_programs_code(*site));
         Some(Call { slot, site, is_interrupt: write.kind == WriteKind::Interrupt })
     }
 
-    fn follows_own_call(&self, address: u16) -> bool {
-        let start = address.wrapping_sub(3);
-        let is_call = || {
-            let operation = Operation::at(self.machine.memory(), start);
-            matches!(operation, Operation { action: Action::Call(..), length: 3 })
-        };
-        self.is_own_instruction(start) && is_call()
+    /// The build's CALL that returns to an address, in the page that is in or else in any other.
+    fn own_call_before(&self, back: Location) -> Option<Location> {
+        let others = self.machine.model().board.pages().iter().chain([&Page::HOME]);
+        let pages = [back.page].into_iter().chain(others.copied());
+        pages.map(|page| page.at(back.address.wrapping_sub(3))).find(|start| {
+            self.is_own_instruction(*start)
+                && matches!(self.operation_at(*start), Operation { action: Action::Call(..), length: 3 })
+        })
     }
 
     /// The innermost first. The ROM's own frames are left out.
     pub fn call_stack(&self) -> Vec<Frame> {
         let cpu = &self.machine.cpu;
-        let top = if cpu.halted { self.machine.witness().instruction } else { cpu.pc };
+        let top = if cpu.halted { self.machine.witness().instruction() } else { self.pc() };
         self.call_stack_from(Some(top), cpu.sp)
     }
 
@@ -131,21 +146,21 @@ impl Session {
     }
 
     /// As it is for the instruction at `top`, when SP is `sp`.
-    pub(crate) fn call_stack_from(&self, top: Option<u16>, sp: u16) -> Vec<Frame> {
+    pub(crate) fn call_stack_from(&self, top: Option<Location>, sp: u16) -> Vec<Frame> {
         let top = top.filter(|top| self.is_programs_code(*top));
         let mut frames: Vec<Frame> =
-            top.map(|top| Frame::at(Location::Code(top))).into_iter().collect();
+            top.map(|top| Frame::at(Place::Code(top))).into_iter().collect();
         for call in self.calls_from(sp) {
             if let Some(callee) = frames.last_mut() {
                 callee.is_handler |= call.is_interrupt;
             }
-            frames.extend(call.site.map(|site| Frame::at(Location::Code(site))));
+            frames.extend(call.site.map(|site| Frame::at(Place::Code(site))));
         }
         // Machine code may have taken BASIC's memory for its own, so only lines that exist count.
         let depth = if self.has_made_up_basic() && !frames.is_empty() { 0 } else { DEPTH_LIMIT };
         let statements = self.position().into_iter().chain(self.go_subs()).take(depth);
         let existing = statements.take_while(|at| self.line(at.line).is_some());
-        frames.extend(existing.map(|at| Frame::at(Location::Statement(at))));
+        frames.extend(existing.map(|at| Frame::at(Place::Statement(at))));
         frames
     }
 }

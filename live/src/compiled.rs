@@ -53,7 +53,7 @@ impl Compiled {
     pub fn add_stops(&self, breakpoints: &mut Breakpoints) {
         let Addresses { interpret, exits, .. } = self.addresses;
         let starts = self.code.starts.iter().map(|start| start.address);
-        starts.chain(exits).chain([interpret]).for_each(|at| breakpoints.add(Bank::Ram, at));
+        starts.chain(exits).chain([interpret]).for_each(|at| breakpoints.add(at));
     }
 
     pub fn holds(&self, address: u16) -> bool {
@@ -110,7 +110,7 @@ impl Session {
     pub(crate) fn pass_entry_line(&mut self) {
         let Some(compiled) = &self.compiled else { return };
         let mut interest = Interest::default();
-        interest.add_breakpoint(self, Bank::Ram, compiled.addresses.run_line);
+        interest.add_breakpoint(self, compiled.addresses.run_line.into());
         let (mut ahead, mut frames) = (self.clone(), 0);
         while frames < UNPACKING_FRAMES {
             match ahead.advance(&interest) {

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use tsdev_firmware::Fault;
-use tsdev_model::{Diagnostic, Report, Span};
+use tsdev_model::{Diagnostic, Location, Report, Span};
 
-use crate::{Crash, Location, Locator, Position, Session};
+use crate::{Crash, Place, Locator, Position, Session};
 
 /// How and where a run ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,7 +28,7 @@ pub enum Cause {
     /// The machine is stuck. `instruction` is the program's, if one led to that.
     Fault {
         fault: Fault,
-        instruction: Option<u16>,
+        instruction: Option<Location>,
     },
     Crash(Arc<Crash>),
 }
@@ -55,7 +55,7 @@ impl Ending {
 
     /// Where its statement was written. The locator's session is the one that ended.
     pub fn locate(&self, locator: Locator) -> Option<Span> {
-        locator.span(Location::Statement(Position { line: self.line, statement: self.statement }))
+        locator.span(Place::Statement(Position { line: self.line, statement: self.statement }))
     }
 
     /// What happened, with a report's meaning where the machine prints only a code.
@@ -81,7 +81,7 @@ impl Ending {
                 Diagnostic::error(format!("the program stopped: {description}")).at(place)
             }
             Cause::Fault { fault, instruction } => {
-                let caller = instruction.and_then(|address| locator.span(Location::Code(address)));
+                let caller = instruction.and_then(|address| locator.span(Place::Code(address)));
                 let error = Diagnostic::error(description).at(caller.or(place));
                 error
                     .related(caller.and(place), "reached from here")

@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use tsdev_emulator::{Bank, Breakpoints, Interrupt};
+use tsdev_emulator::{Breakpoints, Interrupt};
+use tsdev_model::Location;
 
 use crate::{Ending, Landmark, Session};
 
@@ -17,13 +18,13 @@ pub enum Event {
     /// With steps: it is about to run the instruction at PC, unless that is a trap.
     Step,
     /// It is at one of the caller's breakpoints.
-    Breakpoint(u16),
+    Breakpoint(Location),
     /// It is at a landmark, and has not yet acted on it.
     At(Landmark),
     /// With steps: work has been done for the CPU, in place of an instruction.
     Trapped,
-    /// An address that the machine's witness watches has just been written.
-    Written(u16),
+    /// A byte that the machine's witness watches has just been written.
+    Written(Location),
 }
 
 /// What a session is about to do, at an event that a debugger can stop at.
@@ -63,24 +64,23 @@ impl Interest {
     pub const STEPS: Interest = Interest { steps: true, breakpoints: None };
 
     /// It then serves `session` and its copies.
-    pub fn add_breakpoint(&mut self, session: &Session, bank: Bank, address: u16) {
-        self.add_breakpoints(session, bank, address.into()..usize::from(address) + 1);
+    pub fn add_breakpoint(&mut self, session: &Session, location: Location) {
+        self.add_breakpoints(session, location.range(1));
     }
 
     pub(crate) fn add_breakpoints(
         &mut self,
         session: &Session,
-        bank: Bank,
-        addresses: Range<usize>,
+        locations: Range<usize>,
     ) {
         let first = || ChosenBreakpoints {
             chosen: Breakpoints::default(),
             all: (*session.breakpoints).clone(),
         };
         let breakpoints = Arc::make_mut(self.breakpoints.get_or_insert_with(|| Arc::new(first())));
-        for address in addresses {
-            breakpoints.chosen.add(bank, address as u16);
-            breakpoints.all.add(bank, address as u16);
+        for location in locations.map(Location::from_index) {
+            breakpoints.chosen.add(location);
+            breakpoints.all.add(location);
         }
     }
 

@@ -1,13 +1,13 @@
 //! The source, and a name, for each place in a running program.
 
-use tsdev_model::{Sources, Span};
+use tsdev_model::{Location, Page, Sources, Span};
 use tsdev_project::Build;
 use tsdev_project::map::{Placement, Symbol, SymbolKind, UnitKind};
 
-use crate::{Frame, Location, Position, Session};
+use crate::{Frame, Place, Position, Session};
 
 /// An address this far into a ROM routine is more likely in another.
-const LONGEST_ROM_ROUTINE: u16 = 64;
+const LONGEST_ROM_ROUTINE: usize = 64;
 
 #[derive(Clone, Copy)]
 pub struct Locator<'a> {
@@ -17,26 +17,29 @@ pub struct Locator<'a> {
 }
 
 /// In decimal first, as BASIC and the manuals have it.
-pub fn spell_address(address: u16) -> String {
-    format!("{address} (${address:04X})")
+pub fn spell_address(Location { page, address }: Location) -> String {
+    match page {
+        Page::HOME => format!("{address} (${address:04X})"),
+        page => format!("{address} (${address:04X}) in {page}"),
+    }
 }
 
 impl<'a> Locator<'a> {
     /// The statement whose bytes run at `address`. Inside `phase`, they were loaded elsewhere.
-    pub fn placement(self, address: u16) -> Option<&'a Placement> {
+    pub fn placement(self, address: Location) -> Option<&'a Placement> {
         let map = &self.project?.0.map;
         let loaded = map.placement_at(address);
         let is_copied_here = |at: &&Placement| {
-            at.runs_at != at.address && usize::from(address.wrapping_sub(at.runs_at)) < at.length
+            at.runs_at != at.address && at.runs_in().range(at.length).contains(&address.index())
         };
         let copied = || map.placements.iter().find(is_copied_here);
         loaded.filter(|at| at.is_instruction()).or_else(copied).or(loaded)
     }
 
-    pub fn span(self, location: Location) -> Option<Span> {
-        match location {
-            Location::Code(address) => self.placement(address).map(|placement| placement.span),
-            Location::Statement(at) => {
+    pub fn span(self, place: Place) -> Option<Span> {
+        match place {
+            Place::Code(address) => self.placement(address).map(|placement| placement.span),
+            Place::Statement(at) => {
                 self.project?.0.locate(&self.session.line_bytes(at.line), at.line, at.statement)
             }
         }
@@ -53,20 +56,20 @@ impl<'a> Locator<'a> {
     }
 
     /// `file:line`, or else its address or line number.
-    pub fn place(self, location: Location) -> String {
-        if let Some((span, (_, sources))) = self.span(location).zip(self.project) {
+    pub fn place(self, place: Place) -> String {
+        if let Some((span, (_, sources))) = self.span(place).zip(self.project) {
             let file = sources.file(span.file);
             let name = file.path.file_name().unwrap_or_default().to_string_lossy();
             return format!("{name}:{}", file.line_index(span.start) + 1);
         }
-        match location {
-            Location::Code(address) => spell_address(address),
-            Location::Statement(at) => format!("line {}", at.line),
+        match place {
+            Place::Code(address) => spell_address(address),
+            Place::Statement(at) => format!("line {}", at.line),
         }
     }
 
     /// The nearest of the labels that `is_wanted` picks, at or before an address of the build's.
-    fn nearest(self, address: u16, is_wanted: impl Fn(&Symbol) -> bool) -> Option<(u16, &'a str)> {
+    fn nearest(self, address: Location, is_wanted: impl Fn(&Symbol) -> bool) -> Option<(Location, &'a str)> {
         use SymbolKind::*;
         let map = &self.project?.0.map;
         self.placement(address)?;
@@ -77,42 +80,44 @@ impl<'a> Locator<'a> {
                 && is_wanted(symbol)
         };
         let labels = map.symbols.iter().filter(is_label);
-        let placed = labels.filter_map(|it| Some((u16::try_from(it.value?).ok()?, &*it.name)));
+        let placed = labels.filter_map(|it| Some((it.location()?.canonical(), &*it.name)));
+        let address = address.canonical();
         // Of those at one address, `ship` is a better name than `ship.x`.
-        placed.filter(|(at, _)| *at <= address).max_by_key(|(at, name)| (*at, !name.contains('.')))
+        placed.filter(|(at, _)| at.page == address.page && *at <= address).max_by_key(|(at, name)| (*at, !name.contains('.')))
     }
 
     /// Such as `draw` or `table+3`, by the project's labels or else the system's names.
-    pub fn label(self, address: u16) -> Option<String> {
+    pub fn label(self, address: Location) -> Option<String> {
         let model = self.session.machine.model();
         let reach = if usize::from(address) < model.ram_start() { LONGEST_ROM_ROUTINE } else { 1 };
         let systems = || {
-            let all = model.symbols().map(|(name, at)| (at, name));
-            all.filter(|(at, _)| (*at..at.saturating_add(reach)).contains(&address)).max()
+            let all = model.symbols().map(|(name, at)| (Location::home(at), name));
+            all.filter(|(at, _)| at.range(reach).contains(&address.index())).max()
         };
         let (start, name) = self.nearest(address, |_| true).or_else(systems)?;
-        Some(if start == address { name.to_owned() } else { format!("{name}+{}", address - start) })
+        let offset = address.canonical() - start;
+        Some(if offset == 0 { name.to_owned() } else { format!("{name}+{offset}") })
     }
 
     /// The project's label at or before one of its bytes, and how far before.
-    pub fn own_label(self, address: u16) -> Option<(&'a str, u16)> {
-        self.nearest(address, |_| true).map(|(start, name)| (name, address - start))
+    pub fn own_label(self, address: Location) -> Option<(&'a str, u16)> {
+        self.nearest(address, |_| true).map(|(start, name)| (name, address.canonical() - start))
     }
 
     /// For an address in an instruction. What may be only a number is not taken for one in the ROM.
-    pub(crate) fn operand_name(self, (address, may_be_number): (u16, bool)) -> Option<String> {
+    pub(crate) fn operand_name(self, (address, may_be_number): (Location, bool)) -> Option<String> {
         let is_rom = usize::from(address) < self.session.machine.model().ram_start();
         self.label(address).filter(|_| !(may_be_number && is_rom))
     }
 
     /// What a frame is called: its routine, or its line of BASIC with the label that it comes under.
     pub fn name(self, frame: Frame) -> String {
-        let name = match frame.location {
-            Location::Code(address) => match self.nearest(address, |it| self.starts_routine(it)) {
+        let name = match frame.place {
+            Place::Code(address) => match self.nearest(address, |it| self.starts_routine(it)) {
                 Some((_, name)) => name.to_owned(),
                 None => self.label(address).unwrap_or_else(|| spell_address(address)),
             },
-            Location::Statement(at) => {
+            Place::Statement(at) => {
                 let labels = self.project.map(|(build, _)| build.map.labels()).unwrap_or_default();
                 let earlier = labels.into_iter().filter(|(_, line)| *line <= at.line);
                 // A structured source has lines of its own, and none with that number.
@@ -140,8 +145,8 @@ impl<'a> Locator<'a> {
 
     /// A frame's name with its place, if that says more.
     pub fn describe(self, frame: Frame) -> String {
-        match self.span(frame.location) {
-            Some(_) => format!("{} at {}", self.name(frame), self.place(frame.location)),
+        match self.span(frame.place) {
+            Some(_) => format!("{} at {}", self.name(frame), self.place(frame.place)),
             None => self.name(frame),
         }
     }

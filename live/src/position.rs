@@ -75,7 +75,9 @@ impl Session {
     /// statement, and makes the program go on at `position`.
     pub fn jump(&mut self, position: Position) {
         self.lend_to_interpreter();
-        let between = self.machine.model().landmarks.between_statements;
+        let editor = self.editor_rom.filter(|_| self.is_in_editor_rom());
+        let usual = self.machine.model().landmarks.between_statements;
+        let between = editor.map_or(usual, |editor| editor.between_statements);
         if self.machine.cpu.pc != between {
             self.system.abandon_statement(&mut self.machine);
             self.machine.cpu.pc = between;

@@ -5,11 +5,12 @@
 
 use tsdev_basic::grammar::Kind;
 use tsdev_basic::structure::Meaning;
-use tsdev_model::Dialect;
-use tsdev_model::sysvar::IN_INPUT;
+use tsdev_model::sysvar::{IN_INPUT, KEY_WAITING};
+use tsdev_model::{Dialect, Page};
 use tsdev_project::Map;
 
 use crate::Session;
+use crate::editor_rom::EditorRom;
 use crate::written::Vocabulary;
 
 /// What must be left for the machine to check and run a line.
@@ -33,6 +34,16 @@ impl Session {
     /// At the prompt, puts `typed` in the edit line and presses ENTER.
     pub fn enter(&mut self, typed: &[u8]) {
         self.prompt = self.system.enter(&mut self.machine, typed);
+        if self.is_in_editor_rom() {
+            let flags = self.machine.peek(KEY_WAITING.address);
+            self.machine.poke(KEY_WAITING.address, flags & !KEY_WAITING.mask);
+            EditorRom::run_edit_line(&mut self.machine);
+            self.forget_stop();
+        }
+    }
+
+    pub(crate) fn is_in_editor_rom(&self) -> bool {
+        self.editor_rom.is_some() && self.machine.system_rom(0) == Some(Page::EXROM)
     }
 
     /// Called as the keyboard is about to be read.
@@ -45,7 +56,9 @@ impl Session {
 
     /// Called when ENTER has been pressed.
     pub(crate) fn tokenise_edit_line(&mut self) {
-        if std::mem::replace(&mut self.prompt, Prompt::Closed) == Prompt::Open {
+        // The 128K's editor takes letters, and makes its own tokens.
+        let was_open = std::mem::replace(&mut self.prompt, Prompt::Closed) == Prompt::Open;
+        if was_open && !self.is_in_editor_rom() {
             let (names, dialect) = (self.names.as_deref(), self.machine.model().dialect);
             let ceiling = self.ceiling();
             let mut typed = self.system.edit_line(&self.machine);

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use tsdev_emulator::{Bank, Breakpoints, Input, Machine, Stop, Stops};
+use tsdev_emulator::{Breakpoints, Input, Machine, Stop, Stops};
 use tsdev_firmware::{Fault, Interpreter, Trapped};
-use tsdev_model::Model;
+use tsdev_model::{Location, Model};
 use tsdev_project::Map;
 
 use crate::compiled::Compiled;
 use crate::crash::{Crash, Guard};
+use crate::editor_rom::EditorRom;
 use crate::printer::Printer;
 use crate::prompt::Prompt;
 use crate::recorder::Recorder;
@@ -67,7 +68,9 @@ pub struct Session {
     pub(crate) breakpoints: Arc<Breakpoints>,
     /// Less those at the top of RAM, which would slow the code that is usually there.
     usual_breakpoints: Arc<Breakpoints>,
-    landmarks: [(Landmark, Bank, u16); 11],
+    landmarks: Arc<[(Landmark, Location)]>,
+    /// Present with the original 128K's ROMs.
+    pub(crate) editor_rom: Option<&'static EditorRom>,
     pub(crate) stage: Stage,
     pub(crate) is_stuck: bool,
     /// How the run stopped, until its report has been printed.
@@ -89,6 +92,7 @@ impl Session {
         if interpreter.is_some() {
             machine.watch_rom(tsdev_firmware::stand_ins(model));
         }
+        let editor_rom = model.board.has_paged_ram().then(|| crate::roms::editor_in(rom)).flatten();
         let mut session = Session {
             font: Font::in_use(&machine),
             machine,
@@ -104,7 +108,8 @@ impl Session {
             origin: 0,
             breakpoints: Arc::default(),
             usual_breakpoints: Arc::default(),
-            landmarks: Landmark::places(model),
+            landmarks: Landmark::places(model, editor_rom).into(),
+            editor_rom,
             stage: Stage::Running,
             is_stuck: false,
             stopping: None,
@@ -119,7 +124,7 @@ impl Session {
 
     pub(crate) fn choose_breakpoints(&mut self) {
         let (model, mut breakpoints) = (self.machine.model(), Breakpoints::default());
-        self.landmarks.iter().for_each(|(_, bank, address)| breakpoints.add(*bank, *address));
+        self.landmarks.iter().for_each(|(_, location)| breakpoints.add(*location));
         self.compiled.iter().for_each(|compiled| compiled.add_stops(&mut breakpoints));
         if self.interpreter.is_some() {
             tsdev_firmware::add_traps(model, &mut breakpoints);
@@ -227,7 +232,7 @@ impl Session {
                 Stage::Breaking => {
                     self.stage = Stage::Looking;
                     if interest.chosen().is_some_and(|chosen| self.is_at_one_of(chosen)) {
-                        return Event::Breakpoint(pc);
+                        return Event::Breakpoint(self.pc());
                     }
                     continue;
                 }
@@ -301,8 +306,8 @@ impl Session {
 
     fn take_alert(&mut self) -> Option<Event> {
         let witness = self.machine.witness_mut();
-        if let Some(address) = witness.watched_write.take() {
-            return Some(Event::Written(address));
+        if let Some(location) = witness.watched_write.take() {
+            return Some(Event::Written(location));
         }
         let fence = witness.reached_fence.take()?;
         self.judge_fence(fence).map(|crash| self.end_by(crash))
@@ -316,7 +321,7 @@ impl Session {
 
     fn is_at_one_of(&self, breakpoints: &Breakpoints) -> bool {
         let pc = self.machine.cpu.pc;
-        breakpoints.contains(pc, || self.machine.bank(pc))
+        breakpoints.contains(pc, || self.machine.locate(pc).page)
     }
 
     fn notice_landmark(&mut self) -> Option<Event> {
@@ -360,12 +365,9 @@ impl Session {
 
     /// The landmark that the CPU is at.
     pub fn landmark(&self) -> Option<Landmark> {
-        let pc = self.machine.cpu.pc;
-        let found = self
-            .landmarks
-            .iter()
-            .find(|(_, bank, address)| *address == pc && *bank == self.machine.bank(pc));
-        found.map(|(landmark, ..)| *landmark)
+        let pc = self.pc();
+        let (landmark, _) = self.landmarks.iter().find(|(_, location)| *location == pc)?;
+        self.machine.system_rom(pc.address).map(|_| *landmark)
     }
 
     /// Does whatever is to be done in place of the instruction at PC.

@@ -18,7 +18,7 @@ pub fn rows_of_cell(top: u16) -> [u16; 8] {
 }
 
 pub fn cell(machine: &Machine, top: u16) -> Shape {
-    rows_of_cell(top).map(|address| machine.peek(address))
+    rows_of_cell(top).map(|address| machine.peek_at(machine.shown(address)))
 }
 
 /// The shapes of a run of character codes.
@@ -31,7 +31,7 @@ pub struct Font {
 impl Font {
     pub const SIZE: usize = 96;
     fn at(machine: &Machine, address: u16, first: u8, count: usize) -> Font {
-        Font { first, shapes: machine.peek_bytes(address, count as u16 * 8).as_chunks().0.into() }
+        Font { first, shapes: machine.peek_bytes_at(address.into(), count as u16 * 8).as_chunks().0.into() }
     }
 
     /// The one that CHARS points to.

@@ -140,6 +140,9 @@ impl Session {
         self.run_program(&program)?;
         let blocks: Vec<&Block> =
             screen.iter().flat_map(|it| &it.blocks).chain(&build.blocks).collect();
+        for (start, block) in build.paged_blocks() {
+            self.machine.poke_bytes_at(start, &block.bytes);
+        }
         if !blocks.is_empty() {
             // After RUN has cleared the screen, since a block may be part of it.
             self.run_to(Landmark::BetweenStatements)?;

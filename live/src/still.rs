@@ -12,9 +12,9 @@ impl Session {
     /// is only drawn as far as the beam has got.
     pub fn picture_at_rest(&self) -> Option<Picture> {
         let mut copy = self.clone();
-        let pc = copy.machine.cpu.pc;
+        let pc = copy.pc();
         let mut interest = Interest::NONE;
-        interest.add_breakpoint(&copy, copy.machine.bank(pc), pc);
+        interest.add_breakpoint(&copy, pc);
         copy.guard.is_on = false;
         copy.eject_tape();
         copy.machine.enable_picture();

@@ -103,6 +103,12 @@ impl Location {
         Location { page: Page((index / Location::STRIDE) as u8), address: index as u16 }
     }
 
+    /// The reverse of its `Display`.
+    pub fn parse(text: &str) -> Option<Location> {
+        let (address, page) = text.split_once(" in ").unwrap_or((text, "0"));
+        Some(Page::named(page.trim_start_matches("page "))?.at(address.parse().ok()?))
+    }
+
     /// The indices of `length` bytes from here, as far as the end of memory.
     pub fn range(self, length: usize) -> Range<usize> {
         self.index()..self.index() + length.min(0x1_0000 - usize::from(self.address))

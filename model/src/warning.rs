@@ -56,6 +56,7 @@ warnings! {
     Overwritten "overwritten",
     FileHeader "file-header",
     Unrelocatable "unrelocatable",
+    UnmappedPage "unmapped-page",
     SourceWarning "source-warning",
 }
 

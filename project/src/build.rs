@@ -5,13 +5,13 @@ use std::sync::Arc;
 use tsdev_assembler::Note;
 use tsdev_basic::{Analysis, Line, Program};
 use tsdev_compiler::Compilation;
-use tsdev_model::{Model, Span};
+use tsdev_model::{Location, Model, Page, Span};
 
-use crate::Map;
 use crate::art::PreviewData;
 use crate::cassette::Cassette;
 use crate::code::ListingInputs;
 use crate::memory::Memory;
+use crate::{Map, Region};
 
 /// Bytes that are loaded at an address.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,6 +19,15 @@ pub struct Block {
     pub name: String,
     pub address: u16,
     pub bytes: Vec<u8>,
+}
+
+/// What a build puts in a page other than [`Page::HOME`].
+#[derive(Clone, Debug)]
+pub struct PageContents {
+    pub page: Page,
+    /// Both are in order of address.
+    pub blocks: Vec<Block>,
+    pub regions: Vec<Region>,
 }
 
 /// A BASIC program that follows the main one on the tape.
@@ -66,6 +75,9 @@ pub struct Build {
     pub parts: Vec<Part>,
     /// Machine code, UDGs, fonts and data, in order of address.
     pub blocks: Vec<Block>,
+    pub pages: Vec<PageContents>,
+    /// Where a project with no BASIC starts.
+    pub entry: Option<Location>,
     pub screen: Option<LoadingScreen>,
     /// A ZX81's whole memory from $4009, where a source assembles that. There is then no program.
     pub image: Option<Vec<u8>>,
@@ -95,6 +107,8 @@ impl Build {
             compiled: None,
             parts: Vec::new(),
             blocks: Vec::new(),
+            pages: Vec::new(),
+            entry: None,
             screen: None,
             image: None,
             clear: None,
@@ -117,7 +131,21 @@ impl Build {
 
     /// The bytes that the project takes in memory.
     pub fn used(&self) -> usize {
-        self.map.regions.iter().map(|region| region.size).sum()
+        self.regions().map(|(_, region)| region.size).sum()
+    }
+
+    /// Those of [`Page::HOME`], and then of each other page.
+    pub fn regions(&self) -> impl Iterator<Item = (Page, &Region)> {
+        let paged =
+            self.pages.iter().flat_map(|it| it.regions.iter().map(|region| (it.page, region)));
+        self.map.regions.iter().map(|region| (Page::HOME, region)).chain(paged)
+    }
+
+    /// Each block that is not in [`Page::HOME`], with its start.
+    pub fn paged_blocks(&self) -> impl Iterator<Item = (Location, &Block)> {
+        self.pages
+            .iter()
+            .flat_map(|it| it.blocks.iter().map(|block| (it.page.at(block.address), block)))
     }
 
     /// How much is used and how much is left for BASIC, in words.
@@ -155,8 +183,8 @@ impl Build {
         self.program_of(stored).locate(line, statement)
     }
 
-    /// The assembler statement that made the byte at `address`.
-    pub fn locate_code(&self, address: u16) -> Option<Span> {
-        self.map.placement_at(address).map(|placement| placement.span)
+    /// The assembler statement that made a byte.
+    pub fn locate_code(&self, location: Location) -> Option<Span> {
+        self.map.placement_at(location).map(|placement| placement.span)
     }
 }

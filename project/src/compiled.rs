@@ -125,7 +125,10 @@ impl Build {
             let in_rem = range.start.checked_sub(self.program_start().into());
             self.bytes_at(&range).or_else(|| stored.get(in_rem?..)?.get(..range.len()))
         };
+        // Which page will be in the window is not known, so neither is the code there.
         let instructions = self.map.instructions();
+        let instructions =
+            instructions.filter(|it| self.pages.is_empty() || it.range().end <= 0xC000);
         let instructions = instructions
             .filter_map(|it| Some((it.runs_at, bytes_of(it.address.into()..it.end())?)));
         let options = Options {

@@ -1,9 +1,9 @@
 //! Checks that everything fits in memory, and works out CLEAR.
 
-use tsdev_model::{Diagnostic, Diagnostics, Family, Saving};
+use tsdev_model::{Diagnostic, Diagnostics, Family, Page, Saving};
 
 use crate::memory::Memory;
-use crate::{Block, Region, zx81};
+use crate::{Block, PageContents, Region, zx81};
 
 /// What BASIC needs above a program to load it: the edit line, two tape headers, the ROM's margin
 /// of 80 bytes and, on the Spectrum, the machine stack.
@@ -56,9 +56,13 @@ pub fn does_not_fit(
     Diagnostic::error(message).at(lowest.and_then(|region| region.span).or(program.span))
 }
 
-/// Reports each of `fixed` that lies on the system's memory or on one before it.
-fn report_overlaps(memory: Memory, fixed: &[Region], diagnostics: &mut Diagnostics) {
-    let reserved = memory.reserved();
+/// Reports each of `fixed` that lies on what is `reserved` or on one before it.
+fn report_overlaps(
+    memory: Memory,
+    reserved: &[Region],
+    fixed: &[Region],
+    diagnostics: &mut Diagnostics,
+) {
     let mut first = 0;
     for (index, region) in fixed.iter().enumerate() {
         // They are in order, so what ends before this one starts is clear of the rest too.
@@ -84,18 +88,45 @@ fn report_overlaps(memory: Memory, fixed: &[Region], diagnostics: &mut Diagnosti
     }
 }
 
-/// `contents` are in order of address.
+/// Checks the contents of a page other than HOME, which are in order of address.
+pub fn check_page(
+    memory: Memory,
+    page: Page,
+    MemoryContents { regions, blocks }: MemoryContents,
+    diagnostics: &mut Diagnostics,
+) -> PageContents {
+    let mut found = Diagnostics::default();
+    report_overlaps(memory, &memory.reserved_in(page), &regions, &mut found);
+    if !memory.model.board.pages().contains(&page) {
+        let error = Diagnostic::error(format!("the {} has no {page}", memory.model.title));
+        let span = regions.first().and_then(|region| region.span);
+        diagnostics.push(error.at(span).hint("only the 128K has: try `--model 128`"));
+    }
+    for error in found {
+        diagnostics.push(Diagnostic { message: format!("in {page}, {}", error.message), ..error });
+    }
+    PageContents { page, blocks: merge(blocks, |_, _| page.ram_number().is_some()), regions }
+}
+
+/// `contents` are in order of address. BASIC and its stack must stay under `ceiling`.
 pub fn check(
     memory: Memory,
     program: &Region,
     contents: &MemoryContents,
+    ceiling: u16,
     diagnostics: &mut Diagnostics,
 ) -> Layout {
-    report_overlaps(memory, &contents.regions, diagnostics);
+    report_overlaps(memory, &memory.reserved(), &contents.regions, diagnostics);
     let above_program = program.start..memory.basic_end();
     let lowest = contents.regions.iter().find(|region| above_program.contains(&region.start));
     match memory.model.dialect.family {
-        Family::Spectrum => check_room(memory, program, lowest, diagnostics),
+        Family::Spectrum => check_room(
+            memory,
+            program,
+            lowest.filter(|it| it.start < ceiling),
+            ceiling,
+            diagnostics,
+        ),
         Family::Zx81 => {
             zx81::layout::check(memory.model, program, lowest, &contents.blocks, diagnostics)
         }
@@ -107,13 +138,15 @@ fn check_room(
     memory: Memory,
     program: &Region,
     lowest: Option<&Region>,
+    ceiling: u16,
     diagnostics: &mut Diagnostics,
 ) -> Layout {
-    let limit = lowest.map_or(memory.top(), |region| region.start);
+    let limit = lowest.map_or(ceiling, |region| region.start);
     let room = usize::from(limit - program.start).saturating_sub(WORKING_SPACE);
     let size = program.size;
     if size > room {
-        let above = lowest.map_or("the UDGs".to_owned(), describe);
+        let above = if ceiling == memory.top() { "the UDGs" } else { "the pages, at 49152" };
+        let above = lowest.map_or(above.to_owned(), describe);
         let start = program.start;
         let error = does_not_fit(size, room, program, lowest);
         let needs = format!(
@@ -123,11 +156,21 @@ fn check_room(
     }
     let free = usize::from(limit).saturating_sub(program.end() + 1);
     // Opening the second display file leaves RAMTOP above the stack that it moves.
-    Layout { clear: (lowest.is_some() || memory.has_second_display).then_some(limit - 1), free }
+    Layout { clear: (limit < memory.top() || memory.has_second_display).then_some(limit - 1), free }
 }
 
 /// Joins blocks that lie close together above BASIC, since each costs seconds of tape.
-pub fn merge(blocks: Vec<Block>, memory: Memory) -> Vec<Block> {
+pub fn merge_in_home(blocks: Vec<Block>, memory: Memory) -> Vec<Block> {
+    // Zeros must not land on the system, or on the UDGs that no sheet replaces.
+    merge(blocks, |one, next| {
+        one.address >= memory.program_start()
+            && next.address <= memory.top()
+            && memory.model.saving == Saving::Files
+    })
+}
+
+/// Joins blocks that touch, or that are close with room between them that `may_fill`.
+fn merge(blocks: Vec<Block>, may_fill: impl Fn(&Block, &Block) -> bool) -> Vec<Block> {
     let mut merged: Vec<Block> = Vec::new();
     for block in blocks {
         let Some(last) = merged.last_mut() else {
@@ -135,11 +178,7 @@ pub fn merge(blocks: Vec<Block>, memory: Memory) -> Vec<Block> {
             continue;
         };
         let offset = usize::from(block.address - last.address);
-        // Zeros must not land on the system, or on the UDGs that no sheet replaces.
-        let may_fill = last.address >= memory.program_start()
-            && block.address <= memory.top()
-            && memory.model.saving == Saving::Files;
-        if offset <= last.bytes.len() + if may_fill { GAP_WORTH_FILLING } else { 0 } {
+        if offset <= last.bytes.len() + if may_fill(last, &block) { GAP_WORTH_FILLING } else { 0 } {
             last.bytes.resize(offset, 0);
             last.bytes.extend(block.bytes);
         } else {

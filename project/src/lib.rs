@@ -21,10 +21,10 @@ use std::sync::Arc;
 
 use tsdev_assembler::Syntax;
 use tsdev_basic::{Notation, Options};
-use tsdev_model::{Diagnostics, Files, Loader, Model, Sources};
+use tsdev_model::{Diagnostics, Files, Loader, Model, SPECTRUM_128, Sources};
 
 pub use art::Preview;
-pub use build::{Block, Build, LoadingScreen, Part};
+pub use build::{Block, Build, LoadingScreen, PageContents, Part};
 pub use loader::Autostart;
 use manifest::Manifest;
 pub use manifest::with_ram;
@@ -106,7 +106,18 @@ pub fn model_of(files: &dyn Files, root: &Root) -> Option<&'static Model> {
     manifest.map(|manifest| manifest.model())
 }
 
+/// A lone source that fills the 128K's pages is built for that, unless another model is asked for.
 pub fn build(files: &dyn Files, root: &Root, overrides: Overrides) -> BuildReport {
+    let report = build_as_asked(files, root, overrides.clone());
+    let is_in_128 = |at: &map::Placement| at.page.ram_number().is_some_and(|number| number > 0);
+    let is_open = overrides.model.is_none() && matches!(root, Root::Assembler(_));
+    if is_open && report.map.placements.iter().any(is_in_128) {
+        return build_as_asked(files, root, Overrides { model: Some(&SPECTRUM_128), ..overrides });
+    }
+    report
+}
+
+fn build_as_asked(files: &dyn Files, root: &Root, overrides: Overrides) -> BuildReport {
     let mut loader = Loader::new(files);
     let mut diagnostics = Diagnostics::default();
     let denies_warnings = overrides.denies_warnings;

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use tsdev_basic::grammar::{LAST_LINE_NUMBER, check_line, with_hidden};
 use tsdev_basic::{Line, Program, tokenise};
-use tsdev_model::sysvar::CHANS;
-use tsdev_model::{Model, Saving, charset, display, token};
+use tsdev_model::sysvar::{BANKM, CHANS};
+use tsdev_model::{Location, Model, Saving, charset, display, token};
 use tsdev_tape::{FileKind, Format, HEADER_FLAG, Header, Tape};
 
 use crate::cassette::{File, Role};
@@ -47,6 +47,12 @@ pub(crate) fn generated_line(number: u16, text: &str, model: &Model) -> Line {
     Line::new(number, with_hidden(&typed, &check_line(&typed, model.dialect).hidden), model.dialect)
 }
 
+/// BASIC that puts one of the 128K's pages in. 128 BASIC pages by BANKM, and 48 BASIC only by the port.
+pub(crate) fn paging_statements(number: u8) -> String {
+    let paging = 16 + number;
+    format!("POKE {BANKM},{paging}: OUT 32765,{paging}")
+}
+
 pub(crate) fn start_line(program: &Program, autostart: Autostart) -> Option<u16> {
     match autostart {
         Autostart::FirstLine => {
@@ -80,6 +86,12 @@ impl File {
     fn kind(&self) -> Option<FileKind> {
         let is_image = !self.tape.programs.is_empty();
         self.tape.headers().next().map(|it| it.kind).or(is_image.then_some(FileKind::PROGRAM))
+    }
+
+    /// The 128K's page that must be in while it loads.
+    fn page_number(&self) -> u8 {
+        let Role::Memory(range) = &self.role else { return 0 };
+        Location::from_index(range.start).page.ram_number().unwrap_or(0)
     }
 
     fn is_in_display(&self) -> bool {
@@ -170,18 +182,19 @@ impl Build {
     }
 
     pub(crate) fn memory(&self) -> Memory {
-        Memory { model: self.model, has_second_display: self.opener().is_some() }
+        Memory { has_second_display: self.opener().is_some(), ..self.memory }
     }
 
     pub(crate) fn opener(&self) -> Option<&Block> {
         self.screen.as_ref()?.opener.as_ref()
     }
 
-    /// What the code, sprites or screen put at `range`, if one block has all of it.
+    /// What the code, sprites or screen put at a `range` of locations, if one block has all of it.
     pub(crate) fn bytes_at(&self, range: &Range<usize>) -> Option<&[u8]> {
         let screen = self.screen.iter().flat_map(|screen| &screen.blocks);
-        screen.chain(&self.blocks).find_map(|block| {
-            block.bytes.get(range.start.checked_sub(block.address.into())?..)?.get(..range.len())
+        let home = screen.chain(&self.blocks).map(|block| (block.address.into(), block));
+        home.chain(self.paged_blocks()).find_map(|(start, block): (Location, _)| {
+            block.bytes.get(range.start.checked_sub(start.index())?..)?.get(..range.len())
         })
     }
 
@@ -234,22 +247,25 @@ impl Build {
         let screen = self.screen.iter().filter(|_| self.packed_screen().is_none());
         let carrier = self.cassette.carrier.as_ref();
         let blocks = carrier.map_or(&self.blocks[..], |it| std::slice::from_ref(&it.block));
-        for block in screen.flat_map(|screen| &screen.blocks).chain(blocks) {
-            let range = range_of(block);
+        let home = screen.flat_map(|screen| &screen.blocks).chain(blocks);
+        for (start, block) in home.map(|it| (it.address.into(), it)).chain(self.paged_blocks()) {
+            let range = Location::range(start, block.bytes.len());
             let is_listed = |start: usize| {
                 self.cassette
                     .files
                     .iter()
                     .any(|it| matches!(&it.role, Role::Memory(listed) if listed.contains(&start)))
             };
-            let regions = self.map.regions.iter().filter(|it| range.contains(&it.start.into()));
-            if !regions.clone().any(|region| is_listed(region.start.into())) {
-                files.push(whole(block));
+            let regions = || {
+                let all = self.regions().map(|(page, it)| (page.at(it.start).range(it.size), it));
+                all.filter(|(own, _)| range.contains(&own.start))
+            };
+            if !regions().any(|(own, _)| is_listed(own.start)) {
+                files.push(code_file(&block.name, range.clone(), &block.bytes));
                 continue;
             }
-            for region in regions.filter(|region| !is_listed(region.start.into())) {
+            for (range, region) in regions().filter(|(own, _)| !is_listed(own.start)) {
                 let name = region.name.split('.').next();
-                let range = region.start.into()..region.end();
                 if let Some(bytes) = self.bytes_at(&range) {
                     files.push(code_file(name.unwrap_or_default(), range, bytes));
                 }
@@ -331,7 +347,13 @@ impl Build {
                     .chain(border.map(|colour| format!("BORDER {colour}")))
                     .collect();
             let mut silencer = silencer.map(call);
+            let mut paged_in = 0;
+            let mut page_in = |number: u8| {
+                (std::mem::replace(&mut paged_in, number) != number)
+                    .then(|| paging_statements(number))
+            };
             for file in early.iter().filter(|file| file.kind() == Some(FileKind::BYTES)) {
+                statements.extend(page_in(file.page_number()));
                 let is_it = |block: &&Block| file.role == Role::Memory(range_of(block));
                 let opener = self.opener().filter(is_it);
                 if opener.is_none()
@@ -344,6 +366,7 @@ impl Build {
                     statements.push(call(block.address));
                 }
             }
+            statements.extend(page_in(0));
             statements.extend(self.cassette.carrier.iter().map(|carrier| call(carrier.mover)));
             statements.push("LOAD \"\"".to_owned());
             let lines = (1..)

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use tsdev_model::zx81::{PROGRAM_START, RAM_START};
-use tsdev_model::{Family, Model, display, sysvar};
+use tsdev_model::{Family, Model, Page, display, sysvar};
 
 use crate::Region;
 use crate::map::RegionKind;
@@ -12,12 +12,16 @@ pub const SECOND_DISPLAY: u16 = 0x6000;
 /// The TS2068's machine stack and bank-switching code, which give way to the second display file.
 const MOVED_SYSTEM_SIZE: u16 = 0x840;
 
+const LAST_CHUNK: usize = 0xE000;
+
 pub const ADDRESS_SPACE: usize = 0x1_0000;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Memory {
     pub model: &'static Model,
     pub has_second_display: bool,
+    /// The manifest puts something in a page.
+    pub has_pages: bool,
 }
 
 impl Memory {
@@ -43,10 +47,23 @@ impl Memory {
         }
     }
 
+    /// Where what goes at the top of `page` ends. What has no page keeps out from under those that
+    /// have: it is below the 128K's window, or in the TS2068's last chunk.
+    pub fn top_of(self, page: Option<Page>) -> usize {
+        match page {
+            None if self.has_pages && self.model.board.has_paged_ram() => Page::WINDOW.start,
+            None | Some(Page::HOME) => self.top().into(),
+            Some(Page::DOCK | Page::EXROM) => LAST_CHUNK,
+            Some(page) => page.twin().map_or(Page::WINDOW.start, usize::from) + Page::WINDOW.len(),
+        }
+    }
+
     /// Where nothing may be loaded.
     pub fn reserved(self) -> Vec<Region> {
         const SYSTEM: &str = "the system's own memory";
-        let variables = usize::from(sysvar::KSTATE);
+        // The 128K keeps its paging routines where the printer's buffer was.
+        let is_128 = self.model.board.has_paged_ram();
+        let variables = usize::from(if is_128 { sysvar::PRINTER_BUFFER } else { sysvar::KSTATE });
         let program = usize::from(self.program_start());
         let mut all = vec![("the ROM", 0..self.model.ram_start())];
         match self.model.dialect.family {
@@ -66,6 +83,12 @@ impl Memory {
         all.into_iter().map(system).filter(|region| region.size > 0).collect()
     }
 
+    /// The same for a page other than HOME.
+    pub fn reserved_in(self, page: Page) -> Vec<Region> {
+        let own = region(RegionKind::System, "the machine's own EXROM", 0..0x2000);
+        (page == Page::EXROM).then_some(own).into_iter().collect()
+    }
+
     /// What the system fills, but a program may load over.
     pub fn furnished(self) -> Vec<Region> {
         match self.model.dialect.family {
@@ -79,9 +102,15 @@ impl Memory {
         let file = |start| Region::display(start, display::SIZE.into());
         let mut all = vec![
             file(display::PIXELS),
-            region(RegionKind::System, "printer buffer", from(sysvar::PRINTER_BUFFER, 256)),
             region(RegionKind::Graphics, "UDGs", from(self.top(), Model::UDG_COUNT * 8)),
         ];
+        if !self.model.board.has_paged_ram() {
+            all.push(region(
+                RegionKind::System,
+                "printer buffer",
+                from(sysvar::PRINTER_BUFFER, 256),
+            ));
+        }
         if self.has_second_display {
             all.push(file(SECOND_DISPLAY));
         }

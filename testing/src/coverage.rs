@@ -4,21 +4,24 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use rustc_hash::FxHashSet;
-use tsdev_model::{Sources, Span};
+use tsdev_model::{Location, Sources, Span};
 use tsdev_project::Build;
 
+#[derive(Default)]
 pub struct Coverage {
     pub(crate) statements: FxHashSet<Span>,
-    pub(crate) addresses: Vec<bool>,
-}
-
-impl Default for Coverage {
-    fn default() -> Coverage {
-        Coverage { statements: FxHashSet::default(), addresses: vec![false; 0x10000] }
-    }
+    /// By the index of a location.
+    instructions: Vec<bool>,
 }
 
 impl Coverage {
+    /// The instruction at `location` is about to run.
+    pub(crate) fn note(&mut self, location: Location) {
+        let index = location.canonical().index();
+        self.instructions.resize(self.instructions.len().max(index + 1), false);
+        self.instructions[index] = true;
+    }
+
     /// For each file, every line that has something to run, counted from 1, and whether it has.
     pub fn lines<'a>(
         &self,
@@ -41,7 +44,7 @@ impl Coverage {
             }
         }
         for placement in build.map.instructions() {
-            add(placement.span, self.addresses[usize::from(placement.address)]);
+            add(placement.span, self.instructions.get(placement.range().start) == Some(&true));
         }
         files
     }

@@ -43,7 +43,8 @@ impl Timex {
 /// The pins of the AY's port. Two address lines choose the players.
 fn joystick_lines(select: u8, common: &Common) -> u8 {
     let selected = (0..2).filter(|player| select & 1 << player != 0);
-    selected.fold(0xFF, |lines, player| lines & !common.input.joysticks[player].wired([0, 1, 2, 3, 7]))
+    selected
+        .fold(0xFF, |lines, player| lines & !common.input.joysticks[player].wired([0, 1, 2, 3, 7]))
 }
 
 impl Ports for Timex {

@@ -110,10 +110,13 @@ impl Video {
     fn cell(&self, address: u16, memory: &Memory) -> [u8; 8] {
         let file = if self.mode & USE_SECOND_FILE == 0 { 0 } else { SECOND_FILE };
         let pixels = self.read(address + file, memory);
-        let second = self.read(match self.mode & HI_COLOUR {
-            0 => display::attribute_address(address) + file,
-            _ => address + SECOND_FILE,
-        }, memory);
+        let second = self.read(
+            match self.mode & HI_COLOUR {
+                0 => display::attribute_address(address) + file,
+                _ => address + SECOND_FILE,
+            },
+            memory,
+        );
         if self.mode & HI_RES != 0 {
             let bits = u16::from_be_bytes([pixels, second]);
             let colours = self.hi_res_colours();

@@ -14,8 +14,8 @@
 mod tape;
 mod television;
 
-use tsdev_model::{Location, Model, Page};
 use tsdev_model::zx81::FONT_START;
+use tsdev_model::{Location, Model, Page};
 
 use crate::Stops;
 use crate::board::{Board, Common, Signals, Stop};

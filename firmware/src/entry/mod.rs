@@ -9,8 +9,7 @@ mod routines;
 pub use leftovers::Leftovers;
 pub use registers::Registers;
 
-use tsdev_emulator::Bank;
-use tsdev_model::{Family, Model};
+use tsdev_model::{Family, Location, Model};
 
 use crate::fault::Fault;
 use crate::interpreter::{Basic, BasicResult, Exit};
@@ -34,13 +33,12 @@ const LONGEST_UNPRICED: u32 = 10_000;
 pub struct EntryPoint {
     /// The customary one, where there is one.
     pub name: &'static str,
-    pub bank: Bank,
-    pub address: u16,
+    pub location: Location,
 }
 
 /// The model's restarts and named routines, and the other addresses that real programs call.
 pub fn entry_points(model: &Model) -> Vec<EntryPoint> {
-    let in_rom = |(name, address)| EntryPoint { name, bank: Bank::Rom, address };
+    let in_rom = |(name, address)| EntryPoint { name, location: Location::home(address) };
     let others = match model.dialect.family {
         Family::Spectrum => spectrum::other_entry_points(model),
         Family::Zx81 => zx81::other_entry_points().map(in_rom).collect(),

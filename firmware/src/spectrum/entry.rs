@@ -1,9 +1,8 @@
 //! The addresses at which the CPU enters the firmware.
 
-use tsdev_emulator::Bank;
 use tsdev_emulator::z80::flag;
 use tsdev_model::sysvar::FRAMES;
-use tsdev_model::{Model, Report, Routine};
+use tsdev_model::{Model, Page, Report, Routine};
 
 use super::Task;
 use super::rom::{self, BLANK_VECTOR};
@@ -25,9 +24,10 @@ pub fn other_entry_points(model: &Model) -> Vec<EntryPoint> {
 }
 
 impl Basic<'_> {
-    /// Whether PC, which is in RAM, is at a trap.
+    /// Whether PC, which is outside the ROM, is at a trap.
     pub fn spectrum_traps_in_ram(&self) -> bool {
-        self.is_at_system_code() || self.took_missing_vector()
+        let is_home = self.machine.locate(self.machine.cpu.pc).page == Page::HOME;
+        is_home && (self.is_at_system_code() || self.took_missing_vector())
     }
 
     fn took_missing_vector(&self) -> bool {
@@ -39,17 +39,19 @@ impl Basic<'_> {
     pub fn spectrum_enter(&mut self) -> BasicResult {
         let address = self.machine.cpu.pc;
         let landmarks = self.model.landmarks;
-        let bank = self.machine.bank(address);
-        let has_tape = (bank == Bank::Exrom) == landmarks.tape_in_exrom;
-        match bank {
-            Bank::Rom if address == self.rom.resume => self.resume(),
-            Bank::Rom if address == landmarks.between_statements => self.between_statements()?,
-            Bank::Rom if address == landmarks.statement_starts => self.read_statement()?,
-            Bank::Rom if address == landmarks.statement_call => self.call_statement(),
-            Bank::Ram if self.took_missing_vector() => {
+        let rom = self.machine.system_rom(address);
+        let has_tape = (rom == Some(Page::EXROM)) == landmarks.tape_in_exrom;
+        match rom {
+            Some(Page::HOME) if address == self.rom.resume => self.resume(),
+            Some(Page::HOME) if address == landmarks.between_statements => {
+                self.between_statements()?
+            }
+            Some(Page::HOME) if address == landmarks.statement_starts => self.read_statement()?,
+            Some(Page::HOME) if address == landmarks.statement_call => self.call_statement(),
+            None if self.took_missing_vector() => {
                 self.exit(Exit::Fault(Fault::RomVector(self.machine.cpu.i)))
             }
-            Bank::Ram | Bank::Dock => self.enter_system_code(address)?,
+            None => self.enter_system_code(address)?,
             // The host loads blocks itself, and comes here only when the tape has none left.
             _ if has_tape && address == landmarks.load_block => {
                 self.is_tape_silent()?;
@@ -59,17 +61,19 @@ impl Basic<'_> {
             _ if has_tape && let Some(routine) = TapeRoutine::at(address, self.model) => {
                 self.tape_routine(routine)?
             }
-            Bank::Exrom => self.enter_exrom(address),
-            Bank::Rom if address == landmarks.editor => self.begin_editing(),
-            Bank::Rom if address == landmarks.line_entered => self.command_entered()?,
-            Bank::Rom if address == landmarks.command_starts => self.run_command()?,
-            Bank::Rom if address == landmarks.stopped => {
+            Some(Page::EXROM) if self.model.board.is_timex() => self.enter_exrom(address),
+            Some(Page::EXROM) if address == 0 => self.power_on()?,
+            Some(Page::EXROM) => self.exit(Exit::Fault(Fault::NoEditor(address))),
+            Some(Page::HOME) if address == landmarks.editor => self.begin_editing(),
+            Some(Page::HOME) if address == landmarks.line_entered => self.command_entered()?,
+            Some(Page::HOME) if address == landmarks.command_starts => self.run_command()?,
+            Some(Page::HOME) if address == landmarks.stopped => {
                 self.abandon();
                 self.then([Task::Sleep, Task::Stopped]);
             }
-            Bank::Rom if address == landmarks.report_printed => self.after_report()?,
-            Bank::Rom if address == landmarks.printer_row => self.exit_by_return(),
-            Bank::Rom => self.enter_routine(address)?,
+            Some(Page::HOME) if address == landmarks.report_printed => self.after_report()?,
+            Some(Page::HOME) if address == landmarks.printer_row => self.exit_by_return(),
+            Some(_) => self.enter_routine(address)?,
         }
         Ok(())
     }

@@ -161,6 +161,13 @@ impl Basic<'_> {
         self.charge(Cost::Cell);
         let area = self.area();
         let flags = colours[2];
+        // In 48 BASIC this is the printer's buffer, which starts blank.
+        if area == Area::Printer
+            && self.model.board.has_paged_ram()
+            && !self.flag(PRINTER_BUFFER_USED)
+        {
+            self.set_byte(BANKM, 0);
+        }
         let stride = if area == Area::Printer { COLUMNS.into() } else { 256 };
         for (y, row) in (0..).zip(shape) {
             let at = address.wrapping_add(y * stride);

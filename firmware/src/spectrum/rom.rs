@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use tsdev_emulator::{Bank, Breakpoints};
+use tsdev_emulator::Breakpoints;
 use tsdev_model::font::glyph;
-use tsdev_model::{Model, Report, Routine, token};
+use tsdev_model::{Model, Page, Report, Routine, token};
 
 use super::keyboard;
 use super::system_ram::SYSTEM_CODE;
@@ -16,7 +16,9 @@ const FIRST_BYTE: u8 = 0xF3;
 const REVISION: (u16, u8) = (0x13, 0xFF);
 /// Programs tell one machine's ROM from another's by the low byte of KEYBOARD's address, which is here.
 const SIGNATURE: u16 = 0x4B;
-/// The Spectrum's ROM is blank here, and programs use that as a table of IM 2 vectors.
+/// The 128K's reads its keypad first, from here.
+const KEYPAD: u16 = 0x386E;
+/// The 48K's ROM is blank here, and programs use that as a table of IM 2 vectors.
 const SPECTRUM_BLANK: Range<u16> = 0x386E..Model::FONT_START;
 /// Where an IM 2 interrupt goes when its vector is blank.
 pub(super) const BLANK_VECTOR: u16 = 0xFFFF;
@@ -103,30 +105,35 @@ pub fn parts(model: &Model) -> Parts {
         }
     }
     let Tables { keywords, keys, reports, scroll } = Tables::of(model);
+    let is_128 = model.board.has_paged_ram();
+    let keyboard_routine = if is_128 { KEYPAD } else { Routine::Keyboard.address(model) };
     tables.extend([
         (0, vec![FIRST_BYTE]),
         (REVISION.0, vec![REVISION.1]),
-        (SIGNATURE, vec![Routine::Keyboard.address(model) as u8]),
+        (SIGNATURE, vec![keyboard_routine as u8]),
         (keywords, keyword_table(model)),
         (keys, keyboard::table()),
         (reports, report_table(model)),
         (scroll, message_table(["\0", "scroll?"].into_iter())),
         (Model::FONT_START, (32..128).flat_map(glyph).collect()),
     ]);
-    if !model.board.is_timex() {
+    if !model.board.is_timex() && !is_128 {
         tables.push((SPECTRUM_BLANK.start, vec![0xFF; SPECTRUM_BLANK.len()]));
     }
     Parts { source: include_str!("rom.asm"), symbols: &[], tables, blanks }
 }
 
 pub fn add_traps(model: &Model, breakpoints: &mut Breakpoints) {
-    breakpoints.add(Bank::Ram, BLANK_VECTOR);
+    breakpoints.add(BLANK_VECTOR);
+    if model.board.has_paged_ram() {
+        (0..0x4000).for_each(|address| breakpoints.add(Page::EXROM.at(address)));
+    }
     if model.board.is_timex() {
         for address in 0..=0xFFFF {
-            breakpoints.add(Bank::Exrom, address);
+            breakpoints.add(Page::EXROM.at(address));
         }
         for address in SYSTEM_CODE[0].clone() {
-            breakpoints.add(Bank::Ram, address as u16);
+            breakpoints.add(address as u16);
         }
     }
 }
@@ -136,7 +143,7 @@ pub fn add_traps(model: &Model, breakpoints: &mut Breakpoints) {
 pub fn add_moved_traps(model: &Model, breakpoints: &mut Breakpoints) {
     if model.board.is_timex() {
         for address in SYSTEM_CODE[1].clone() {
-            breakpoints.add(Bank::Ram, address as u16);
+            breakpoints.add(address as u16);
         }
     }
 }

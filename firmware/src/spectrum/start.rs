@@ -2,7 +2,7 @@
 
 use tsdev_model::font::glyph;
 use tsdev_model::sysvar::*;
-use tsdev_model::{Model, display};
+use tsdev_model::{Model, Page, display};
 
 use super::Task;
 
@@ -12,9 +12,15 @@ use crate::language::STACK_MARKER;
 use crate::memory::END_MARKER;
 
 const BLACK_ON_WHITE: u8 = 0x38;
+const PAGING_PORT: u16 = 0x7FFD;
+/// The 128K's second ROM, with page 0.
+const BASIC_PAGING: u8 = 0x10;
 
 impl Basic<'_> {
     pub(super) fn power_on(&mut self) -> BasicResult {
+        if self.machine.system_rom(0) == Some(Page::EXROM) {
+            self.machine.write_port(PAGING_PORT, BASIC_PAGING);
+        }
         self.fill(display::PIXELS, display::PIXELS.wrapping_neg(), 0);
         let capitals: Vec<u8> = (b'A'..).take(Model::UDG_COUNT).flat_map(glyph).collect();
         self.machine.poke_bytes(Model::UDG_START, &capitals);
@@ -41,6 +47,10 @@ impl Basic<'_> {
         cpu.iff2 = true;
         if let Some(stack) = self.model.fixed_stack {
             self.set_up_timex(stack);
+        }
+        // Programs that were loaded from the 128K's menu find the paging here.
+        if self.model.board.has_paged_ram() {
+            self.set_byte(BANKM, BASIC_PAGING);
         }
         self.empty_go_sub_stack();
         self.set_word(ERR_SP, self.machine.cpu.sp.wrapping_sub(2));

@@ -6,9 +6,8 @@
 
 use std::ops::Range;
 
-use tsdev_emulator::Bank;
 use tsdev_emulator::z80::{Z80, high, low};
-use tsdev_model::Model;
+use tsdev_model::{Location, Model};
 
 use super::services::service_address;
 use crate::entry::{EntryPoint, Leftovers, Results, gives};
@@ -98,8 +97,7 @@ impl RamRoutine {
         let all = ALL.chunk_by(|one, next| one.0 == next.0).map(|same| same[0]);
         all.filter(|_| model.board.is_timex()).map(move |(_, name, offset)| EntryPoint {
             name,
-            bank: Bank::Ram,
-            address: start + offset,
+            location: Location::home(start + offset),
         })
     }
 }

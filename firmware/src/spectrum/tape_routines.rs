@@ -1,9 +1,9 @@
 //! The ways into the ROM's block routines, other than their starts, that loaders and copiers use.
 //! They are laid out alike in the Spectrum's ROM and in the TS2068's EXROM.
 
+use tsdev_emulator::Transfer;
 use tsdev_emulator::z80::{Z80, flag, high, low};
-use tsdev_emulator::{Bank, Transfer};
-use tsdev_model::{Key, Model, Report};
+use tsdev_model::{Key, Model, Page, Report};
 
 use crate::entry::{EntryPoint, Registers, gives};
 use crate::interpreter::{Basic, BasicResult, Exit};
@@ -70,8 +70,9 @@ impl TapeRoutine {
     }
 
     pub fn entry_points(model: &Model) -> impl Iterator<Item = EntryPoint> {
-        let bank = if model.landmarks.tape_in_exrom { Bank::Exrom } else { Bank::Rom };
-        TapeRoutine::of(model).map(move |(_, name, address)| EntryPoint { name, bank, address })
+        let page = if model.landmarks.tape_in_exrom { Page::EXROM } else { Page::HOME };
+        TapeRoutine::of(model)
+            .map(move |(_, name, address)| EntryPoint { name, location: page.at(address) })
     }
 }
 

@@ -1,6 +1,7 @@
 //! What is in this family's ROM image, and where it has traps outside it.
 
-use tsdev_emulator::{Bank, Breakpoints};
+use tsdev_emulator::Breakpoints;
+use tsdev_model::Model;
 use tsdev_model::charset as ascii;
 use tsdev_model::font::glyph;
 use tsdev_model::zx81::{FONT_START, charset};
@@ -28,9 +29,9 @@ pub fn parts() -> Parts {
     }
 }
 
-pub fn add_traps(breakpoints: &mut Breakpoints) {
-    for address in UPPER_COPY {
-        breakpoints.add(Bank::Rom, address);
+pub fn add_traps(model: &Model, breakpoints: &mut Breakpoints) {
+    for address in UPPER_COPY.filter(|address| usize::from(*address) >= model.ram_end()) {
+        breakpoints.add(address);
     }
 }
 

@@ -9,8 +9,8 @@ use crate::image::Rgb;
 const WIDTH: usize = 1184;
 const BAR: Range<usize> = MARGIN + 48..MARGIN + 128;
 const TABLE: Range<usize> = BAR.end + 96..WIDTH - MARGIN;
-/// Below the title and the columns' headings.
-const TOP: usize = MARGIN + 80;
+/// For a title, a summary and the columns' headings.
+const HEADING: usize = 80;
 /// The space between rows is part of this.
 const ROW: usize = 36;
 const LEAST_HEIGHT: usize = 480;
@@ -56,35 +56,60 @@ impl RegionKind {
 /// A region, or with none the free space between two.
 type Row<'a> = (Range<usize>, Option<&'a Region>);
 
-/// Draws the addresses in `memory`, highest at the top, under a title and a summary. What no region
-/// covers is free.
-pub fn memory_map(
-    [title, summary]: [&str; 2],
-    memory: Range<usize>,
-    regions: &[Region],
-    font: &Font,
-) -> Vec<u8> {
-    let start = memory.start.min(ADDRESS_SPACE - 1);
-    let memory = start..memory.end.clamp(start + 1, ADDRESS_SPACE);
-    let mut rows = rows(&memory, regions);
-    let mut summary = summary.to_owned();
+/// Some addresses under a title, such as those of one page. What no region covers is free.
+pub struct Area {
+    pub title: String,
+    pub summary: String,
+    pub addresses: Range<usize>,
+    pub regions: Vec<Region>,
+}
+
+impl Area {
+    fn memory(&self) -> Range<usize> {
+        let start = self.addresses.start.min(ADDRESS_SPACE - 1);
+        start..self.addresses.end.clamp(start + 1, ADDRESS_SPACE)
+    }
+
+    /// Of its bar. The first is the tallest.
+    fn height(&self, index: usize) -> usize {
+        let rows = rows(&self.memory(), &self.regions).len().min(ROW_LIMIT);
+        (rows * ROW).max(if index == 0 { LEAST_HEIGHT } else { LEAST_HEIGHT / 3 })
+    }
+}
+
+/// Draws each area under the last, with its highest address at the top.
+pub fn memory_map(areas: &[Area], font: &Font) -> Vec<u8> {
+    let heights = areas.iter().enumerate().map(|(index, area)| area.height(index));
+    let whole = heights.clone().map(|height| HEADING + height + MARGIN).sum::<usize>();
+    let mut canvas = Canvas::new(WIDTH, MARGIN + whole, font);
+    let mut top = MARGIN + HEADING;
+    for (area, height) in areas.iter().zip(heights) {
+        draw(&mut canvas, area, top..top + height);
+        top += height + MARGIN + HEADING;
+    }
+    canvas.png()
+}
+
+fn draw(canvas: &mut Canvas, area: &Area, bar: Range<usize>) {
+    let (memory, title, height) = (area.memory(), &area.title, bar.len());
+    let mut rows = rows(&memory, &area.regions);
+    let mut summary = area.summary.clone();
     if rows.len() > ROW_LIMIT {
         summary += &format!("; {} rows left out", rows.len() - ROW_LIMIT);
         rows.truncate(ROW_LIMIT);
     }
-    let height = (rows.len() * ROW).max(LEAST_HEIGHT);
-    let level = |address: usize| TOP + (memory.end - address) * height / memory.len();
+    let level = |address: usize| bar.start + (memory.end - address) * height / memory.len();
 
-    let mut canvas = Canvas::new(WIDTH, TOP + height + MARGIN, font);
-    canvas.text(&shorten(title, (WIDTH - 2 * MARGIN) / LETTER), MARGIN, MARGIN, LETTER, TEXT);
-    canvas.text(&summary, MARGIN, MARGIN + LETTER + 10, LETTER, FAINT);
-    let step = (memory.len() / 16).next_power_of_two();
+    let heading = bar.start - HEADING;
+    canvas.text(&shorten(title, (WIDTH - 2 * MARGIN) / LETTER), MARGIN, heading, LETTER, TEXT);
+    canvas.text(&summary, MARGIN, heading + LETTER + 10, LETTER, FAINT);
+    let step = (memory.len() / (height / 30).min(16)).next_power_of_two();
     for address in (memory.start.next_multiple_of(step)..memory.end).step_by(step) {
         canvas.text(&format!("{address:04X}"), MARGIN, level(address) - SMALL / 2, SMALL, FAINT);
         canvas.rectangle([BAR.start - 10, level(address) - 1, 6, 1], FAINT, 255);
     }
     // A short table is level with the middle of the bar.
-    let first = TOP + (height - rows.len() * ROW) / 2;
+    let first = bar.start + (height - rows.len() * ROW) / 2;
     // The right edge of each column of figures, in letters from the table's.
     let columns = [("hex", 21), ("from", 14), ("to", 8), ("bytes", 1)];
     let right = |letters: usize| TABLE.end - letters * LETTER;
@@ -100,7 +125,7 @@ pub fn memory_map(
         };
         let y = first + index * ROW;
         // Even a single byte shows.
-        let bottom = level(addresses.start).max(TOP + 2);
+        let bottom = level(addresses.start).max(bar.start + 2);
         let top = level(addresses.end).min(bottom - 2);
         bands.push((top..bottom, colour));
         canvas.ribbon([BAR.end, top, bottom], [TABLE.start, y, y + ROW - 4], colour, 90);
@@ -126,7 +151,6 @@ pub fn memory_map(
             canvas.rectangle([BAR.start, band.start, BAR.len(), 1], PANEL, 255);
         }
     }
-    canvas.png()
 }
 
 /// The regions in `memory` and the gaps between them, highest first.

@@ -6,5 +6,5 @@ mod canvas;
 mod memory;
 mod sheets;
 
-pub use memory::{Region, RegionKind, memory_map};
+pub use memory::{Area, Region, RegionKind, memory_map};
 pub use sheets::{Section, sheets};

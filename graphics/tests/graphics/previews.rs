@@ -1,4 +1,4 @@
-use tsdev_graphics::preview::{Region, RegionKind, Section, memory_map, sheets};
+use tsdev_graphics::preview::{Area, Region, RegionKind, Section, memory_map, sheets};
 use tsdev_graphics::{Drawing, Font, Sharing, Store, allocate};
 
 use crate::support::{decode, strip};
@@ -37,12 +37,16 @@ fn a_preview_of_any_sheet_has_a_bounded_size() {
     assert!(decode(&picture).1 < 13_000);
 }
 
+pub fn untitled(addresses: std::ops::Range<usize>, regions: &[Region]) -> Area {
+    Area { title: String::new(), summary: String::new(), addresses, regions: regions.to_vec() }
+}
+
 #[test]
 fn the_map_is_to_scale_and_lists_each_region_and_gap() {
     let region = |addresses, kind| Region { name: "Q".into(), addresses, kind };
     let regions =
         [region(0x8000..0xC000, RegionKind::Code), region(0x4000..0x4001, RegionKind::Basic)];
-    let draw = |font: &Font| memory_map([""; 2], 0..0x10000, &regions, font);
+    let draw = |font: &Font| memory_map(&[untitled(0..0x10000, &regions)], font);
     assert_eq!(written("Q", draw), 2);
     let (width, _, pixels) = decode(&draw(&showing("")));
     let in_bar =

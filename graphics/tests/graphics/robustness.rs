@@ -144,8 +144,11 @@ fn any_regions() {
         };
         let regions: Vec<Region> = (0..count).map(region).collect();
         assert!(
-            crate::support::decode(&preview::memory_map([""; 2], memory, &regions, &FONT)).1
-                < 10_000
+            crate::support::decode(&preview::memory_map(
+                &[crate::previews::untitled(memory, &regions)],
+                &FONT
+            ))
+            .1 < 10_000
         );
     }
 }

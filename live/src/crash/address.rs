@@ -1,7 +1,8 @@
 //! Judging an address that the CPU has come to for the first time, or since it was written.
 
-use tsdev_emulator::Bank;
+use tsdev_emulator::Chip;
 use tsdev_emulator::z80::WriteKind;
+use tsdev_model::{Location, Page};
 use tsdev_project::map::Content;
 
 use super::arrival::Arrival;
@@ -19,16 +20,16 @@ const LONGEST_RUN: usize = 200;
 impl Session {
     /// For a PC that is fresh.
     pub(crate) fn judge_address(&mut self) -> Option<Crash> {
-        let pc = self.machine.cpu.pc;
+        let (here, pc) = (self.pc(), self.machine.cpu.pc);
         let witness = self.machine.witness();
         let is_returned_to = witness.last.odd_return.is_some_and(|taken| taken.word == pc);
-        if !self.guard.is_on || (self.is_own_instruction(pc) && !is_returned_to) {
+        if !self.guard.is_on || (self.is_own_instruction(here) && !is_returned_to) {
             self.machine.witness_mut().accept(pc);
             return None;
         }
         let has_run = witness.has_run(pc);
         let crash =
-            if self.is_own_instruction(pc) { None } else { self.judge_strange_code(has_run) };
+            if self.is_own_instruction(here) { None } else { self.judge_strange_code(has_run) };
         // What the program writes or returns to twice, it may a million times.
         if (has_run || is_returned_to) && pc != 0 {
             self.machine.witness_mut().trust(pc);
@@ -40,12 +41,14 @@ impl Session {
 
     /// PC is at none of the build's instructions.
     fn judge_strange_code(&mut self, has_run: bool) -> Option<Crash> {
-        let (pc, arrival) = (self.machine.cpu.pc, self.arrival());
+        let (pc, arrival) = (self.pc(), self.arrival());
         // The ZX81's ROM appears more than once.
-        let starts_rom = usize::from(pc) % self.machine.model().rom_size == 0;
-        if starts_rom && self.machine.bank(pc) == Bank::Rom {
+        let model = self.machine.model();
+        let starts_rom = usize::from(pc.address) % model.home_rom().len() == 0;
+        let rom = self.machine.system_rom(pc.address);
+        if starts_rom && rom.is_some_and(|page| page == Page::HOME || model.board.has_paged_ram()) {
             let crash = self.judge_reset(arrival);
-            if crash.is_none() && pc != 0 {
+            if crash.is_none() && pc.address != 0 {
                 self.machine.witness_mut().accept(0);
             }
             return crash;
@@ -72,7 +75,7 @@ impl Session {
             }
             let may_be_code = !self.is_programs_code(pc)
                 || blueprint.content_at(pc) == Some(Content::File)
-                || self.is_written_by_program(pc)
+                || self.is_written_by_program(pc.address)
                 || self.reads_as_code(&blueprint);
             let is_meant = may_be_code && !is_stray && arrival.route != Route::RunOn;
             self.suspect(self.straying(arrival), is_meant);
@@ -92,7 +95,7 @@ impl Session {
         } else if !is_sliding && self.is_blank(BLANK) {
             let end = (pc..=u16::MAX).find(|address| machine.peek(*address) != 0);
             let is_untouched = |end: u16| {
-                machine.bank(end) == Bank::Ram
+                machine.chip(end) == Chip::Ram
                     && machine.witness().write_at(end).kind == WriteKind::Never
             };
             let crash = self.blame(arrival);
@@ -100,7 +103,7 @@ impl Session {
                 return Some(crash);
             }
             self.suspect(crash, false);
-        } else if !has_run && self.is_programs_code(pc) && self.is_stray_return(arrival.route) {
+        } else if !has_run && self.is_programs_code(self.pc()) && self.is_stray_return(arrival.route) {
             self.suspect(self.straying(arrival), true);
         }
         None
@@ -115,31 +118,31 @@ impl Session {
     fn is_blank(&self, length: usize) -> bool {
         let pc = self.machine.cpu.pc;
         let rest = &self.machine.memory()[pc.into()..];
-        self.is_programs_code(pc)
+        self.is_programs_code(self.pc())
             && rest.get(..length).is_some_and(|bytes| bytes.iter().all(|byte| *byte == 0))
             && (length < BLANK || !self.is_written_by_program(pc))
     }
 
     /// Whether PC is in a `ds` or `align` that leads up to an instruction.
     fn is_in_padding(&self, blueprint: &Blueprint) -> bool {
-        let here = blueprint.map.placement_at(self.machine.cpu.pc);
-        here.is_some_and(|at| u16::try_from(at.end()).is_ok_and(|end| self.is_own_instruction(end)))
+        let here = blueprint.map.placement_at(self.pc());
+        here.is_some_and(|at| self.is_own_instruction(Location::from_index(at.range().end)))
     }
 
     /// Whether PC is somewhere that only a deliberate jump would have any reason to go.
     fn holds_no_code(&self, blueprint: &Blueprint, has_run: bool) -> bool {
-        let (machine, pc) = (&self.machine, self.machine.cpu.pc);
-        if !self.is_programs_code(pc) {
+        let (machine, here, pc) = (&self.machine, self.pc(), self.machine.cpu.pc);
+        if !self.is_programs_code(here) {
             let is_restored = machine.witness().dropped.iter().flatten().any(|it| it.word == pc);
             let entries = tsdev_firmware::entry_points(machine.model());
-            let is_entry = entries.iter().any(|entry| entry.address == pc);
+            let is_entry = entries.iter().any(|entry| entry.location == here);
             return !(has_run || is_restored || is_entry || self.landmark().is_some());
         }
         // A routine that prints the text after its call may return to the zero that ends it.
-        let ends_text = machine.peek(pc) == 0 && self.is_own_instruction(pc.wrapping_add(1));
-        let is_data = match blueprint.content_at(pc) {
+        let ends_text = machine.peek(pc) == 0 && self.is_own_instruction(here + 1);
+        let is_data = match blueprint.content_at(here) {
             None | Some(Content::File) => false,
-            Some(_) => !ends_text && blueprint.layout.byte(pc) == Some(machine.peek(pc)),
+            Some(_) => !ends_text && blueprint.layout.byte(here.canonical()) == Some(machine.peek(pc)),
         };
         (is_data && !self.is_written_by_program(pc) && !self.reads_as_code(blueprint))
             || self.is_blank(SHORT_BLANK)
@@ -147,12 +150,12 @@ impl Session {
 
     /// Whether the data at PC comes to a jump or a return, as code that is written in `db` does.
     fn reads_as_code(&self, blueprint: &Blueprint) -> bool {
-        let next = |at: &u16| at.checked_add(self.operation_at(*at).length.into());
-        let starts = std::iter::successors(Some(self.machine.cpu.pc), next).take(LONGEST_RUN);
+        let next = |at: &Location| Some(*at + self.operation_at(*at).length.into());
+        let starts = std::iter::successors(Some(self.pc().canonical()), next).take(LONGEST_RUN);
         let is_data =
-            |at: &u16| blueprint.layout.is_built(*at) && !blueprint.layout.is_instruction(*at);
+            |at: &Location| blueprint.layout.is_built(*at) && !blueprint.layout.is_instruction(*at);
         starts.take_while(is_data).any(|at| match self.operation_at(at).action {
-            Action::Jump(Condition::Always, target) => blueprint.layout.is_built(target),
+            Action::Jump(Condition::Always, target) => blueprint.layout.is_built(self.machine.locate(target).canonical()),
             action => matches!(action, Action::Return(Condition::Always) | Action::JumpThrough(_)),
         })
     }

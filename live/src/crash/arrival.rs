@@ -2,6 +2,7 @@
 
 use tsdev_emulator::Taken;
 use tsdev_emulator::z80::{WriteKind, pair};
+use tsdev_model::Location;
 
 use super::{Crash, CrashKind, Imbalance, Route};
 use crate::Session;
@@ -15,15 +16,11 @@ const LONGEST_LEAD: usize = 3;
 #[derive(Clone, Copy)]
 pub(super) struct Arrival {
     /// The program's instruction that ran last. None if that was the ROM's.
-    pub from: Option<u16>,
+    pub from: Option<Location>,
     pub route: Route,
 }
 
 impl Session {
-    pub(super) fn operation_at(&self, address: u16) -> Operation {
-        Operation::at(self.machine.memory(), address)
-    }
-
     pub(super) fn arrival(&self) -> Arrival {
         let (machine, witness) = (&self.machine, self.machine.witness());
         let cpu = &machine.cpu;
@@ -45,18 +42,18 @@ impl Session {
             (Action::Call(_, target), _) if target == cpu.pc => Route::Call,
             (Action::Jump(_, target), _) if target == cpu.pc => Route::Jump,
             (Action::JumpThrough(_), _) => Route::JumpThroughRegister,
-            _ if from.wrapping_add(length.into()) == cpu.pc || from == cpu.pc => Route::RunOn,
+            _ if [0, length].map(|it| from.address.wrapping_add(it.into())).contains(&cpu.pc) => Route::RunOn,
             _ => Route::Unseen,
         };
         Arrival { from: Some(from), route }
     }
 
     /// The instruction that has changed an IM 2 vector which the build had filled in.
-    fn vector_spoiler(&self) -> Option<u16> {
+    fn vector_spoiler(&self) -> Option<Location> {
         let (machine, layout) = (&self.machine, &self.guard.blueprint.as_ref()?.layout);
         let vector = pair(machine.cpu.i, 0xFF);
         let is_changed =
-            |at: &u16| layout.byte(*at).is_some_and(|byte| byte != 0 && byte != machine.peek(*at));
+            |at: &u16| layout.byte(machine.locate(*at).canonical()).is_some_and(|byte| byte != 0 && byte != machine.peek(*at));
         [vector, vector.wrapping_add(1)]
             .into_iter()
             .filter(is_changed)
@@ -68,7 +65,7 @@ impl Session {
         let drops = self.machine.witness().dropped.into_iter().flatten();
         let under =
             drops.filter(|it| (1..=DEEPEST_DROP).contains(&taken.slot.wrapping_sub(it.slot)));
-        under.min_by_key(|drop| taken.by.wrapping_sub(drop.by))
+        under.min_by_key(|drop| taken.by - drop.by)
     }
 
     fn imbalance(&self, taken: Taken) -> Imbalance {
@@ -77,7 +74,7 @@ impl Session {
         let pushed = writes[0].by.filter(|_| writes[0].kind == WriteKind::Push);
         // A routine that reads its return address has dropped it too, so whichever of the PUSH and
         // the POP is nearer before the RET is taken to be in the same routine.
-        let distance = |at: u16| taken.by.wrapping_sub(at);
+        let distance = |at: Location| taken.by - at;
         let popped = self.drop_before(taken).map(|drop| drop.by);
         let popped = popped.filter(|pop| pushed.is_none_or(|push| distance(*pop) < distance(push)));
         match (stored, popped, pushed) {
@@ -93,7 +90,7 @@ impl Session {
 
     /// Whether a PUSH is plainly there to be returned to: a RET or a jump follows, with nothing
     /// between that could have needed the register saved.
-    pub(super) fn is_push_to_return_to(&self, push: u16) -> bool {
+    pub(super) fn is_push_to_return_to(&self, push: Location) -> bool {
         let mut address = push;
         for _ in 0..LONGEST_LEAD {
             address = address.wrapping_add(self.operation_at(address).length.into());
@@ -109,7 +106,7 @@ impl Session {
     }
 
     /// Whether the word that a PUSH stacks is written out in the instruction before it.
-    pub(super) fn is_push_of_constant(&self, push: u16) -> bool {
+    pub(super) fn is_push_of_constant(&self, push: Location) -> bool {
         let Action::Push(pair) = self.operation_at(push).action else { return false };
         [3, 4].into_iter().any(|back| {
             let Operation { action, length } = self.operation_at(push.wrapping_sub(back));
@@ -143,6 +140,6 @@ impl Session {
             Route::SpoiltVector(write) => Some(write),
             _ => from,
         };
-        self.crash(CrashKind::Strayed { route, to: cpu.pc }, blamed, self.call_stack_from(from, sp))
+        self.crash(CrashKind::Strayed { route, to: self.pc() }, blamed, self.call_stack_from(from, sp))
     }
 }

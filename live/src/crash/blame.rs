@@ -3,18 +3,19 @@
 use std::sync::Arc;
 
 use tsdev_firmware::Fault;
+use tsdev_model::Location;
 
 use super::arrival::Arrival;
 use super::{Crash, CrashKind, DisplayFault, Imbalance, Route, Suspect};
-use crate::{Frame, Location, Session};
+use crate::{Frame, Place, Session};
 
 /// Long enough for the CPU to slide through all of memory, even in SLOW.
 const SUSPECT_FRAMES: u64 = 25;
 
 impl Session {
-    pub(super) fn crash(&self, kind: CrashKind, blamed: Option<u16>, stack: Vec<Frame>) -> Crash {
-        let innermost = match stack.first().map(|frame| frame.location) {
-            Some(Location::Code(address)) => Some(address),
+    pub(super) fn crash(&self, kind: CrashKind, blamed: Option<Location>, stack: Vec<Frame>) -> Crash {
+        let innermost = match stack.first().map(|frame| frame.place) {
+            Some(Place::Code(address)) => Some(address),
             _ => None,
         };
         Crash { kind, instruction: blamed.or(innermost), stack, has_reset: false }
@@ -84,7 +85,7 @@ impl Session {
                 let route = Route::Return(popped.unwrap_or(Imbalance::Unknown));
                 Some(self.straying(Arrival { from: Some(taken.by), route }))
             }
-            Fault::NoRoutine { .. } | Fault::NoRamRoutine(_) => {
+            Fault::NoRoutine { .. } | Fault::NoEditor(_) | Fault::NoRamRoutine(_) => {
                 let is_own = arrival.from.is_some_and(|from| self.is_own_instruction(from));
                 match arrival.route {
                     Route::Return(Imbalance::Pushed(push)) if is_own => {
@@ -104,7 +105,7 @@ impl Session {
     }
 
     /// The program's instruction that a fault of the built-in firmware comes from.
-    pub(crate) fn faulty_instruction(&self) -> Option<u16> {
+    pub(crate) fn faulty_instruction(&self) -> Option<Location> {
         self.arrival().from.or_else(|| self.calls().find_map(|call| call.site))
     }
 }

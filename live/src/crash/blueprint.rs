@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
+use tsdev_model::Location;
 use tsdev_project::Build;
 use tsdev_project::map::{Content, Map, Placement, SymbolKind};
 
@@ -18,7 +19,7 @@ pub struct Blueprint {
     /// The build is all of a ZX81's memory. With 1K, its stack may be meant to eat code that has run.
     pub is_image: bool,
     /// The last byte of each stretch of code or data that has room for a stack above it.
-    fences: Vec<u16>,
+    fences: Vec<Location>,
 }
 
 impl Blueprint {
@@ -30,31 +31,32 @@ impl Blueprint {
         Some(Arc::new(Blueprint { map, layout, is_image, fences }))
     }
 
-    pub fn starts_instruction(&self, address: u16) -> bool {
+    pub fn starts_instruction(&self, address: Location) -> bool {
+        let address = address.canonical();
         self.layout.is_instruction(address)
-            && self.map.placement_at(address).is_some_and(|at| at.address == address)
+            && self.map.placement_at(address).is_some_and(|at| at.location() == address)
     }
 
-    pub fn content_at(&self, address: u16) -> Option<Content> {
+    pub fn content_at(&self, address: Location) -> Option<Content> {
         self.map.placement_at(address).map(|placement| placement.content)
     }
 }
 
-fn fences(map: &Map, layout: &Layout) -> Vec<u16> {
+fn fences(map: &Map, layout: &Layout) -> Vec<Location> {
     let labels = map.symbols.iter().filter(|symbol| symbol.kind == SymbolKind::Data);
-    let labelled: FxHashSet<i64> = labels.filter_map(|label| label.value).collect();
+    let labelled: FxHashSet<Location> = labels.filter_map(|label| label.location()).collect();
     let is_room = |at: &Placement| match at.content {
         Content::Space => true,
         Content::Values { .. } if at.length >= SMALLEST_STACK => {
-            layout.memory()[at.address.into()..].iter().take(at.length).all(|byte| *byte == 0)
+            layout.slice(at.location().range(at.length)).iter().all(|byte| *byte == 0)
         }
         _ => false,
     };
     let mut fences = Vec::new();
     for (index, at) in map.placements.iter().enumerate().filter(|(_, at)| at.length > 0) {
-        let next = map.placements.get(index + 1).filter(|next| at.end() == next.address.into());
-        if next.is_none_or(is_room) && (!is_room(at) || labelled.contains(&at.address.into())) {
-            fences.push((at.end() - 1) as u16);
+        let next = map.placements.get(index + 1).filter(|next| at.range().end == next.range().start);
+        if next.is_none_or(is_room) && (!is_room(at) || labelled.contains(&at.location())) {
+            fences.push(Location::from_index(at.range().end - 1));
         }
     }
     fences
@@ -74,9 +76,9 @@ impl Session {
     }
 
     /// Whether one of the build's instructions starts there, and has its own opcode still.
-    pub(crate) fn is_own_instruction(&self, address: u16) -> bool {
+    pub(crate) fn is_own_instruction(&self, address: Location) -> bool {
         self.guard.blueprint.as_ref().is_some_and(|blueprint| {
-            blueprint.layout.byte(address) == Some(self.machine.peek(address))
+            blueprint.layout.byte(address.canonical()) == Some(self.machine.peek_at(address))
                 && blueprint.starts_instruction(address)
         })
     }

@@ -1,10 +1,11 @@
 //! A crash in words.
 
-use tsdev_model::Diagnostic;
+use tsdev_emulator::Chip;
+use tsdev_model::{Diagnostic, Location};
 
 use super::{Crash, CrashKind, DisplayFault, Imbalance, Route};
-use crate::trace::code::operation::{Action, Operation};
-use crate::{Frame, Location, Locator, spell_address};
+use crate::trace::code::operation::Action;
+use crate::{Frame, Place, Locator, spell_address};
 
 /// More of the call stack than this is only counted.
 const FRAMES_SHOWN: usize = 8;
@@ -12,7 +13,7 @@ const FRAMES_SHOWN: usize = 8;
 /// A message, with any other instruction that it speaks of, and what to do.
 struct Account {
     message: String,
-    other: Option<(u16, &'static str)>,
+    other: Option<(Location, &'static str)>,
     advice: Option<&'static str>,
 }
 
@@ -27,20 +28,27 @@ impl Account {
 }
 
 /// Such as "the RET at main.asm:12".
-fn the(what: &str, address: Option<u16>, locator: Locator) -> String {
+fn the(what: &str, address: Option<Location>, locator: Locator) -> String {
     match address {
-        Some(address) => format!("the {what} at {}", locator.place(Location::Code(address))),
+        Some(address) => format!("the {what} at {}", locator.place(Place::Code(address))),
         None => "the program".to_owned(),
     }
 }
 
-fn destination(to: u16, locator: Locator) -> String {
+/// The ZX81's ROM starts at more than one address.
+fn is_reset(to: Location, locator: Locator) -> bool {
+    let machine = &locator.session.machine;
+    let starts_rom = usize::from(to.address) % machine.model().home_rom().len() == 0;
+    starts_rom && machine.chip_at(to) == Chip::SystemRom
+}
+
+fn destination(to: Location, locator: Locator) -> String {
     let session = locator.session;
     let address = spell_address(to);
     let label = locator.label(to).map(|label| format!("`{label}`, at {address}"));
     match locator.placement(to) {
-        _ if to == 0 => "address 0, which resets the machine".to_owned(),
-        _ if usize::from(to) < session.machine.model().ram_start() => {
+        _ if is_reset(to, locator) => format!("address {}, which resets the machine", to.address),
+        _ if session.machine.chip_at(to) == Chip::SystemRom => {
             format!("{address}, in the middle of the ROM")
         }
         Some(at) if at.is_instruction() => format!("{address}, in the middle of an instruction"),
@@ -91,7 +99,7 @@ impl Crash {
                     .advising("in SLOW the display uses IX, IY and AF'; leave them alone, or call FAST first")
             }
             CrashKind::DisplayLost(DisplayFault::File(address)) => {
-                let (culprit, address) = (the_blamed("write"), spell_address(address));
+                let (culprit, address) = (the_blamed("write"), spell_address(address.into()));
                 Account::of(format!(
                     "the display is lost, since {culprit} spoilt the display file at {address}"
                 ))
@@ -105,11 +113,11 @@ impl Crash {
         }
     }
 
-    fn straying(&self, route: Route, to: u16, locator: Locator) -> Account {
+    fn straying(&self, route: Route, to: Location, locator: Locator) -> Account {
         let goes = |what: &str, verb: &str| {
             format!("{} {verb} {}", the(what, self.instruction, locator), destination(to, locator))
         };
-        let unbalanced = |what: &str, at: u16, did: &str, note: &'static str| Account {
+        let unbalanced = |what: &str, at: Location, did: &str, note: &'static str| Account {
             message: format!(
                 "{} {did}, so {}",
                 the(what, Some(at), locator),
@@ -134,7 +142,7 @@ impl Crash {
                     "took the return address",
                     "this took the return address",
                 );
-                if !locator.session.is_programs_code(to) && to != 0 {
+                if !locator.session.is_programs_code(to) && !is_reset(to, locator) {
                     let (pop, ret) =
                         (the("POP", Some(pop), locator), the("RET", self.instruction, locator));
                     account.message =
@@ -165,7 +173,7 @@ impl Crash {
 
     pub fn describe(&self, locator: Locator) -> String {
         let message = self.account(locator).message;
-        let has_said_so = matches!(self.kind, CrashKind::Strayed { to: 0, .. });
+        let has_said_so = matches!(self.kind, CrashKind::Strayed { to, .. } if is_reset(to, locator));
         if self.has_reset && !has_said_so {
             format!("{message}, and the machine was reset")
         } else {
@@ -174,20 +182,20 @@ impl Crash {
     }
 
     /// The instruction to blame, or else the statement that was running.
-    pub fn location(&self) -> Option<Location> {
-        self.instruction.map(Location::Code).or(self.stack.first().map(|frame| frame.location))
+    pub fn place(&self) -> Option<Place> {
+        self.instruction.map(Place::Code).or(self.stack.first().map(|frame| frame.place))
     }
 
     pub fn explain(&self, locator: Locator) -> Diagnostic {
         let account = self.account(locator);
-        let places = self.location().into_iter().chain(self.stack.iter().map(|it| it.location));
-        let span = places.filter_map(|location| locator.span(location)).next();
+        let places = self.place().into_iter().chain(self.stack.iter().map(|it| it.place));
+        let span = places.filter_map(|place| locator.span(place)).next();
         let mut error =
             Diagnostic::error(format!("the program crashed: {}", self.describe(locator)));
         error = error.at(span);
         if let Some((address, note)) = account.other {
             error = error.related(
-                locator.span(Location::Code(address)).filter(|it| Some(*it) != span),
+                locator.span(Place::Code(address)).filter(|it| Some(*it) != span),
                 note,
             );
         }
@@ -197,11 +205,11 @@ impl Crash {
     }
 }
 
-fn halting(halt: Option<u16>, disabled_by: Option<u16>, locator: Locator) -> Account {
+fn halting(halt: Option<Location>, disabled_by: Option<Location>, locator: Locator) -> Account {
     let waiter = if halt.is_some() { the("HALT", halt, locator) } else { "the ROM".to_owned() };
     let mut account = Account::of(format!("{waiter} waits for ever, since interrupts are off"));
     if let Some(address) = disabled_by {
-        let action = Operation::at(locator.session.machine.memory(), address).action;
+        let action = locator.session.operation_at(address).action;
         let (what, did) = match action {
             Action::Return(_) => ("handler", "returns with no EI"),
             _ => ("DI", "has no EI after it"),

@@ -34,14 +34,14 @@ impl Session {
 
     fn judge_halt(&self) -> Option<Crash> {
         let witness = self.machine.witness();
-        let halt = Some(witness.instruction).filter(|halt| self.is_programs_code(*halt));
+        let halt = Some(witness.instruction()).filter(|halt| self.is_programs_code(*halt));
         let earlier = self.earlier_cause(false);
         let is_own = halt.is_some_and(|halt| self.is_own_instruction(halt));
         if earlier.is_some() && !is_own {
             return earlier;
         }
         // DI and HALT together are how a program on tape stops for good.
-        let is_meant = halt.is_some_and(|halt| self.machine.peek(halt.wrapping_sub(1)) == DI);
+        let is_meant = halt.is_some_and(|halt| self.machine.peek_at(halt.wrapping_sub(1)) == DI);
         if is_meant && self.guard.blueprint.is_none() {
             return None;
         }

@@ -19,6 +19,8 @@ mod underflow;
 
 use std::sync::Arc;
 
+use tsdev_model::Location;
+
 use crate::Frame;
 pub(crate) use blueprint::Blueprint;
 
@@ -26,7 +28,7 @@ pub(crate) use blueprint::Blueprint;
 pub struct Crash {
     pub kind: CrashKind,
     /// The instruction to blame, if one is known.
-    pub instruction: Option<u16>,
+    pub instruction: Option<Location>,
     /// As it was when things went wrong, the innermost first.
     pub stack: Vec<Frame>,
     /// It went on to reset the machine.
@@ -38,22 +40,22 @@ pub enum CrashKind {
     /// The CPU has left the program's code.
     Strayed {
         route: Route,
-        to: u16,
+        to: Location,
     },
     /// The instruction at this address has been written over, and then run.
     Overwritten {
-        address: u16,
+        address: Location,
         by_stack: bool,
     },
     StackOverflow {
-        into: u16,
+        into: Location,
     },
     /// A POP has gone on taking return addresses, even USR's.
     StackUnderflow,
     /// With interrupts off. `halt` is none if it is the ROM's.
     Halted {
-        halt: Option<u16>,
-        disabled_by: Option<u16>,
+        halt: Option<Location>,
+        disabled_by: Option<Location>,
     },
     DisplayLost(DisplayFault),
 }
@@ -69,10 +71,10 @@ pub enum Route {
     RunOn,
     Return(Imbalance),
     Interrupt {
-        mode_set_by: Option<u16>,
+        mode_set_by: Option<Location>,
     },
     /// An interrupt, through a vector that this instruction has written over the build's.
-    SpoiltVector(u16),
+    SpoiltVector(Location),
     /// By way of the ROM, or of code that the build does not have.
     Unseen,
 }
@@ -80,10 +82,10 @@ pub enum Route {
 /// Why a RET took a word that is no return address. Each has the instruction that did it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Imbalance {
-    Pushed(u16),
+    Pushed(Location),
     /// It took the return address.
-    Popped(u16),
-    Overwritten(u16),
+    Popped(Location),
+    Overwritten(Location),
     Unknown,
 }
 

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use tsdev_emulator::Write;
 use tsdev_emulator::z80::WriteKind;
+use tsdev_model::Location;
 
 use super::{Crash, CrashKind};
 use crate::Session;
@@ -21,11 +22,11 @@ impl Session {
             return;
         };
         let floor = self.system.stack_floor(&self.machine);
-        let floor = Some(floor).filter(|floor| !blueprint.layout.is_built(*floor));
+        let floor = Some(floor).filter(|floor| !blueprint.layout.is_built(Location::home(*floor)));
         let old = std::mem::replace(&mut self.guard.basic_fence, floor);
         for (fence, is_set) in [(old, false), (floor, true)] {
             if let Some(fence) = fence {
-                self.machine.witness_mut().set_fence(fence, is_set);
+                self.machine.witness_mut().set_fence(fence.into(), is_set);
             }
         }
     }
@@ -33,10 +34,10 @@ impl Session {
     /// For a stack that has just written `fence`.
     pub(crate) fn judge_fence(&mut self, fence: u16) -> Option<Crash> {
         let blueprint = self.guard.blueprint.clone().filter(|_| self.guard.is_on)?;
-        let witness = self.machine.witness();
+        let (witness, into) = (self.machine.witness(), self.machine.locate(fence).canonical());
         let slots = (fence..=u16::MAX).step_by(2).map(|slot| witness.write_at(slot));
         let words: Vec<Write> = slots.take_while(|write| write.kind.is_on_stack()).collect();
-        let mut counts = FxHashMap::<u16, usize>::default();
+        let mut counts = FxHashMap::<Location, usize>::default();
         for write in words.iter().filter(|write| write.kind != WriteKind::Interrupt) {
             if let Some(by) = write.by.filter(|by| blueprint.starts_instruction(*by)) {
                 *counts.entry(by).or_default() += 1;
@@ -56,16 +57,16 @@ impl Session {
             let top = usize::from(fence) + 2 * words.len();
             (has_calls && leak.is_some()) || top + BASICS_DEPTH >= basics.into()
         } else {
-            has_calls || blueprint.layout.is_instruction(fence)
+            has_calls || blueprint.layout.is_instruction(into)
         };
         if is_pointed_here || !is_in_use {
-            self.machine.witness_mut().set_fence(fence, false);
+            self.machine.witness_mut().set_fence(into, false);
             return None;
         }
         // A CALL has already gone on to its routine, whose frame would only hide it.
         let is_call = words[0].kind == WriteKind::Call;
-        let top = if is_call { None } else { Some(witness.instruction) };
+        let top = if is_call { None } else { Some(witness.instruction()) };
         let stack = self.call_stack_from(top, self.machine.cpu.sp);
-        Some(self.crash(CrashKind::StackOverflow { into: fence }, Some(blamed), stack))
+        Some(self.crash(CrashKind::StackOverflow { into }, Some(blamed), stack))
     }
 }

@@ -3,11 +3,12 @@
 use std::ops::RangeInclusive;
 
 use tsdev_emulator::z80::{WriteKind, high};
+use tsdev_model::Location;
 use tsdev_project::map::Placement;
 
 use super::{Blueprint, Crash, CrashKind};
 use crate::Session;
-use crate::trace::code::operation::{A, Action, Operand, Operation};
+use crate::trace::code::operation::{A, Action, Operand};
 
 /// A pointer may start this far past the byte that it is used to write.
 const NEAR: u16 = 8;
@@ -16,12 +17,12 @@ const LONGEST_OVERRUN: usize = 512;
 
 impl Session {
     /// The crash that it would be, if the program has written the instruction at PC.
-    pub(super) fn overwriting(&self, from: Option<u16>) -> Option<Crash> {
+    pub(super) fn overwriting(&self, from: Option<Location>) -> Option<Crash> {
         let cpu = &self.machine.cpu;
         let write = self.machine.witness().write_at(cpu.pc);
         let by = write.by.filter(|by| self.is_programs_code(*by))?;
-        let kind = CrashKind::Overwritten { address: cpu.pc, by_stack: write.kind.grows_stack() };
-        let top = if self.is_own_instruction(cpu.pc) { from } else { Some(cpu.pc) };
+        let kind = CrashKind::Overwritten { address: self.pc(), by_stack: write.kind.grows_stack() };
+        let top = if self.is_own_instruction(self.pc()) { from } else { Some(self.pc()) };
         Some(self.crash(kind, Some(by), self.call_stack_from(top, cpu.sp)))
     }
 
@@ -43,32 +44,33 @@ impl Session {
             return false;
         }
         let has_run_over =
-            write.kind == WriteKind::Store && !blueprint.layout.is_instruction(first);
-        let action = Operation::at(blueprint.layout.memory(), by).action;
+            write.kind == WriteKind::Store && !blueprint.layout.is_instruction(self.machine.locate(first).canonical());
+        let action = blueprint.layout.operation_at(by.canonical()).action;
         let names_its_place = matches!(action, Action::Load { to: Operand::Absolute(_), .. });
         let is_by_return_address =
             witness.dropped.iter().flatten().any(|drop| drop.word.abs_diff(address) <= NEAR);
-        has_run_over || !(names_its_place || is_by_return_address || blueprint.points_at(address))
+        has_run_over || !(names_its_place || is_by_return_address || blueprint.points_at(self.pc()))
     }
 }
 
 impl Blueprint {
-    /// From the start of the unbroken run of instructions that has `address`, to just past that.
-    fn code_up_to(&self, address: u16) -> RangeInclusive<u16> {
-        let first = (0..=address).rev().take_while(|at| self.layout.is_instruction(*at)).last();
+    /// From the start of the unbroken run of instructions that has `location`, to just past that.
+    fn code_up_to(&self, location: Location) -> RangeInclusive<u16> {
+        let (address, is_code) = (location.address, |at| self.layout.is_instruction(location.with(at).canonical()));
+        let first = (0..=address).rev().take_while(|at| is_code(*at)).last();
         first.unwrap_or(address).saturating_sub(1)..=address.saturating_add(NEAR)
     }
 
-    /// Whether anything but a jump or a call names an address from which `address` could be reached.
-    fn points_at(&self, address: u16) -> bool {
-        let (reach, memory) = (self.code_up_to(address), self.layout.memory());
-        let action = |at: &Placement| Operation::at(memory, at.address).action;
+    /// Whether anything but a jump or a call names an address from which `location` could be reached.
+    fn points_at(&self, location: Location) -> bool {
+        let reach = self.code_up_to(location);
+        let action = |at: &Placement| self.layout.operation_at(at.location()).action;
         let is_branch = |at: &Placement| {
             at.is_instruction() && matches!(action(at), Action::Jump(..) | Action::Call(..))
         };
         let is_named = self.map.fields.iter().any(|field| {
             reach.contains(&field.target)
-                && !self.map.placement_at(field.address).is_some_and(is_branch)
+                && !self.map.placement_at(field.location).is_some_and(is_branch)
         });
         // A source that came from a disassembly has numbers where labels would be.
         let is_numbered = |at: &Placement| {
@@ -77,9 +79,9 @@ impl Blueprint {
             else {
                 return false;
             };
-            let byte = |index: u8| memory[usize::from(at.address.wrapping_add(index.into()))];
+            let byte = |index: u8| self.layout.byte(at.location() + index.into()).unwrap_or(0);
             match size {
-                1 => to != A && byte(offset) == high(address),
+                1 => to != A && byte(offset) == high(location.address),
                 _ => reach.contains(&u16::from_le_bytes([byte(offset), byte(offset + 1)])),
             }
         };

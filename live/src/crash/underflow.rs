@@ -2,6 +2,7 @@
 
 use tsdev_emulator::Taken;
 use tsdev_emulator::z80::WriteKind;
+use tsdev_model::Location;
 
 use super::arrival::Arrival;
 use super::{Crash, CrashKind, Imbalance, Route};
@@ -53,12 +54,12 @@ impl Session {
 
     /// The POP and the RET, if machine code last went back to BASIC from a routine that had dropped
     /// its own return address. That may be a trick, so it is only worth a note.
-    pub fn early_return(&self) -> Option<(u16, u16)> {
+    pub fn early_return(&self) -> Option<(Location, Location)> {
         let taken = self.machine.witness().last.odd_return?;
         let drop = self.drop_before(taken)?;
         let is_early = taken.word == self.system.usr_return(self.machine.model())
             && drop.writes[0].kind == WriteKind::Call
-            && taken.by.wrapping_sub(drop.by) < LONGEST_ROUTINE
+            && taken.by - drop.by < LONGEST_ROUTINE
             && self.is_own_instruction(drop.by);
         is_early.then_some((drop.by, taken.by))
     }

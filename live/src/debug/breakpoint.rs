@@ -28,7 +28,7 @@ pub enum Site {
     },
     /// Of BASIC or assembler, without its `@`.
     Label(String),
-    Address(u16),
+    Address(tsdev_model::Location),
     Data(Watched),
 }
 

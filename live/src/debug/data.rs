@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use tsdev_model::Location;
 use tsdev_project::map::{Content, Map, Scope, Symbol, SymbolId, SymbolKind, UnitKind};
 
 use super::items::{PREVIEW, preview};
@@ -14,7 +15,7 @@ const TEXT_PREVIEW: usize = 40;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Datum {
     name: String,
-    address: u16,
+    address: Location,
     length: usize,
     shape: Shape,
 }
@@ -59,36 +60,36 @@ impl Datum {
             .symbols
             .iter()
             .filter(is_label)
-            .filter_map(|it| Some((u16::try_from(it.value?).ok()?, it)));
-        let is_field = |(address, label): &(u16, &Symbol)| {
+            .filter_map(|it| Some((it.location()?.canonical(), it)));
+        let is_field = |(address, label): &(Location, &Symbol)| {
             let is_in_structure =
                 map.placement_at(*address).is_some_and(|at| at.content == Content::Structure);
             let owner = label.name.rsplit_once('.').and_then(|(owner, _)| map.resolve(owner).ok());
             is_in_structure && owner.is_some_and(|owner| map.symbol(owner).kind == SymbolKind::Data)
         };
-        let mut labels: Vec<(u16, &Symbol)> = placed.filter(|it| !is_field(it)).collect();
+        let mut labels: Vec<(Location, &Symbol)> = placed.filter(|it| !is_field(it)).collect();
         labels.sort_by_key(|(address, _)| *address);
         let data = labels.iter().filter(|(_, label)| label.kind == SymbolKind::Data);
         data.filter_map(|(address, label)| {
             let next = labels.get(labels.partition_point(|(other, _)| other <= address));
-            Datum::at(map, &label.name, *address, next.map_or(0x10000, |(next, _)| (*next).into()))
+            Datum::at(map, &label.name, *address, next.map_or(usize::MAX, |(next, _)| (*next).into()))
         })
         .collect()
     }
 
     /// It takes in the statements of one kind that follow `address`, up to `limit`.
-    fn at(map: &Map, name: &str, address: u16, limit: usize) -> Option<Datum> {
+    fn at(map: &Map, name: &str, address: Location, limit: usize) -> Option<Datum> {
         let rest = &map.placements[map.placement_index(address)?..];
         let content = rest[0].content;
         let is_continued = |a: &_, b: &tsdev_project::map::Placement| {
-            tsdev_project::map::Placement::end(a) == b.address.into()
-                && usize::from(b.address) < limit
+            tsdev_project::map::Placement::range(a).end == b.range().start
+                && b.range().start < limit
                 && b.content == content
                 && !b.is_instruction()
         };
-        let end = rest.chunk_by(is_continued).next()?.last()?.end().min(limit);
+        let end = rest.chunk_by(is_continued).next()?.last()?.range().end.min(limit);
         let mut length = end - usize::from(address);
-        let shape = match (map.instances.iter().find(|it| it.address == address), content) {
+        let shape = match (map.instances.iter().find(|it| it.location == address), content) {
             (Some(instance), _) => {
                 let size = map.symbol(instance.structure).value? as usize;
                 if length >= size * 2 {
@@ -161,8 +162,8 @@ impl Datum {
 }
 
 impl Stopped<'_> {
-    fn number_at(self, address: u16, size: u8) -> u32 {
-        let bytes = self.locator.session.machine.peek_bytes(address, size.into());
+    fn number_at(self, address: Location, size: u8) -> u32 {
+        let bytes = self.locator.session.machine.peek_bytes_at(address, size.into());
         bytes.iter().rev().fold(0, |number, byte| number << 8 | u32::from(*byte))
     }
 
@@ -189,7 +190,7 @@ impl Stopped<'_> {
             }
             (shape, element) => {
                 let bytes =
-                    machine.peek_bytes(datum.address, datum.length.min(TEXT_PREVIEW) as u16);
+                    machine.peek_bytes_at(datum.address, datum.length.min(TEXT_PREVIEW) as u16);
                 // The last byte of a text is often a mark of its end.
                 let text = &bytes[..bytes.iter().take_while(|code| is_letter(code)).count()];
                 let has_letters =

@@ -5,6 +5,7 @@ use std::ops::Range;
 use tsdev_basic::Number;
 use tsdev_basic::grammar::Kind;
 use tsdev_basic::number::Calculator;
+use tsdev_model::{Location, Page};
 
 use super::{Datum, Stopped, VariablePart, Watched};
 use crate::Value as Stored;
@@ -32,7 +33,7 @@ pub enum Target {
     Variable(VariablePart),
     /// A number of up to four bytes.
     Memory {
-        address: u16,
+        address: Location,
         size: u8,
     },
 }
@@ -47,7 +48,7 @@ pub struct Item {
     /// How many of those there are, if they are the elements of an array.
     pub count: Option<usize>,
     /// Where it is, or for a register what it points at.
-    pub address: Option<u16>,
+    pub address: Option<Location>,
     /// What a data breakpoint on it would watch.
     pub watched: Option<Watched>,
 }
@@ -58,6 +59,7 @@ impl Target {
         match self {
             Target::Register(register) => Some(register.name.to_owned()),
             Target::Variable(part) => Some(part.to_string()),
+            Target::Memory { address, .. } if address.page != Page::HOME => None,
             Target::Memory { address, size: 1 } => Some(format!("peek {address}")),
             Target::Memory { address, size: 2 } => Some(format!("dpeek {address}")),
             Target::Memory { .. } => None,
@@ -113,7 +115,7 @@ impl Stopped<'_> {
         let pointee = u16::try_from(number)
             .ok()
             .filter(|_| size == 2)
-            .and_then(|it| self.locator.own_label(it));
+            .and_then(|it| self.locator.own_label(self.locator.session.machine.locate(it)));
         let label = match pointee {
             Some((label, 0)) => format!(", {label}"),
             Some((label, offset)) => format!(", {label}+{offset}"),
@@ -125,7 +127,7 @@ impl Stopped<'_> {
     fn register(self, register: Register) -> Item {
         let number = register.value(&self.locator.session.machine.cpu);
         let (value, address) = match register.largest() {
-            0xFFFF => (self.spell(number.into(), 2), Some(number)),
+            0xFFFF => (self.spell(number.into(), 2), Some(self.locator.session.machine.locate(number))),
             0xFF => (self.spell(number.into(), 1), None),
             _ => (number.to_string(), None),
         };
@@ -154,7 +156,7 @@ impl Stopped<'_> {
             if let Stored::Loop { limit, .. } = variable.value {
                 item.value += &format!(" (to {})", self.number(&limit.0));
             }
-            items.push(Item { address: Some(variable.address), ..item });
+            items.push(Item { address: Some(variable.address.into()), ..item });
         }
         items.sort_by(|a, b| a.name.cmp(&b.name));
         items
@@ -241,7 +243,7 @@ impl Stopped<'_> {
             _ => None,
         };
         let address = match value {
-            Value::Number(number) if number.fract() == 0.0 => u16::try_from(number as i64).ok(),
+            Value::Number(0.0..=65535.0) => self.evaluate(|it| it.location(&expression)).ok(),
             _ => None,
         };
         // The name of some data stands for all of it, and any other address for one byte.

@@ -5,7 +5,7 @@ use tsdev_basic::structure::Provenance;
 use tsdev_model::{FileId, Span};
 use tsdev_project::map::Placement;
 
-use crate::{Location, Position, Version};
+use crate::{Place, Position, Version};
 
 /// Where line `line` of `old`, counted from 1, is in `new`. One that has been edited is matched with
 /// the most alike of those that took its place, and one that has gone with the line after.
@@ -36,10 +36,10 @@ pub fn follow_line(old: &str, new: &str, line: usize) -> usize {
 impl Version {
     /// Every statement and instruction, with where it was written. An instruction in a macro comes
     /// again for the call, if it is the first that this makes.
-    fn written_places(&self) -> impl Iterator<Item = (Span, Location)> {
+    fn written_places(&self) -> impl Iterator<Item = (Span, Place)> {
         let lines = self.build.programs().flat_map(|program| &program.lines);
         let statements = lines.flat_map(|line| {
-            let at = |statement| Location::Statement(Position { line: line.number, statement });
+            let at = |statement| Place::Statement(Position { line: line.number, statement });
             let is_added = |number: u8| {
                 line.provenance.get(usize::from(number) - 1) == Some(&Provenance::Added)
             };
@@ -54,7 +54,7 @@ impl Version {
             [Some(at.span), call]
                 .into_iter()
                 .flatten()
-                .map(|span| (span, Location::Code(at.runs_at)))
+                .map(|span| (span, Place::Code(at.runs_in().canonical())))
         });
         instructions.chain(statements)
     }
@@ -66,7 +66,7 @@ impl Version {
         id: FileId,
         line: usize,
         column: Option<usize>,
-    ) -> Vec<(Span, Location)> {
+    ) -> Vec<(Span, Place)> {
         let file = self.sources.file(id);
         if !(1..=file.line_index(file.text.len()) + 1).contains(&line) {
             return Vec::new();
@@ -76,18 +76,18 @@ impl Version {
         let offset = column.and_then(|column| characters.nth(column.saturating_sub(1)));
         let from = range.start + offset.map_or(0, |(offset, _)| offset);
         let is_after = |span: &Span| span.start >= from || (offset.is_some() && span.end > from);
-        let mut places: Vec<(Span, Location)> =
+        let mut places: Vec<(Span, Place)> =
             self.written_places().filter(|(span, _)| span.file == id && is_after(span)).collect();
         let first = places.iter().map(|(span, _)| span.start).min();
         places.retain(|(span, _)| Some(span.start) == first);
         // A line such as `ld hl,de` makes several instructions, of which only the first is wanted.
         let mut last_end = None;
-        places.retain(|(_, location)| {
-            let Location::Code(address) = *location else { return true };
+        places.retain(|(_, place)| {
+            let Place::Code(address) = *place else { return true };
             let placement = self.build.map.placement_at(address);
-            let end = placement.map(|at| (at.end(), at.call));
+            let end = placement.map(|at| (at.range().end, at.call));
             let follows = placement
-                .is_some_and(|at| last_end == Some((at.address.into(), None)) && at.call.is_none());
+                .is_some_and(|at| last_end == Some((at.range().start, None)) && at.call.is_none());
             last_end = end;
             !follows
         });

@@ -17,7 +17,7 @@ mod watched;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::{Cause, Ending, Event, Instant, Interest, Location, News, Point, Session, Version};
+use crate::{Cause, Ending, Event, Instant, Interest, Place, News, Point, Session, Version};
 pub use breakpoint::{Breakpoint, HitRule, LogMessage, Site};
 pub use data::Datum;
 pub use disassembly::{Disassembled, disassemble};
@@ -42,7 +42,7 @@ pub enum Stop {
     /// `by` has just done it or, going backwards, is about to.
     Written {
         id: u32,
-        by: Option<Location>,
+        by: Option<Place>,
     },
     /// A breakpoint's condition could not be worked out.
     BadCondition {
@@ -97,9 +97,9 @@ pub(crate) struct Debugger {
     /// Where each of the latest steps began, so that a step back undoes one.
     pub trail: Vec<Instant>,
     /// A write to watched memory, which stops the run at the program's next point.
-    written: Option<(u16, Option<Location>)>,
+    written: Option<(tsdev_model::Location, Option<Place>)>,
     /// The statement that began last, and what each watched variable was then.
-    statement: Option<Location>,
+    statement: Option<Place>,
     values: Vec<Option<Vec<u8>>>,
     pub news: Vec<News>,
 }
@@ -161,7 +161,7 @@ impl Debugger {
             let resolved = Resolved::of(&self.breakpoints, session, version);
             session.machine.witness_mut().watch(&resolved.ranges());
             self.values = resolved.values(session);
-            self.statement = session.position().map(Location::Statement);
+            self.statement = session.position().map(Place::Statement);
             self.resolved = Some(Arc::new(resolved));
         }
         match self.resolved.as_ref().filter(|it| self.motion.is_none() && it.memory.is_empty()) {
@@ -190,8 +190,8 @@ impl Debugger {
                 return is_asked.then(|| Stop::Ended(ending.clone()));
             }
             Event::Written(address) => {
-                let by = session.machine.witness().write_at(*address).by.map(Location::Code);
-                let by = by.or_else(|| session.call_stack().first().map(|frame| frame.location));
+                let by = session.machine.witness().write_at(address.address).by.map(Place::Code);
+                let by = by.or_else(|| session.call_stack().first().map(|frame| frame.place));
                 self.written = Some((*address, by));
             }
             _ if session.point().is_some() && session.instant() <= self.since => return None,
@@ -223,7 +223,7 @@ impl Debugger {
     }
 
     fn data_hit(&mut self, at: Stopped, resolved: &Resolved) -> Option<Stop> {
-        let mut changed: Vec<(&Breakpoint, Option<Location>)> = Vec::new();
+        let mut changed: Vec<(&Breakpoint, Option<Place>)> = Vec::new();
         if let Some((address, by)) = self.written.take_if(|_| motion::is_programs_point(at)) {
             changed.extend(resolved.watching(address).map(|breakpoint| (breakpoint, by)));
         }
@@ -235,7 +235,7 @@ impl Debugger {
         {
             let old = std::mem::replace(&mut self.values, resolved.values(session));
             let by =
-                std::mem::replace(&mut self.statement, session.position().map(Location::Statement));
+                std::mem::replace(&mut self.statement, session.position().map(Place::Statement));
             let values = old.iter().zip(&self.values).zip(&resolved.variables);
             changed
                 .extend(values.filter(|((old, new), _)| old != new).map(|(_, (it, _))| (it, by)));

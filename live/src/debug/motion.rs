@@ -3,8 +3,8 @@
 use tsdev_emulator::z80::WriteKind;
 
 use super::{Stop, Stopped};
-use crate::trace::code::operation::{Action, Operation};
-use crate::{Event, Landmark, Location, Point, Session};
+use crate::trace::code::operation::Action;
+use crate::{Event, Landmark, Place, Point, Session};
 
 /// A routine that drops return addresses leaves SP at most this far above its own.
 const LONGEST_DROP: u16 = 64;
@@ -28,11 +28,11 @@ pub enum Grain {
 
 /// A block instruction has gone back to itself.
 pub(super) fn is_repeat(session: &Session) -> bool {
-    is_block(session) && session.last_instruction() == Some(session.machine.cpu.pc)
+    is_block(session) && session.last_instruction() == Some(session.pc())
 }
 
 fn is_block(session: &Session) -> bool {
-    let action = Operation::at(session.machine.memory(), session.machine.cpu.pc).action;
+    let action = session.operation_at(session.pc()).action;
     matches!(action, Action::Block { .. })
 }
 
@@ -40,10 +40,10 @@ fn is_block(session: &Session) -> bool {
 pub(super) fn is_programs_point(at: Stopped) -> bool {
     let (locator, session) = (at.locator, at.locator.session);
     match session.point() {
-        Some(Point::Instruction) => session.is_programs_code(session.machine.cpu.pc),
+        Some(Point::Instruction) => session.is_programs_code(session.pc()),
         Some(Point::Statement) => session.position().is_some_and(|position| {
             let is_written = || {
-                locator.span(Location::Statement(position)).is_some() && !locator.is_added(position)
+                locator.span(Place::Statement(position)).is_some() && !locator.is_added(position)
             };
             locator.project.is_none() || (!session.has_made_up_basic() && is_written())
         }),
@@ -76,7 +76,7 @@ struct Excursion {
 
 impl Excursion {
     fn at(slot: u16, session: &Session) -> Excursion {
-        let is_in_rom = !session.is_programs_code(session.machine.cpu.pc);
+        let is_in_rom = !session.is_programs_code(session.pc());
         Excursion { slot, back: session.machine.peek_word(slot), is_in_rom }
     }
 
@@ -88,13 +88,13 @@ impl Excursion {
             return false;
         }
         let Some(last) = session.last_instruction() else {
-            return pc == self.back || (self.is_in_rom && session.is_programs_code(pc));
+            return pc == self.back || (self.is_in_rom && session.is_programs_code(session.pc()));
         };
         // One that has taken its return address may make calls of its own, which use the same slot.
         let is_odd =
             machine.witness().last.odd_return.is_some_and(|it| (it.by, it.word) == (last, pc));
-        let has_left = match Operation::at(machine.memory(), last).action {
-            Action::Return(_) => is_odd || (risen > 2 && pc != last.wrapping_add(1)),
+        let has_left = match session.operation_at(last).action {
+            Action::Return(_) => is_odd || (risen > 2 && pc != last.address.wrapping_add(1)),
             action => matches!(action, Action::JumpThrough(_)),
         };
         pc == self.back || has_left
@@ -144,8 +144,8 @@ impl Motion {
         let sees_rom = grain == Grain::Instruction && session.interpreter.is_none();
         let mut calls =
             session.calls().filter(|it| it.site.is_some() || it.is_interrupt || sees_rom);
-        let innermost = session.call_stack().first().map(|frame| frame.location);
-        let is_in_code = matches!(innermost, Some(Location::Code(_)))
+        let innermost = session.call_stack().first().map(|frame| frame.place);
+        let is_in_code = matches!(innermost, Some(Place::Code(_)))
             || (sees_rom && session.point() == Some(Point::Instruction));
         let depth = session.go_subs().len();
         Some(match (step, is_in_code) {

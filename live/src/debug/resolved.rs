@@ -4,17 +4,16 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use tsdev_emulator::Bank;
-use tsdev_model::Span;
+use tsdev_model::{Location, Span};
 use tsdev_project::map::SymbolKind;
 
 use super::{Breakpoint, Site, Stopped, VariablePart, Watched, follow_line, motion};
-use crate::{Interest, Location, Locator, Point, Position, Session, Version};
+use crate::{Interest, Place, Locator, Point, Position, Session, Version};
 
 pub(super) struct Resolved {
     pub version: Option<Arc<Version>>,
     /// The span tells a line of the main program from a part's of the same number.
-    places: FxHashMap<Location, Vec<(Breakpoint, Option<Span>)>>,
+    places: FxHashMap<Place, Vec<(Breakpoint, Option<Span>)>>,
     pub memory: Vec<(Breakpoint, Range<usize>)>,
     pub variables: Vec<(Breakpoint, VariablePart)>,
     pub interest: Interest,
@@ -25,7 +24,7 @@ impl Site {
     pub fn places(
         &self,
         version: Option<&Version>,
-    ) -> Result<Vec<(Option<Span>, Location)>, String> {
+    ) -> Result<Vec<(Option<Span>, Place)>, String> {
         let source = || version.ok_or("a tape has no source");
         match self {
             Site::Data(Watched::Memory { label: Some(label), .. })
@@ -34,7 +33,7 @@ impl Site {
                 Err(format!("there is no label `{label}`"))
             }
             Site::Data(_) => Ok(Vec::new()),
-            Site::Address(address) => Ok(vec![(None, Location::Code(*address))]),
+            Site::Address(address) => Ok(vec![(None, Place::Code(address.canonical()))]),
             Site::Label(label) => Ok(vec![source()?.place_of(label)?]),
             Site::Line { file, text, line, column } => {
                 let version = source()?;
@@ -46,14 +45,14 @@ impl Site {
                         "there is no statement or instruction at or after this line".to_owned()
                     );
                 }
-                Ok(places.into_iter().map(|(span, location)| (Some(span), location)).collect())
+                Ok(places.into_iter().map(|(span, place)| (Some(span), place)).collect())
             }
         }
     }
 }
 
 impl Version {
-    fn place_of(&self, label: &str) -> Result<(Option<Span>, Location), String> {
+    fn place_of(&self, label: &str) -> Result<(Option<Span>, Place), String> {
         let map = &self.build.map;
         let symbol =
             map.resolve(label).map(|id| map.symbol(id)).map_err(|_| match tsdev_model::nearest(
@@ -71,10 +70,11 @@ impl Version {
                 let mut numbers = self.build.program.lines.iter().map(|line| line.number);
                 let line = numbers.find(|number| *number >= value).unwrap_or(value);
                 let span = self.build.program.locate(line, 1);
-                Ok((span, Location::Statement(Position { line, statement: 1 })))
+                Ok((span, Place::Statement(Position { line, statement: 1 })))
             }
             SymbolKind::Code | SymbolKind::RomRoutine => {
-                Ok((self.build.locate_code(value), Location::Code(value)))
+                let location = symbol.page.at(value).canonical();
+                Ok((self.build.locate_code(location), Place::Code(location)))
             }
             _ => Err(format!("`{label}` is on neither a line of BASIC nor an instruction")),
         }
@@ -105,16 +105,14 @@ impl Resolved {
                     resolved.memory.extend(range.map(|range| (breakpoint.clone(), range)));
                 }
                 site => {
-                    for (span, location) in site.places(version).unwrap_or_default() {
+                    for (span, place) in site.places(version).unwrap_or_default() {
                         resolved
                             .places
-                            .entry(location)
+                            .entry(place)
                             .or_default()
                             .push((breakpoint.clone(), span));
-                        if let Location::Code(address) = location {
-                            for bank in [Bank::Rom, Bank::Ram, Bank::Dock] {
-                                resolved.interest.add_breakpoint(session, bank, address);
-                            }
+                        if let Place::Code(location) = place {
+                            resolved.interest.add_breakpoint(session, location);
                         }
                     }
                 }
@@ -131,18 +129,17 @@ impl Resolved {
     /// Those at the point that the session is at.
     pub fn breakpoints_at<'a>(&'a self, at: Stopped<'a>) -> impl Iterator<Item = &'a Breakpoint> {
         let session = at.locator.session;
-        let location = match session.point() {
+        let place = match session.point() {
             _ if self.places.is_empty() => None,
             Some(Point::Instruction) if motion::is_repeat(session) => None,
-            Some(Point::Instruction) => Some(Location::Code(session.machine.cpu.pc)),
-            Some(Point::Statement) => session.position().map(Location::Statement),
+            Some(Point::Instruction) => Some(Place::Code(session.pc().canonical())),
+            Some(Point::Statement) => session.position().map(Place::Statement),
             None => None,
         };
-        let here = location.and_then(|location| self.places.get(&location)).into_iter().flatten();
-        let is_meant = move |span: Option<Span>| match location {
-            Some(location @ Location::Statement(_)) => at.locator.span(location) == span,
-            // A paged ROM may be over the program's code.
-            _ => span.is_none() || session.is_programs_code(session.machine.cpu.pc),
+        let here = place.and_then(|place| self.places.get(&place)).into_iter().flatten();
+        let is_meant = move |span: Option<Span>| match place {
+            Some(place @ Place::Statement(_)) => at.locator.span(place) == span,
+            _ => true,
         };
         here.filter(move |(_, span)| is_meant(*span)).map(|(breakpoint, _)| breakpoint)
     }
@@ -151,7 +148,7 @@ impl Resolved {
         self.memory.iter().map(|(_, range)| range.clone()).collect()
     }
 
-    pub fn watching(&self, address: u16) -> impl Iterator<Item = &Breakpoint> {
+    pub fn watching(&self, address: Location) -> impl Iterator<Item = &Breakpoint> {
         let all = self.memory.iter().filter(move |(_, range)| range.contains(&address.into()));
         all.map(|(breakpoint, _)| breakpoint)
     }

@@ -4,7 +4,8 @@ use std::num::NonZero;
 use std::ops::Range;
 use std::sync::Arc;
 
-use tsdev_emulator::{Bank, Input};
+use tsdev_emulator::Input;
+use tsdev_model::Page;
 
 use super::motion::{can_stop, is_programs_point};
 use super::resolved::Resolved;
@@ -55,8 +56,12 @@ impl Leg<'_> {
 fn programs_steps(session: &Session) -> Interest {
     let model = session.machine.model();
     let mut interest = Interest::NONE;
-    interest.add_breakpoints(session, Bank::Ram, model.ram_start()..model.code_end());
-    interest.add_breakpoints(session, Bank::Dock, 0..0x10000);
+    interest.add_breakpoints(session, model.ram_start()..model.code_end());
+    for page in model.board.pages() {
+        let all = page.at(Page::WINDOW.start as u16).range(Page::WINDOW.len());
+        let start = if page.ram_number().is_some() { all.start } else { page.at(0).index() };
+        interest.add_breakpoints(session, start..all.end);
+    }
     interest
 }
 

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use tsdev_model::Diagnostic;
+use tsdev_emulator::Chip;
+use tsdev_model::{Diagnostic, Location};
 use tsdev_project::Map;
 
 use super::{Target, VariablePart};
@@ -25,7 +26,7 @@ pub struct Stopped<'a> {
 /// A change that has been worked out, and is yet to be made.
 pub(crate) enum Change {
     Register(Register, u16),
-    Memory(u16, Vec<u8>),
+    Memory(Location, Vec<u8>),
     Variable(String, Value),
 }
 
@@ -65,7 +66,7 @@ impl<'a> Stopped<'a> {
             map: self.map(),
             cpu,
             lines: self.lines_reached(),
-            instruction: Some(cpu.pc).filter(|_| session.point() == Some(Point::Instruction)),
+            instruction: Some(session.pc()).filter(|_| session.point() == Some(Point::Instruction)),
             t_states: self.t_states.map(i64::unsigned_abs),
             report: self.report,
             values: &BTreeMap::new(),
@@ -84,7 +85,7 @@ impl<'a> Stopped<'a> {
                 Term::Register(register) => Target::Register(*register),
                 Term::Function(function @ (Function::Peek | Function::PeekWord), address) => {
                     let size = if *function == Function::Peek { 1 } else { 2 };
-                    Target::Memory { address: evaluator.word(&address[0])?, size }
+                    Target::Memory { address: evaluator.location(&address[0])?, size }
                 }
                 Term::Variable(name, subscripts) => {
                     let subscripts = subscripts.iter().map(|it| evaluator.word(it));
@@ -120,7 +121,7 @@ impl<'a> Stopped<'a> {
                     };
                     let subscripts: Vec<Expression> = subscripts.iter().map(number).collect();
                     match evaluator.assignment(name, &subscripts, &value, value.span)? {
-                        Assignment::Poke(address, bytes) => Change::Memory(address, bytes),
+                        Assignment::Poke(address, bytes) => Change::Memory(address.into(), bytes),
                         Assignment::Make(value) => Change::Variable(name.clone(), value),
                     }
                 }
@@ -140,12 +141,12 @@ impl Change {
                 }
             }
             Change::Memory(address, bytes) => {
-                let addresses = (address..=u16::MAX).take(bytes.len());
-                let is_ram = |at: &u16| session.machine.bank(*at) == tsdev_emulator::Bank::Ram;
+                let addresses = address.range(bytes.len()).map(Location::from_index);
+                let is_ram = |at: &Location| session.machine.chip_at(*at) == Chip::Ram;
                 if addresses.filter(is_ram).count() < bytes.len() {
                     return Err(format!("{} bytes from {address} are not all in RAM", bytes.len()));
                 }
-                if session.is_compiled() && session.variables_range().contains(&address) {
+                if session.is_compiled() && session.variables_range().contains(&address.address) {
                     session.lend_to_interpreter();
                     if session.is_compiled() {
                         return Err(
@@ -154,7 +155,7 @@ impl Change {
                         );
                     }
                 }
-                session.machine.poke_bytes(address, &bytes);
+                session.machine.poke_bytes_at(address, &bytes);
             }
             Change::Variable(name, value) if session.point() == Some(Point::Statement) => {
                 session.set_written_variable(&name, &value).map_err(|error| error.to_string())?

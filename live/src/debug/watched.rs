@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use tsdev_basic::analysis::VariableName;
 use tsdev_basic::grammar::Kind;
+use tsdev_model::{Location, Page};
 use tsdev_project::Map;
 
 use crate::{Locator, Session};
@@ -13,8 +14,8 @@ const NUMBER_SIZE: usize = 5;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Watched {
-    /// Any write to these bytes. With a label they follow it into a new build.
-    Memory { label: Option<String>, offset: u16, length: u16 },
+    /// Any write to these bytes. With a label they follow it into a new build, and `offset` is from that.
+    Memory { label: Option<String>, offset: Location, length: u16 },
     /// A change in its value.
     Variable(VariablePart),
 }
@@ -73,10 +74,10 @@ impl fmt::Display for VariablePart {
 }
 
 impl Watched {
-    pub fn memory(address: u16, length: u16, locator: Locator) -> Watched {
+    pub fn memory(address: Location, length: u16, locator: Locator) -> Watched {
         match locator.own_label(address) {
             Some((label, offset)) => {
-                Watched::Memory { label: Some(label.to_owned()), offset, length }
+                Watched::Memory { label: Some(label.to_owned()), offset: offset.into(), length }
             }
             None => Watched::Memory { label: None, offset: address, length },
         }
@@ -85,9 +86,11 @@ impl Watched {
     /// None for a variable, or a label that the build lacks.
     pub(super) fn range(&self, map: Option<&Map>) -> Option<Range<usize>> {
         let Watched::Memory { label, offset, length } = self else { return None };
-        let base = label.as_ref().map_or(Some(0), |label| map?.value_of(label))?;
-        let start = usize::from((base as u16).wrapping_add(*offset));
-        Some(start..(start + usize::from(*length)).min(0x10000))
+        let start = match label {
+            Some(label) => map?.symbol(map?.resolve(label).ok()?).location()? + offset.address,
+            None => *offset,
+        };
+        Some(start.canonical().range((*length).into()))
     }
 
     /// The reverse of its `Display`.
@@ -99,7 +102,7 @@ impl Watched {
                 }
                 None => (None, start),
             };
-            let (offset, length) = (offset.parse().ok()?, length.parse().ok()?);
+            let (offset, length) = (Location::parse(offset)?, length.parse().ok()?);
             return Some(Watched::Memory { label: label.map(str::to_owned), offset, length });
         }
         let (name, inside) = match text.strip_suffix(')') {
@@ -124,7 +127,7 @@ impl fmt::Display for Watched {
         match self {
             Watched::Variable(part) => write!(out, "{part}"),
             Watched::Memory { label: None, offset, length } => write!(out, "{offset}[{length}]"),
-            Watched::Memory { label: Some(label), offset: 0, length } => {
+            Watched::Memory { label: Some(label), offset: Location { page: Page::HOME, address: 0 }, length } => {
                 write!(out, "@{label}[{length}]")
             }
             Watched::Memory { label: Some(label), offset, length } => {

@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 
 use tsdev_model::display::{COLUMNS, ROWS};
-use tsdev_model::{Diagnostic, Span};
+use tsdev_model::{Diagnostic, Location, Span};
 use tsdev_project::map::{Symbol, SymbolKind, Unresolved};
 
 use super::{
@@ -56,9 +56,10 @@ impl<'a> Evaluator<'a> {
             return Ok(self.lines.contains(&line.into()));
         }
         Ok(match (&condition.term, self.value(condition)?) {
-            (Term::Symbol(name), Value::Number(address)) => {
-                let placement = self.map.placement_at(address as u16);
-                if !placement.is_some_and(|at| at.is_instruction() && at.address == address as u16)
+            (Term::Symbol(name), Value::Number(_)) => {
+                let place = self.location(condition).ok().map(Location::canonical);
+                let placement = place.and_then(|place| self.map.placement_at(place));
+                if !placement.is_some_and(|at| at.is_instruction() && Some(at.location()) == place)
                 {
                     let error = Diagnostic::error(format!(
                         "`@{name}` is not a line of BASIC or an instruction"
@@ -68,7 +69,7 @@ impl<'a> Evaluator<'a> {
                         .hint(format!("the byte there is `peek @{name}`"))
                         .into());
                 }
-                self.instruction == Some(address as u16)
+                self.instruction.map(Location::canonical) == place
             }
             (_, Value::Number(number)) => number != 0.0,
             (_, Value::Text(text)) => {
@@ -207,6 +208,21 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// The byte that an address means. One that starts from a label is in that label's page, whether
+    /// or not that is in.
+    pub fn location(&mut self, address: &Expression) -> Evaluated<Location> {
+        let mut base = address;
+        while let Term::Binary(Operator::Add | Operator::Subtract, operands) = &base.term {
+            base = &operands[0];
+        }
+        let label = match &base.term {
+            Term::Symbol(name) => Some(self.symbol(name, base.span)?).filter(|it| it.is_address),
+            _ => None,
+        };
+        let address = self.word(address)?;
+        Ok(label.map_or(self.session.machine.locate(address), |label| label.page.at(address)))
+    }
+
     fn rows(&mut self) -> &[String] {
         self.memo.rows(self.session)
     }
@@ -259,9 +275,10 @@ impl<'a> Evaluator<'a> {
                 has_text(&there, &wanted).into()
             }
             Function::Line => self.number(first)?,
-            Function::Peek => self.word(first).map(|at| self.session.machine.peek(at))?.into(),
+            Function::Peek => self.location(first).map(|at| self.session.machine.peek_at(at))?.into(),
             Function::PeekWord => {
-                self.word(first).map(|at| self.session.machine.peek_word(at))?.into()
+                let start = self.location(first)?;
+                u16::from_le_bytes([start, start + 1].map(|at| self.session.machine.peek_at(at))).into()
             }
             Function::Attribute => {
                 let (row, column) = (self.below(first, ROWS)?, self.below(&operands[1], COLUMNS)?);

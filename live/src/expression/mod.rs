@@ -13,7 +13,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use tsdev_emulator::z80::Z80;
-use tsdev_model::{Diagnostic, Sources, Span};
+use tsdev_model::{Diagnostic, Location, Sources, Span};
 use tsdev_project::Map;
 
 use crate::{Session, Variable};
@@ -47,7 +47,7 @@ pub struct Evaluator<'a> {
     /// The numbers for which a jump would lead to the statement that is about to run.
     pub lines: Range<u32>,
     /// The instruction that is about to run.
-    pub instruction: Option<u16>,
+    pub instruction: Option<Location>,
     pub t_states: Option<u64>,
     pub report: Option<&'a str>,
     /// The user's own names, which hide BASIC's.

@@ -1,7 +1,7 @@
 //! The points of a run at which a build can be put in.
 
 use tsdev_basic::grammar::{Action, Kind};
-use tsdev_model::token;
+use tsdev_model::{Page, token};
 
 use super::basic::places::{ControlState, MovedState};
 use super::code::places::Point;
@@ -95,7 +95,7 @@ impl Plan<'_> {
         }
         let (mut landing, layout) = (self.landing_in_code(moment, trace)?, &self.code.old.layout);
         let is_called =
-            layout.holds_code(moment.session.machine.cpu.pc) && !trace.code.is_in_interrupt();
+            layout.holds_code(moment.session.pc()) && !trace.code.is_in_interrupt();
         match (self.basic, &trace.basic) {
             _ if !is_called => {}
             (Some(basic), Some(record)) => {
@@ -134,8 +134,8 @@ impl Plan<'_> {
         }
         let session = &moment.session;
         let reached = session.machine.peek_word(session.machine.model().shared.ch_add);
-        let rest = usize::from(reached.wrapping_sub(session.program_range().start))
-            ..basic.old.range(running).end;
+        let reached = session.offset_in_line(basic.old, running, reached).ok_or(Reason::Busy)?;
+        let rest = reached..basic.old.range(running).end;
         let is_alike = |new: &usize| {
             let actions = |listing: Listing, at: usize| -> Vec<_> {
                 listing.steps(at).iter().map(|step| std::mem::discriminant(&step.action)).collect()
@@ -176,22 +176,27 @@ impl Plan<'_> {
             loop_began: Tick::default(),
         };
         let anchor_at = |slot: u16| {
-            tag::anchor_of([None, code.marks.get(layout.unmirrored(slot.wrapping_add(1))).cell.tag])
+            tag::anchor_of([None, code.marks.get(layout.unmirrored(machine.locate(slot.wrapping_add(1)))).cell.tag])
         };
         let points = code.frames.iter().filter_map(|frame| match anchor_at(frame.slot)? {
             Anchor::Call(address) => Some(Point::AfterCall(address)),
             Anchor::Interrupt(address) => Some(Point::Before(address)),
             _ => None,
         });
-        for point in points.chain([Point::Before(machine.cpu.pc)]) {
+        for point in points.chain([Point::Before(moment.session.pc())]) {
             let (address, back) = match point {
                 Point::Before(address) => (address, 0),
                 Point::AfterCall(address) => (address.wrapping_sub(1), 1),
             };
             landing.pc = None;
+            let own = layout.unmirrored(address);
             let source = code
-                .source_of(address, layout)
+                .source_of(own, layout)
                 .filter(|it| layout.holds_code(address) && layout.is_instruction(*it));
+            // What tsdev has burnt into a cartridge may move, and is in no map.
+            if source.is_none() && address.page == Page::DOCK && self.cartridge.is_some() {
+                return Err(Reason::Busy.into());
+            }
             let Some(source) = source.filter(|_| self.has_new_code) else {
                 landing.live = u32::MAX;
                 continue;
@@ -202,7 +207,7 @@ impl Plan<'_> {
                 Point::AfterCall(source + 1)
             })?;
             // A copy keeps its shape, or is refused for that.
-            landing.pc = Some(place.address).filter(|_| source == address);
+            landing.pc = (source == own).then_some(place.location.address.wrapping_add(address - own));
             landing.live = self.places.live(&place, landing.live)?;
             landing.doubts +=
                 u32::from(place.is_between_edits) + u32::from(landing.live & place.stale != 0);
@@ -211,7 +216,7 @@ impl Plan<'_> {
                 .old
                 .pieces()
                 .index_of(source)
-                .map(|at| self.code.old.pieces().all[at].address);
+                .map(|at| self.code.old.pieces().all[at].location);
             let first_run = Some(code.uses.get(piece.unwrap_or(source)).first)
                 .filter(|it| *it != Tick::default());
             landing.loop_began = landing.loop_began.max(first_run.unwrap_or(moment.now()));
@@ -219,8 +224,8 @@ impl Plan<'_> {
         // A routine that reads what follows its call holds its return address in a register. It
         // may equally have dropped it, so a return that is lost is only a grave doubt.
         let is_lost = |pair| match tag::anchor_of(code.tags(pair)) {
-            Some(Anchor::Call(address)) if layout.is_instruction(address.wrapping_sub(1)) => {
-                self.places.counterpart(Point::AfterCall(address)).is_err()
+            Some(Anchor::Call(back)) if layout.is_instruction(back.canonical().wrapping_sub(1)) => {
+                self.places.counterpart(Point::AfterCall(back.canonical())).is_err()
             }
             _ => false,
         };

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashSet;
-use tsdev_model::display;
-use tsdev_project::map::{RegionKind, SymbolId};
+use tsdev_model::{Location, Page, display};
+use tsdev_project::map::{RegionKind, Symbol, SymbolId};
 
 use super::basic::BasicMatch;
 use super::code::CodeMatch;
@@ -12,6 +12,11 @@ use super::code::places::{Places, Point};
 use crate::trace::code::tag::Anchor;
 use crate::trace::code::{CodeTrace, State};
 use crate::{Area, Session, Version};
+
+/// Whether some of HOME's addresses have `location`.
+pub fn has(addresses: &Range<u16>, location: Location) -> bool {
+    location.page == Page::HOME && addresses.contains(&location.address)
+}
 
 pub struct Mover<'a> {
     pub code: &'a CodeMatch<'a>,
@@ -46,7 +51,8 @@ impl<'a> Mover<'a> {
             Some(start..start + build.image.as_ref()?.len() as u16)
         };
         let program = image(old).unwrap_or(session.program_range());
-        let new_size = basic.map_or(program.len(), |basic| basic.new.bytes().len());
+        let in_ram = basic.filter(|_| session.cartridge_lines.is_none());
+        let new_size = in_ram.map_or(program.len(), |basic| basic.new.bytes().len());
         let new_end =
             image(&code.new.build).map_or(program.start.wrapping_add(new_size as u16), |it| it.end);
         let pixels = usize::from(display::PIXELS);
@@ -57,6 +63,11 @@ impl<'a> Mover<'a> {
             displays.push(pixels..pixels + usize::from(display::SIZE));
             let screens = old.map.regions.iter().filter(|region| region.kind == RegionKind::Screen);
             displays.extend(screens.map(|region| region.start.into()..region.end()));
+        }
+        // The 128K's second screen, unless the program has put something of its own there.
+        let second = Page::ram(7).at(Page::WINDOW.start as u16);
+        if machine.shown(display::PIXELS) == second || !code.old.layout.is_built(second) {
+            displays.push(second.range(display::SIZE.into()));
         }
         let variables = session.variables_range().start.max(program.end);
         let mut mover = Mover {
@@ -83,49 +94,63 @@ impl<'a> Mover<'a> {
         mover
     }
 
-    pub fn is_display(&self, address: u16) -> bool {
+    pub fn is_display(&self, address: Location) -> bool {
         self.displays.iter().any(|display| display.contains(&address.into()))
     }
 
     /// Whether the system's own variables are at `address`.
-    pub fn is_system(&self, address: u16) -> bool {
-        self.code.old.layout.cells.all.contains(&address)
+    pub fn is_system(&self, address: Location) -> bool {
+        has(&self.code.old.layout.cells.all, address)
     }
 
-    pub fn is_in_basic(&self, address: u16) -> bool {
-        (self.program.start..self.workspace.end).contains(&address)
+    pub fn is_in_basic(&self, address: Location) -> bool {
+        has(&(self.program.start..self.workspace.end), address)
     }
 
-    /// A symbol's old value and its new one.
-    fn values(&self, id: u16) -> (u16, Option<u16>) {
+    /// A symbol's old place and its new one.
+    fn values(&self, id: u16) -> (Location, Option<Location>) {
         let (old, new) = (&self.code.old.build.map, &self.code.new.build.map);
+        let place = |symbol: &Symbol| Some(symbol.page.at(symbol.value? as u16).canonical());
         let id = SymbolId(id.into());
-        let new_value = self.code.symbol(id).and_then(|id| new.symbol(id).value);
-        (old.symbol(id).value.unwrap_or(0) as u16, new_value.map(|value| value as u16))
+        let moved = self.code.symbol(id).and_then(|id| place(new.symbol(id)));
+        (place(old.symbol(id)).unwrap_or_default(), moved)
     }
 
     /// How far a constant moves what it is the address of. A mere number moves nothing.
     pub fn constant_shift(&self, id: u16) -> u16 {
         let (old, Some(new)) = self.values(id) else { return 0 };
         let is_built = self.code.old.layout.is_built(old) && self.code.byte(old) == Some(new);
-        if is_built || self.addresses.contains(&id) { new.wrapping_sub(old) } else { 0 }
+        if is_built || self.addresses.contains(&id) { new - old } else { 0 }
     }
 
     /// Whether `address` is among the build's bytes that follow a label, or just after them.
-    fn follows(&self, id: u16, address: u16) -> bool {
+    fn follows(&self, id: u16, address: Location) -> bool {
         let (label, _) = self.values(id);
         let run = self.code.old.layout.run_at(label);
         self.code.matching.old.is_own[usize::from(id)]
-            && run.is_some_and(|run| label <= address && usize::from(address) <= run.end)
+            && run.is_some_and(|run| label <= address && address.index() <= run.end)
     }
 
-    fn beside(&self, id: u16, address: u16) -> Option<u16> {
+    fn beside(&self, id: u16, address: Location) -> Option<Location> {
         let (old, new) = self.values(id);
-        Some(new?.wrapping_add(address.wrapping_sub(old)))
+        Some(address + (new? - old))
+    }
+
+    /// The page that a pointer from `anchor` means.
+    fn page_of(&self, anchor: Anchor) -> Page {
+        match anchor {
+            Anchor::Label(id) | Anchor::Constant(id) => {
+                self.code.old.build.map.symbol(SymbolId(id.into())).page
+            }
+            Anchor::Here(page) => page,
+            Anchor::Call(location) | Anchor::Interrupt(location) => location.page,
+            Anchor::Basic | Anchor::Stack => Page::HOME,
+        }
     }
 
     /// What a pointer from `anchor` is to be. None if what it points at has gone.
     pub fn pointer(&self, anchor: Anchor, target: u16) -> Option<u16> {
+        let target = self.page_of(anchor).at(target);
         let address = self.code.old.layout.unmirrored(target);
         let is_built = self.code.old.layout.is_built(address);
         let moved = match anchor {
@@ -134,7 +159,7 @@ impl<'a> Mover<'a> {
             }
             Anchor::Label(id) if self.follows(id, address) => self.code.reached(address),
             Anchor::Label(id) => self.beside(id, address),
-            Anchor::Constant(id) => Some(address.wrapping_add(self.constant_shift(id))),
+            Anchor::Constant(id) => Some(address + self.constant_shift(id)),
             Anchor::Call(call)
                 if call == target
                     && self.code.old.layout.is_instruction(address.wrapping_sub(1)) =>
@@ -144,26 +169,27 @@ impl<'a> Mover<'a> {
             Anchor::Interrupt(at)
                 if at == target && self.code.old.layout.is_instruction(address) =>
             {
-                self.places.counterpart(Point::Before(address)).ok().map(|place| place.address)
+                self.places.counterpart(Point::Before(address)).ok().map(|place| place.location)
             }
-            Anchor::Here | Anchor::Call(_) | Anchor::Interrupt(_) if is_built => {
+            Anchor::Here(_) | Anchor::Call(_) | Anchor::Interrupt(_) if is_built => {
                 self.code.start(address)
             }
-            Anchor::Here if self.code.old.layout.is_built(address.wrapping_sub(1)) => {
+            Anchor::Here(_) if self.code.old.layout.is_built(address.wrapping_sub(1)) => {
                 self.code.reached(address)
             }
-            Anchor::Here | Anchor::Call(_) | Anchor::Interrupt(_) => self.content(address),
-            Anchor::Basic => self.in_basic(address),
-            Anchor::Stack => Some(self.on_stack(address)),
+            Anchor::Here(_) | Anchor::Call(_) | Anchor::Interrupt(_) => self.content(address),
+            Anchor::Basic => self.in_basic(address.address).map(Location::home),
+            Anchor::Stack => Some(self.on_stack(address.address).into()),
         };
-        Some(moved?.wrapping_add(target - address))
+        Some(moved?.address.wrapping_add(target - address))
     }
 
     /// Where the byte at `address` goes. None if nothing has a use for it now.
-    pub fn content(&self, address: u16) -> Option<u16> {
+    pub fn content(&self, address: Location) -> Option<Location> {
         let is_built = self.is_built(address);
+        let in_basic = || Some(address.with(self.in_basic(address.address)?));
         match self.trace.marks.get(address).home {
-            _ if self.stack.contains(&address.into()) => Some(self.on_stack(address)),
+            _ if self.stack.contains(&address.into()) => Some(self.on_stack(address.address).into()),
             Some(Anchor::Label(id)) if is_built && self.follows(id, address) => {
                 let at_label = self.beside(id, address).filter(|_| address == self.values(id).0);
                 self.code
@@ -172,23 +198,23 @@ impl<'a> Mover<'a> {
             }
             Some(Anchor::Label(id)) if let Some(moved) = self.beside(id, address) => Some(moved),
             _ if is_built => self.code.byte(address),
-            _ if self.is_in_basic(address) => self.in_basic(address),
+            _ if self.is_in_basic(address) => in_basic(),
             Some(Anchor::Label(_)) => None,
-            Some(Anchor::Constant(id)) => Some(address.wrapping_add(self.constant_shift(id))),
-            Some(Anchor::Basic) => self.in_basic(address),
+            Some(Anchor::Constant(id)) => Some(address + self.constant_shift(id)),
+            Some(Anchor::Basic) => in_basic(),
             _ => Some(address),
         }
     }
 
     /// Whether the old build's own byte is at `address`. Its REMs are not there while a part is.
-    pub fn is_built(&self, address: u16) -> bool {
+    pub fn is_built(&self, address: Location) -> bool {
         self.code.old.layout.is_built(address)
             && !self.absent(self.code.old).contains(&address.into())
     }
 
     /// Where the main program would be, if it is not the one in memory.
     fn absent(&self, version: &Version) -> Range<usize> {
-        if self.basic.is_some_and(|basic| basic.program == 0) {
+        if self.basic.is_some_and(|basic| basic.program == 0) || version.build.is_cartridge() {
             return 0..0;
         }
         let start = usize::from(version.build.program_start());
@@ -214,7 +240,7 @@ impl<'a> Mover<'a> {
         let shifts = &self.shifts[..self.shifts.partition_point(|(old, _)| *old <= address)];
         match (shifts.last(), self.basic) {
             (Some((old, new)), _) => Some(new.wrapping_add(address - old)),
-            _ if self.is_built(address) => self.code.start(address),
+            _ if self.is_built(address.into()) => Some(self.code.start(address.into())?.address),
             (None, Some(basic)) if address >= self.program.start => {
                 let offset = basic.offset((address - self.program.start).into());
                 Some(self.program.start.wrapping_add(offset as u16))
@@ -229,16 +255,17 @@ impl<'a> Mover<'a> {
             let id = self.code.symbol(SymbolId(id.into()))?;
             Some(Anchor::of_symbol(id, &self.code.new.build.map))
         };
+        let here = Anchor::Here(self.page_of(anchor));
         match anchor {
-            Anchor::Label(id) => renamed(id).or(Some(Anchor::Here)),
+            Anchor::Label(id) => renamed(id).or(Some(here)),
             Anchor::Constant(id) => renamed(id),
-            Anchor::Call(call) if call == old => Some(Anchor::Call(new)),
-            Anchor::Interrupt(at) if at == old => Some(Anchor::Interrupt(new)),
+            Anchor::Call(call) if call.address == old => Some(Anchor::Call(call.with(new))),
+            Anchor::Interrupt(at) if at.address == old => Some(Anchor::Interrupt(at.with(new))),
             Anchor::Call(call) => {
-                Some(self.pointer(anchor, call).map_or(Anchor::Here, Anchor::Call))
+                Some(self.pointer(anchor, call.address).map_or(here, |to| Anchor::Call(call.with(to))))
             }
-            Anchor::Interrupt(_) => Some(Anchor::Here),
-            Anchor::Here | Anchor::Basic | Anchor::Stack => Some(anchor),
+            Anchor::Interrupt(_) => Some(here),
+            Anchor::Here(_) | Anchor::Basic | Anchor::Stack => Some(anchor),
         }
     }
 }

@@ -3,6 +3,9 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
+use tsdev_model::Location;
+use tsdev_tape::Cartridge;
+
 use super::basic::places::ControlState;
 use super::basic::values::{Reviser, Values};
 use super::basic::{self, BasicMatch, area};
@@ -11,10 +14,13 @@ use super::code::places::Places;
 use super::code::{self, CodeMatch};
 use super::landing::{Landing, Stance};
 use super::mover::Mover;
-use super::{Reason, Refusal, repaint};
+use super::{Reason, Refusal, cartridge, repaint};
 use crate::trace::basic::origin::Slot;
 use crate::trace::{Moment, StatementStart, Trace};
 use crate::{Session, Version, deck_blocks};
+
+/// Most of memory stays as it was, and whole blocks are quick to compare.
+const COMPARED_AT_ONCE: usize = 256;
 
 type UnderCall = ((usize, StatementStart), Result<Option<ControlState>, Refusal>);
 
@@ -24,6 +30,8 @@ pub struct Plan<'a> {
     pub(super) code: &'a CodeMatch<'a>,
     pub(super) places: &'a Places<'a>,
     pub(super) basic: Option<&'a BasicMatch<'a>>,
+    /// The new one, if that differs from the old.
+    pub(super) cartridge: Option<Cartridge>,
     /// Some instruction is other than it was, or elsewhere.
     pub(super) has_new_code: bool,
     pub(super) has_moves: bool,
@@ -48,8 +56,6 @@ fn check_start(trace: &Trace, new: &Version) -> Result<(), Reason> {
         Err(Reason::MachineChanged)
     } else if opener(old) != opener(new) {
         Err(Reason::ScreenModeChanged)
-    } else if old.build.is_cartridge() || new.build.is_cartridge() {
-        Err(Reason::Cartridge)
     } else if old.build.cassette != new.build.cassette
         || old.build.image.is_some() != new.build.image.is_some()
     {
@@ -72,11 +78,13 @@ impl Plan<'_> {
         let old = &*trace.version;
         check_start(trace, new)?;
         let code = CodeMatch::of(old, new);
+        code.check_pages()?;
         code.check_layout(&trace.code)?;
+        let cartridge = cartridge::replacement(&old.build, &new.build)?;
         let program = trace.basic.as_ref().map(|basic| basic.program);
         if program.is_some_and(|program| program >= new.listings().len()) {
             return Err(Reason::LinesChanged.into());
-        } else if program.is_none() && old.build.image.is_none() {
+        } else if program.is_none() && old.build.image.is_none() && !old.build.is_cartridge() {
             if !moment.session.is_out_of_tape() && old.build.starts_from_tape() {
                 return Err(Reason::StillLoading.into());
             } else if !old.listings().map(|it| it.bytes()).eq(new.listings().map(|it| it.bytes())) {
@@ -103,10 +111,12 @@ impl Plan<'_> {
             version: new,
             places: &Places::of(&code),
             has_new_text: basic.as_ref().is_some_and(BasicMatch::has_new_text)
+                || cartridge.as_ref().is_some_and(|it| moment.session.has_other_lines(it))
                 || grows
                 || (has_moves && old.build.image.is_some()),
             code: &code,
             basic: basic.as_ref(),
+            cartridge,
             has_new_code,
             has_moves,
             under_call: RefCell::default(),
@@ -236,34 +246,38 @@ impl Plan<'_> {
         mover.check_rom_calls()?;
         let registers = mover.registers(old, landing.live)?;
 
-        let mut memory = old.machine.memory().to_vec();
+        let old_memory = old.machine.all_memory();
+        let mut memory = old_memory.clone();
         mover.vacate(&mut memory);
         put(&mut memory, mover.program.start, &area.bytes);
         put(
             &mut memory,
             mover.on_stack(mover.stack.start as u16),
-            &old.machine.memory()[mover.stack.clone()],
+            &old_memory[mover.stack.clone()],
         );
         let marks = mover.fill(old, &mut memory)?;
         let mut landed = moment.clone();
         let session = &mut landed.session;
         let model = session.machine.model();
-        for address in (model.ram_start()..model.ram_end())
-            .filter(|at| memory[*at] != old.machine.memory()[*at])
-        {
-            session.machine.poke(address as u16, memory[address]);
-        }
-        for (slot, value) in changed {
-            if let Some((Slot::Memory(address), byte)) = Some(*slot).zip(value.byte()) {
-                session.machine.poke(address, byte);
+        let rams = [model.ram_start()..model.ram_end(), 0x10000..memory.len()];
+        let blocks = rams.into_iter().flat_map(|ram| ram.step_by(COMPARED_AT_ONCE));
+        for block in blocks.map(|start| start..start + COMPARED_AT_ONCE) {
+            if memory[block.clone()] != old_memory[block.clone()] {
+                for index in block.filter(|index| memory[*index] != old_memory[*index]) {
+                    session.machine.poke_at(Location::from_index(index), memory[index]);
+                }
             }
         }
-        let mut new_trace = mover.carry_trace(session, marks, registers);
-        let pc = old.machine.cpu.pc;
-        session.machine.cpu.pc = landing
-            .pc
-            .or(mover.content(pc).filter(|_| self.code.old.layout.holds_code(pc)))
-            .unwrap_or(pc);
+        self.cartridge.iter().for_each(|cartridge| session.burn(cartridge));
+        for (slot, value) in changed {
+            if let Some((Slot::Memory(location), byte)) = Some(*slot).zip(value.byte()) {
+                session.machine.poke_at(location, byte);
+            }
+        }
+        let mut new_trace = mover.carry_trace((old, session), marks, registers);
+        let pc = old.pc();
+        let copied = mover.content(pc).filter(|_| self.code.old.layout.holds_code(pc));
+        session.machine.cpu.pc = landing.pc.unwrap_or(copied.unwrap_or(pc).address);
         mover.move_pointers(old, session, ramtop);
         new_trace.look_again(session, code_trace.is_before_instruction());
         if let Some((((basic, state), record), values)) =
@@ -271,6 +285,9 @@ impl Plan<'_> {
         {
             if self.has_new_text {
                 basic.move_positions(old, session, state, &mover, record);
+            }
+            if let (Stance::Calling(_), Some(_)) = (&landing.stance, &self.cartridge) {
+                session.copy_running_line(old, basic, state.resume - 1)?;
             }
             if moves_basic || mover.stack_shift != 0 {
                 go_on(session, basic, &landing.stance, &mover);
@@ -351,9 +368,8 @@ fn go_on(session: &mut Session, basic: &BasicMatch, stance: &Stance, mover: &Mov
                 (basic.new.position(state.resume - 1), basic.new.statement(state.resume - 1));
             let line_end = basic.new.analysis.line_of(statement).bytes.end;
             session.machine.poke_word(shared.ppc, position.line);
-            session
-                .machine
-                .poke_word(shared.nxtlin, mover.program.start.wrapping_add(line_end as u16));
+            let next_line = session.address_in(basic.new, line_end as isize);
+            session.machine.poke_word(shared.nxtlin, next_line);
             if let Some(cell) = mover.code.new.layout.cells.statement {
                 session.machine.poke(cell, position.statement);
             }

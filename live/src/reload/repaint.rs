@@ -62,7 +62,7 @@ fn renew_shapes(machine: &mut Machine, old: &[Shape], renewed: &[Shape], in_use:
     for top in (0..ROWS).flat_map(|row| (0..COLUMNS).map(move |column| cell_address(row, column))) {
         if let Some(shape) = replacements.get(&cell(machine, top)) {
             for (address, row) in rows_of_cell(top).into_iter().zip(shape) {
-                machine.poke(address, *row);
+                machine.poke_at(machine.shown(address), *row);
             }
         }
     }

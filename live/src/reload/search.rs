@@ -83,7 +83,7 @@ impl Plan<'_> {
                 break;
             }
             is_boundary = match moment.advance() {
-                Event::Step => self.code.old.layout.holds_code(moment.session.machine.cpu.pc),
+                Event::Step => self.code.old.layout.holds_code(moment.session.pc()),
                 Event::FrameEnd if frames + 1 < limits.frames => {
                     frames += 1;
                     moment.session.hold(held);

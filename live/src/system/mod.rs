@@ -131,7 +131,7 @@ pub(crate) trait System: Send + Sync {
     /// one that leaves its display file in the ROM's form.
     fn is_display_lost(&self, machine: &Machine, knows_file: bool) -> bool;
     /// What the program has done that could upset the display, with the instruction that did it.
-    fn display_fault(&self, machine: &Machine) -> Option<(DisplayFault, u16)>;
+    fn display_fault(&self, machine: &Machine) -> Option<(DisplayFault, tsdev_model::Location)>;
 
     // Changing.
 

@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use tsdev_emulator::Input;
 use tsdev_emulator::z80::Z80;
+use tsdev_model::Location;
 
 use crate::version::Listing;
 use crate::{Ending, Event, Interest, KnownRom, Landmark, Point, Session, Version};
@@ -98,7 +99,9 @@ impl Trace {
             |listing: &Listing| listing.bytes().iter().zip(stored).filter(|(a, b)| a != b).count();
         let candidates = self.version.listings().enumerate().filter(|(_, it)| has_its_lines(it));
         let found = candidates.min_by_key(|(_, listing)| differences(listing));
-        let found = found.filter(|_| self.version.build.image.is_none());
+        // A cartridge has the main program, though perhaps not byte for byte.
+        let in_cartridge = session.cartridge_lines.as_ref().map(|_| (0, self.version.listing(0)));
+        let found = in_cartridge.or(found).filter(|_| self.version.build.image.is_none());
         if found.map(|(program, _)| program) != self.basic.as_ref().map(|basic| basic.program) {
             self.basic = found.map(|(program, listing)| BasicTrace::new(program, listing));
         }
@@ -111,11 +114,15 @@ impl Trace {
 
 impl Moment {
     /// For a session that has just been started, on `version` if builds are to be put into it.
-    pub fn new(session: Session, version: Option<Arc<Version>>) -> Moment {
-        let (model, rom) = (session.machine.model(), &session.machine.memory()[..0x4000]);
+    pub fn new(mut session: Session, version: Option<Arc<Version>>) -> Moment {
+        if let Some(version) = version.as_ref().filter(|version| version.build.is_cartridge()) {
+            session.pass_installer(&version.build);
+        }
+        let (model, machine) = (session.machine.model(), &session.machine);
+        let rom = machine.peek_bytes_at(Location::home(0), 0x4000);
         let mut trace = version.map(|version| Trace {
             has_known_rom: session.interpreter.is_some()
-                || KnownRom::find_in(rom).any(|(rom, _)| rom.fits(model)),
+                || KnownRom::find_in(&rom).any(|(rom, _)| rom.fits(model)),
             version,
             code: CodeTrace::new(&session),
             basic: None,
@@ -276,20 +283,20 @@ impl Moment {
             .flat_map(|trace| &trace.basic)
             .flat_map(|it| [&it.runs, &it.falls, &it.reads]);
         let mut times: Vec<Tick> =
-            code.chain(basic).flat_map(|uses| uses.iter()).map(|(_, it)| it.job_began).collect();
+            code.chain(basic).flat_map(|uses| uses.entries()).map(|(_, it)| it.job_began).collect();
         times.dedup();
         times
     }
 
     /// Roughly the bytes that it takes to keep, beside `other`.
     pub fn size_beside(&self, other: Option<&Moment>) -> usize {
-        const MACHINE: usize = 280_000;
-        let Some(own) = &self.trace else { return MACHINE };
+        let machine = self.session.machine.size_beside(other.map(|it| &it.session.machine));
+        let Some(own) = &self.trace else { return machine };
         let other = other.and_then(|other| other.trace.as_ref());
         let is_shared = other.is_some_and(|other| Arc::ptr_eq(&other.version, &own.version));
         let basic =
             own.basic.as_ref().map(|it| it.size_beside(other.and_then(|it| it.basic.as_ref())));
-        MACHINE
+        machine
             + if is_shared { 0 } else { own.version.size() }
             + own.code.marks.size_beside(other.map(|other| &other.code.marks))
             + own.code.uses.size_beside(other.map(|other| &other.code.uses))

@@ -185,9 +185,7 @@ impl Flow {
                 node.next = Some(index + 1);
             }
             match piece.action {
-                Some(Action::Jump(_, target) | Action::Call(_, target)) => {
-                    node.target = pieces.instruction_at(target)
-                }
+                Some(Action::Jump(..) | Action::Call(..)) => node.target = pieces.target_of(piece),
                 Some(Action::Push(pair)) => pushes.push((pair, index)),
                 Some(Action::Pop(pair))
                     if let Some((_, push)) = pushes.pop().filter(|(it, _)| *it == pair) =>

@@ -1,15 +1,18 @@
-//! What a build puts at each address, BASIC aside, in tables that a trace can read at every step.
+//! What a build puts at each location, BASIC aside, in tables that a trace can read at every step.
 
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use tsdev_emulator::Machine;
+use tsdev_model::sysvar::{KSTATE, PRINTER_BUFFER};
 use tsdev_model::zx81::sysvar::VERSN;
+use tsdev_model::{Location, Page};
 use tsdev_project::Build;
 use tsdev_project::map::{self, Base, Field, Map, SymbolId, UnitKind};
 
 use crate::system::{self, Cells};
 use crate::trace::code::Cell;
+use crate::trace::code::operation::Operation;
 use crate::trace::code::tag::{Anchor, Part, Tag};
 
 const BUILT: u8 = 1;
@@ -20,9 +23,10 @@ const POINTER: [u8; 2] = [8, 16];
 const OF_STACK: u8 = 32;
 
 pub struct Layout {
+    /// These two go by the index of a location, as far as the last page that the build has.
     bytes: Vec<u8>,
     flags: Vec<u8>,
-    tags: FxHashMap<u16, Tag>,
+    tags: FxHashMap<Location, Tag>,
     /// Each unbroken stretch of the build's bytes, in order.
     pub runs: Vec<Range<usize>>,
     /// Whether any of it was assembled, so that the CPU is worth following.
@@ -30,10 +34,12 @@ pub struct Layout {
     pub cells: Cells,
     pub usr_return: u16,
     pub key_routine: u16,
-    pub key_variables: Range<u16>,
-    pub ram_start: u16,
+    pub key_variables: Range<usize>,
+    ram_start: u16,
     ram_end: usize,
     code_end: usize,
+    /// Routines that the system keeps in RAM, and passes through all the time.
+    system_code: Range<u16>,
 }
 
 impl Anchor {
@@ -41,7 +47,7 @@ impl Anchor {
         match u16::try_from(id.0) {
             Ok(index) if map.symbol(id).is_address => Anchor::Label(index),
             Ok(index) => Anchor::Constant(index),
-            Err(_) => Anchor::Here,
+            Err(_) => Anchor::Here(map.symbol(id).page),
         }
     }
 }
@@ -50,9 +56,11 @@ impl Layout {
     pub fn of(build: &Build) -> Layout {
         let (model, map) = (build.model, &build.map);
         let keys = system::of(model).key_sources(model);
+        let last = map.placements.last().map_or(Page::HOME, |last| last.page);
+        let size = last.at(u16::MAX).index() + 1;
         let mut layout = Layout {
-            bytes: vec![0; 0x10000],
-            flags: vec![0; 0x10000],
+            bytes: vec![0; size],
+            flags: vec![0; size],
             tags: FxHashMap::default(),
             runs: Vec::new(),
             has_code: map.instructions().next().is_some()
@@ -60,20 +68,26 @@ impl Layout {
             cells: system::of(model).cells(model),
             usr_return: system::of(model).usr_return(model),
             key_routine: keys.routine,
-            key_variables: keys.variables,
+            key_variables: keys.variables.start.into()..keys.variables.end.into(),
             ram_start: model.ram_start() as u16,
             ram_end: model.ram_end(),
             code_end: model.code_end(),
+            system_code: if model.board.has_paged_ram() { PRINTER_BUFFER..KSTATE } else { 0..0 },
         };
-        layout.put(build.program_start(), &build.program.bytes());
+        layout.put(build.program_start().into(), &build.program.bytes());
         for block in &build.blocks {
-            layout.put(block.address, &block.bytes);
+            layout.put(block.address.into(), &block.bytes);
+        }
+        for assembled in map.units.iter().map(|unit| &unit.assembled) {
+            for placement in assembled.placements.iter().filter(|at| at.page != Page::HOME) {
+                layout.put(placement.location(), assembled.bytes_of(placement));
+            }
         }
         if let Some(image) = &build.image {
-            layout.put(VERSN, image);
+            layout.put(VERSN.into(), image);
         }
         for placement in &map.placements {
-            let range = placement.address.into()..placement.end().min(0x10000);
+            let range = placement.location().range(placement.length);
             let flags = if placement.is_instruction() { BUILT | INSTRUCTION } else { BUILT };
             layout.flags[range.clone()].fill(flags);
             match layout.runs.last_mut().filter(|last| last.end >= range.start) {
@@ -95,16 +109,16 @@ impl Layout {
         layout
     }
 
-    fn put(&mut self, address: u16, bytes: &[u8]) {
-        let room = &mut self.bytes[address.into()..];
-        let length = bytes.len().min(room.len());
-        room[..length].copy_from_slice(&bytes[..length]);
+    fn put(&mut self, start: Location, bytes: &[u8]) {
+        if let Some(room) = self.bytes.get_mut(start.range(bytes.len())) {
+            room.copy_from_slice(&bytes[..room.len()]);
+        }
     }
 
     fn add_tags(&mut self, field: &Field, map: &Map) {
         let anchor = match field.base {
             Base::Symbol(id) => Anchor::of_symbol(id, map),
-            Base::Here(_) => Anchor::Here,
+            Base::Here(here) => Anchor::Here(here.page),
         };
         let spoiled = [Part::Spoiled { steps: 0, has_high: true }; 4];
         let parts: &[Part] = match field.part {
@@ -114,76 +128,90 @@ impl Layout {
             map::Part::Relative => &[],
             map::Part::Derived(size) => &spoiled[..usize::from(size).min(spoiled.len())],
         };
-        for (address, part) in (field.address..=u16::MAX).zip(parts) {
-            self.flags[usize::from(address)] |= TAGGED;
-            self.tags.insert(address, Tag { anchor, target: field.target, part: *part });
+        for (index, part) in field.location.range(parts.len()).zip(parts) {
+            self.flags[index] |= TAGGED;
+            self.tags.insert(Location::from_index(index), Tag { anchor, target: field.target, part: *part });
         }
     }
 
     #[inline]
-    fn has(&self, address: u16, flag: u8) -> bool {
-        self.flags[usize::from(address)] & flag != 0
+    fn has(&self, location: Location, flag: u8) -> bool {
+        self.flags.get(location.index()).is_some_and(|flags| flags & flag != 0)
     }
 
     #[inline]
-    pub fn is_built(&self, address: u16) -> bool {
-        self.has(address, BUILT)
+    pub fn is_built(&self, location: Location) -> bool {
+        self.has(location, BUILT)
     }
 
     #[inline]
-    pub fn is_instruction(&self, address: u16) -> bool {
-        self.has(address, INSTRUCTION)
+    pub fn is_instruction(&self, location: Location) -> bool {
+        self.has(location, INSTRUCTION)
     }
 
-    pub fn byte(&self, address: u16) -> Option<u8> {
-        self.is_built(address).then(|| self.bytes[usize::from(address)])
+    pub fn byte(&self, location: Location) -> Option<u8> {
+        self.is_built(location).then(|| self.bytes[location.index()])
     }
 
-    /// Each of the build's bytes, with its address.
-    pub fn bytes(&self) -> impl Iterator<Item = (u16, u8)> {
-        let addresses = self.runs.iter().flat_map(Range::clone);
-        addresses.map(|address| (address as u16, self.bytes[address]))
+    /// Each of the build's bytes, with its location.
+    pub fn bytes(&self) -> impl Iterator<Item = (Location, u8)> {
+        let indices = self.runs.iter().flat_map(Range::clone);
+        indices.map(|index| (Location::from_index(index), self.bytes[index]))
     }
 
-    /// The unbroken stretch of the build's bytes that has `address`.
-    pub fn run_at(&self, address: u16) -> Option<&Range<usize>> {
-        let after = self.runs.partition_point(|run| run.start <= address.into());
-        self.runs[..after].last().filter(|run| run.contains(&address.into()))
+    /// The unbroken stretch of the build's bytes that has `location`.
+    pub fn run_at(&self, location: Location) -> Option<&Range<usize>> {
+        let after = self.runs.partition_point(|run| run.start <= location.index());
+        self.runs[..after].last().filter(|run| run.contains(&location.index()))
     }
 
-    /// All 64K, in which only the build's bytes mean anything.
-    pub fn memory(&self) -> &[u8; 0x10000] {
-        self.bytes.first_chunk().expect("it was made that long")
+    /// For a range of the build's bytes.
+    pub fn slice(&self, range: Range<usize>) -> &[u8] {
+        &self.bytes[range]
+    }
+
+    /// For one of the build's instructions.
+    pub fn operation_at(&self, location: Location) -> Operation {
+        let page = &self.bytes[location.index() - usize::from(location.address)..];
+        Operation::at(page.first_chunk().expect("it was made of whole pages"), location.address)
     }
 
     /// What is known of a byte that the program has not written.
     #[inline]
-    pub fn cell(&self, address: u16) -> Cell {
-        let tag = if self.has(address, TAGGED) { self.tags.get(&address).copied() } else { None };
-        Cell { tag, source: self.is_built(address).then_some(address) }
+    pub fn cell(&self, location: Location) -> Cell {
+        let tag = if self.has(location, TAGGED) { self.tags.get(&location).copied() } else { None };
+        Cell { tag, source: self.is_built(location).then_some(location) }
     }
 
     /// The tag of a byte of one of the system's pointers.
     #[inline]
-    pub fn system_tag(&self, address: u16, machine: &Machine) -> Option<Tag> {
-        let half = POINTER.iter().position(|half| self.has(address, *half))?;
-        let anchor = if self.has(address, OF_STACK) { Anchor::Stack } else { Anchor::Basic };
-        Tag::word(anchor, machine.peek_word(address - half as u16))[half]
+    pub fn system_tag(&self, location: Location, machine: &Machine) -> Option<Tag> {
+        let half = POINTER.iter().position(|half| self.has(location, *half))?;
+        let anchor = if self.has(location, OF_STACK) { Anchor::Stack } else { Anchor::Basic };
+        Tag::word(anchor, machine.peek_word(location.address - half as u16))[half]
     }
 
-    /// Whether the CPU is running a program's code when it is here, rather than the ROM or a
+    /// Whether the CPU is running a program's code when it is here, rather than the system's or a
     /// ZX81's display.
     #[inline]
-    pub fn holds_code(&self, address: u16) -> bool {
-        address >= self.ram_start && usize::from(address) < self.code_end
+    pub fn holds_code(&self, location: Location) -> bool {
+        let address = location.address;
+        match location.page {
+            Page::HOME if self.system_code.contains(&address) => false,
+            Page::HOME => address >= self.ram_start && usize::from(address) < self.code_end,
+            Page::EXROM => self.is_built(location),
+            _ => true,
+        }
     }
 
-    /// Few address lines are decoded on a machine with little RAM, so that repeats.
+    /// The one name of a byte. Few address lines are decoded on a machine with little RAM, so that repeats.
     #[inline]
-    pub fn unmirrored(&self, address: u16) -> u16 {
+    pub fn unmirrored(&self, location: Location) -> Location {
+        let address = location.address;
         if usize::from(address) < self.ram_end || address & self.ram_start == 0 {
-            return address;
+            return location.canonical();
         }
-        self.ram_start + (address - self.ram_start) % (self.ram_end as u16 - self.ram_start)
+        let size = self.ram_end as u16 - self.ram_start;
+        Location::home(self.ram_start + (address - self.ram_start) % size)
     }
 }

@@ -64,7 +64,7 @@ impl Facts {
         }
         let is_code = |line: &usize| {
             let last = usize::from(build.program_start()) + analysis.lines[*line].bytes.end - 2;
-            program == 0 && u16::try_from(last).is_ok_and(|last| layout.is_built(last))
+            program == 0 && u16::try_from(last).is_ok_and(|last| layout.is_built(last.into()))
         };
         Facts {
             bytes: build.programs().nth(program).map(|it| it.bytes()).unwrap_or_default(),

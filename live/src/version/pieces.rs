@@ -2,36 +2,48 @@
 
 use std::ops::Range;
 
-use tsdev_project::map::{Base, Content, Field, Map, Part, Placement, Scope, SymbolId, SymbolKind};
+use tsdev_model::{Location, Page};
+use tsdev_project::map::{Base, Content, Field, Map, Part, Placement, SymbolId, SymbolKind};
 
 use super::{Item, Layout, Sequence, hash};
-use crate::trace::code::operation::{Action, Condition, Operand, Operation};
+use crate::trace::code::operation::{Action, Condition, Operand};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Piece {
-    pub address: u16,
+    pub location: Location,
     pub length: usize,
     /// The statement that it is some or all of.
     pub placement: Placement,
     /// None for data.
     pub action: Option<Action>,
+    /// The page of the label that it names, or else its own.
+    target_page: Page,
 }
 
 impl Piece {
     pub fn range(&self) -> Range<usize> {
-        self.address.into()..usize::from(self.address) + self.length
+        self.location.range(self.length)
+    }
+
+    pub fn locations(&self) -> impl DoubleEndedIterator<Item = Location> + use<> {
+        self.range().map(Location::from_index)
+    }
+
+    /// The location after its last byte.
+    pub fn end(&self) -> Location {
+        Location::from_index(self.range().end)
     }
 }
 
 pub struct Pieces {
-    /// In order of address.
+    /// In order of location.
     pub all: Vec<Piece>,
     /// Its names are the map's symbols.
     pub sequence: Sequence,
 }
 
-/// Each label that is on some of the build's bytes, by the address at which those are loaded.
-fn labels(map: &Map) -> Vec<(u16, u32)> {
+/// Each label that is on some of the build's bytes, by where those are loaded.
+fn labels(map: &Map) -> Vec<(Location, u32)> {
     use SymbolKind::*;
     let phased: Vec<&Placement> =
         map.placements.iter().filter(|at| at.runs_at != at.address).collect();
@@ -39,16 +51,15 @@ fn labels(map: &Map) -> Vec<(u16, u32)> {
     for (id, symbol) in (0..).zip(&map.symbols) {
         let unit = map.unit(symbol.unit);
         let is_label = matches!(symbol.kind, Code | Data | Sprite | Font | Packed);
-        let value = symbol.value.and_then(|value| u16::try_from(value).ok());
-        let Some(value) = value.filter(|_| is_label && unit.scope == Scope::Project) else {
+        let Some(value) = symbol.location().filter(|_| is_label) else {
             continue;
         };
-        let is_own = |address: u16| unit.runs.iter().any(|run| run.contains(&address.into()));
-        let elsewhere = || phased.iter().find(|at| at.runs_at == value && is_own(at.address));
-        if is_own(value) {
-            labels.push((value, id));
+        let is_own = |at: Location| unit.runs.iter().any(|run| run.contains(&at.index()));
+        let elsewhere = || phased.iter().find(|at| at.runs_in() == value && is_own(at.location()));
+        if is_own(value.canonical()) {
+            labels.push((value.canonical(), id));
         } else if let Some(placement) = elsewhere() {
-            labels.push((placement.address, id));
+            labels.push((placement.location(), id));
         }
     }
     labels.sort();
@@ -80,7 +91,7 @@ impl Pieces {
         // Kept from piece to piece, since a large game has thousands.
         let (mut own, mut uses) = (Vec::new(), Vec::new());
         for (index, placement) in map.placements.iter().enumerate() {
-            let (mut start, end) = (usize::from(placement.address), placement.end().min(0x10000));
+            let Range { mut start, end } = placement.location().range(placement.length);
             while start < end {
                 let passed = labels.iter().take_while(|(at, _)| usize::from(*at) <= start).count();
                 let here = labels[..passed].iter().filter(|(at, _)| usize::from(*at) == start);
@@ -89,10 +100,11 @@ impl Pieces {
                 labels = &labels[passed..];
                 let next_label = labels.first().filter(|_| !placement.is_instruction());
                 let stop = next_label.map_or(end, |(at, _)| end.min((*at).into()));
-                let count = fields.iter().take_while(|it| usize::from(it.address) < stop).count();
-                let piece = Piece::new(start..stop, placement, layout);
+                let count = fields.iter().take_while(|it| it.location.index() < stop).count();
+                let named = fields[..count].first().map(|field| map.page_of(field));
+                let piece = Piece::new(start..stop, placement, named, layout);
                 let is_last =
-                    map.placements.get(index + 1).is_none_or(|next| end != next.address.into());
+                    map.placements.get(index + 1).is_none_or(|next| end != next.range().start);
                 pieces.push(piece, &own, &mut uses, &fields[..count], is_last, (map, layout));
                 fields = &fields[count..];
                 start = stop;
@@ -110,24 +122,24 @@ impl Pieces {
         is_last: bool,
         (map, layout): (&Map, &Layout),
     ) {
-        let bytes = &layout.memory()[piece.range()];
+        let bytes = layout.slice(piece.range());
         uses.clear();
         // The bytes that hold addresses are left out.
         let (mut form, mut hashed) = (0, 0);
-        for field in fields.iter().filter(|field| field.address >= piece.address) {
+        for field in fields.iter().filter(|field| field.location >= piece.location) {
             let from = match field.base {
                 Base::Symbol(id) => {
                     uses.push(id.0);
                     map.symbol(id).value.unwrap_or(0) as u16
                 }
-                Base::Here(address) => address,
+                Base::Here(here) => here.address,
             };
             let size = match field.part {
                 Part::Word => 2,
                 Part::Derived(size) => size.into(),
                 Part::Low | Part::High | Part::Relative => 1,
             };
-            let offset = usize::from(field.address - piece.address);
+            let offset = usize::from(field.location - piece.location);
             form =
                 hash((form, &bytes[hashed.min(offset)..offset], field.target.wrapping_sub(from)));
             hashed = bytes.len().min(offset + size);
@@ -170,22 +182,28 @@ impl Pieces {
         }
     }
 
-    /// The piece that has the byte at `address`.
-    pub fn index_of(&self, address: u16) -> Option<usize> {
-        let after = self.all.partition_point(|piece| piece.address <= address);
-        after.checked_sub(1).filter(|index| self.all[*index].range().contains(&address.into()))
+    /// The piece that has a byte.
+    pub fn index_of(&self, location: Location) -> Option<usize> {
+        let after = self.all.partition_point(|piece| piece.location <= location);
+        after.checked_sub(1).filter(|index| self.all[*index].range().contains(&location.index()))
     }
 
-    /// The instruction that starts at `address`.
-    pub fn instruction_at(&self, address: u16) -> Option<usize> {
-        let is_it = |piece: &Piece| piece.address == address && piece.action.is_some();
-        self.index_of(address).filter(|index| is_it(&self.all[*index]))
+    /// The instruction that starts there.
+    pub fn instruction_at(&self, location: Location) -> Option<usize> {
+        let is_it = |piece: &Piece| piece.location == location && piece.action.is_some();
+        self.index_of(location).filter(|index| is_it(&self.all[*index]))
+    }
+
+    /// The instruction that a jump or a call leads to.
+    pub fn target_of(&self, piece: &Piece) -> Option<usize> {
+        let (Action::Jump(_, target) | Action::Call(_, target)) = piece.action? else { return None };
+        self.instruction_at(piece.target_page.at(target).canonical())
     }
 
     /// The piece that comes straight after one in memory.
     pub fn next(&self, index: usize) -> Option<usize> {
         let next = self.all.get(index + 1)?;
-        (self.all[index].range().end == next.address.into()).then_some(index + 1)
+        (self.all[index].range().end == next.location.index()).then_some(index + 1)
     }
 
     pub fn labels(&self, index: usize) -> impl DoubleEndedIterator<Item = SymbolId> {
@@ -194,10 +212,11 @@ impl Pieces {
 }
 
 impl Piece {
-    fn new(range: Range<usize>, placement: &Placement, layout: &Layout) -> Piece {
-        let address = range.start as u16;
+    fn new(range: Range<usize>, placement: &Placement, named: Option<Page>, layout: &Layout) -> Piece {
+        let location = Location::from_index(range.start);
+        let address = location.address;
         let action = (placement.content == Content::Instruction).then(|| {
-            let action = Operation::at(layout.memory(), address).action;
+            let action = layout.operation_at(location).action;
             // Inside `phase`, a jump's address is one at which the code runs.
             let loaded = |target: u16| target.wrapping_add(address).wrapping_sub(placement.runs_at);
             match (action, placement.target) {
@@ -207,6 +226,8 @@ impl Piece {
                 (other, _) => other,
             }
         });
-        Piece { address, length: range.len(), placement: *placement, action }
+        let is_moved_jump = placement.runs_at != address && matches!(action, Some(Action::Jump(..)));
+        let target_page = named.filter(|_| !is_moved_jump).unwrap_or(location.page);
+        Piece { location, target_page, length: range.len(), placement: *placement, action }
     }
 }

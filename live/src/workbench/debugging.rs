@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Workbench;
 use crate::debug::reverse::{self, Hit};
 use crate::debug::{Breakpoint, Change, Grain, Motion, Step, Stop, Stopped, StopsAt, Target};
-use crate::{Ending, Event, Frame, Instant, Location, Locator, News, Version};
+use crate::{Ending, Event, Frame, Instant, Place, Locator, News, Version};
 
 impl Workbench {
     /// The build that is in memory, unless that is a tape.
@@ -32,8 +32,8 @@ impl Workbench {
         let crash = self.ending.as_ref().filter(|it| it.t_states == self.session().t_states());
         let Some(crash) = crash.and_then(Ending::crash) else { return self.session().call_stack() };
         let is_missing =
-            |blamed: &Location| crash.stack.first().is_none_or(|top| top.location != *blamed);
-        let blamed = crash.location().filter(is_missing).map(Frame::at);
+            |blamed: &Place| crash.stack.first().is_none_or(|top| top.place != *blamed);
+        let blamed = crash.place().filter(is_missing).map(Frame::at);
         blamed.into_iter().chain(crash.stack.iter().copied()).collect()
     }
 
@@ -126,7 +126,7 @@ impl Workbench {
             None => (reverse::first_point(&legs), Stop::StartOfHistory),
         };
         self.go_to_instant(instant);
-        let by = self.session().call_stack().first().map(|frame| frame.location);
+        let by = self.session().call_stack().first().map(|frame| frame.place);
         self.stop_in_the_past(match stop {
             Stop::Written { id, .. } => Stop::Written { id, by },
             other => other,

@@ -97,9 +97,10 @@ impl Session {
                 Event::Step
                     if build
                         .map
-                        .placement_at(self.machine.cpu.pc)
+                        .placement_at(self.pc())
                         .is_some_and(|it| it.is_instruction()) =>
                 {
+                    self.page_in(symbol.page.at(value));
                     self.machine.cpu.pc = value;
                     self.forget_stop();
                     return Ok(());

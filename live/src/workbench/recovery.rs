@@ -28,10 +28,11 @@ fn is_unharmed(moment: &Moment, crash: &Crash) -> bool {
         return true;
     };
     let (layout, machine) = (&trace.version.layout, &moment.session.machine);
-    !layout.bytes().any(|(address, byte)| {
-        machine.peek(address) != byte
-            && layout.is_instruction(address)
-            && machine.witness().write_at(address).by == crash.instruction
+    !layout.bytes().any(|(location, byte)| {
+        let is_hidden = || machine.locate(location.address) != location;
+        machine.peek_at(location) != byte
+            && layout.is_instruction(location)
+            && (is_hidden() || machine.witness().write_at(location.address).by == crash.instruction)
     })
 }
 

@@ -6,7 +6,7 @@ use tsdev_model::{Diagnostic, Span, token};
 
 use super::ArtBuilder;
 use crate::code::{Data, PAGE};
-use crate::manifest::{CharacterSheet, CharacterStore, FontSheet, Graphics, Location, NamedFile};
+use crate::manifest::{At, CharacterSheet, CharacterStore, FontSheet, Graphics, NamedFile, Wanted};
 use crate::map::SymbolKind;
 
 /// A set that is being filled.
@@ -32,7 +32,7 @@ impl ArtBuilder<'_, '_> {
             let read = self.read_font(source);
             let font = self.report(read).unwrap_or_else(built_in);
             self.exhibit(file, "font", &[Drawing::from_bytes(name, 16, font.as_flattened())], &[]);
-            sets.push(Charset { font, ..self.new_set(name, file, file.span, source.at) });
+            sets.push(Charset { font, ..self.new_set(name, file, file.span, source.wanted) });
         }
         // Sheets that list their characters go first, so that the others take what is left.
         let mut sheets: Vec<&CharacterSheet> = graphics.characters.iter().collect();
@@ -42,7 +42,7 @@ impl ArtBuilder<'_, '_> {
         for sheet in sheets {
             let CharacterStore::Charset { name, span, codes } = &sheet.store else { continue };
             let index = sets.iter().position(|set| set.name == *name).unwrap_or_else(|| {
-                sets.push(self.new_set(name, &sheet.sheet.file, Some(*span), None));
+                sets.push(self.new_set(name, &sheet.sheet.file, Some(*span), Wanted::default()));
                 sets.len() - 1
             });
             let codes = match codes {
@@ -85,15 +85,16 @@ impl ArtBuilder<'_, '_> {
         name: &str,
         file: &NamedFile,
         span: Option<Span>,
-        at: Option<(Location, Span)>,
+        wanted: Wanted,
     ) -> Charset {
         self.claim(SymbolKind::Font, name, span);
-        let is_on_page = |at| matches!(at, Location::Address(address) if usize::from(address).is_multiple_of(PAGE));
-        if let Some((_, span)) = at.filter(|(at, _)| *at != Location::Top && !is_on_page(*at)) {
+        let is_on_page =
+            |at| matches!(at, At::Address(address) if usize::from(address).is_multiple_of(PAGE));
+        if let Some((_, span)) = wanted.at.filter(|(at, _)| *at != At::Top && !is_on_page(*at)) {
             let error = Diagnostic::error("a font goes at \"top\", or at a multiple of 256");
             self.diagnostics.push(error.at(span).hint("one POKE can then choose it"));
         }
-        let mut data = Data::new(file, at);
+        let mut data = Data::new(file, wanted);
         data.label(name);
         data.page_symbol = Some(format!("{name}_page"));
         Charset { name: name.to_owned(), font: built_in(), taken: Vec::new(), data }

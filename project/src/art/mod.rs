@@ -36,6 +36,7 @@ pub struct Art {
     pub optional: Vec<(String, NamedFile, Vec<u8>)>,
     /// Where packed files are to be unpacked.
     pub destinations: Vec<Region>,
+    pub paged_destinations: Vec<(tsdev_model::Page, Region)>,
     /// Sprites whose cells do not follow one another in memory.
     pub scattered: Vec<(String, Option<Span>)>,
     /// How many UDG letters have a shape, if any sheet gives them one.

@@ -44,10 +44,10 @@ impl ArtBuilder<'_, '_> {
 
     /// `bytes` unpack to `size`.
     fn add_packed(&mut self, source: &PackedFile, (size, bytes): (usize, Vec<u8>)) {
-        let PackedFile { file, name, image, to, at } = source;
+        let PackedFile { file, name, image, to, wanted } = source;
         self.claim(SymbolKind::Packed, name, file.span);
         self.measure(name, "size", size);
-        let mut data = Data::new(file, *at);
+        let mut data = Data::new(file, *wanted);
         data.label(name);
         data.bytes = bytes;
         data.is_graphics = false;
@@ -55,7 +55,13 @@ impl ArtBuilder<'_, '_> {
             data.unpacking = Some((format!("{name}_unpack"), start));
             let name = format!("unpacked {name}");
             let span = to.map(|(_, span)| span).or(file.span);
-            self.art.destinations.push(Region { kind: RegionKind::Data, name, start, size, span });
+            let region = Region { kind: RegionKind::Data, name, start, size, span };
+            // The routine that unpacks it runs with its page in.
+            let page = wanted.page.map(|(page, _)| page).filter(|page| page.ram_number().is_some());
+            match page.unwrap_or_default().at(start) {
+                place if place.canonical() == start.into() => self.art.destinations.push(region),
+                place => self.art.paged_destinations.push((place.page, region)),
+            }
         }
         self.art.data.push(data);
     }

@@ -2,10 +2,10 @@
 
 use tsdev_graphics::preview::{self, Section};
 use tsdev_graphics::{Drawing, Placed, Screen};
-use tsdev_model::display;
+use tsdev_model::{Page, display};
 
 use super::fonts;
-use crate::{Build, Region};
+use crate::{Build, PageContents, Region};
 
 /// What a build has drawn.
 #[derive(Debug, Default)]
@@ -32,18 +32,17 @@ impl Build {
             .collect();
         let title = format!("{} for the {}", self.name, self.model.title);
         let ram = display::PIXELS.into()..self.model.ram_end();
+        let home = preview::Area {
+            title,
+            summary: self.totals(),
+            addresses: ram,
+            regions: self.coloured_regions(),
+        };
+        let areas: Vec<_> = [home].into_iter().chain(self.pages.iter().map(area_of)).collect();
         [
             ("sheets", (!sections.is_empty()).then(|| preview::sheets(&sections, &font))),
             ("screen", screen.as_ref().map(Screen::png)),
-            (
-                "memory",
-                Some(preview::memory_map(
-                    [&title, &self.totals()],
-                    ram,
-                    &self.coloured_regions(),
-                    &font,
-                )),
-            ),
+            ("memory", Some(preview::memory_map(&areas, &font))),
         ]
         .into_iter()
         .filter_map(|(subject, png)| Some(Preview { subject, png: png? }))
@@ -55,11 +54,25 @@ impl Build {
         let own = &self.map.regions;
         let system = self.memory.reserved().into_iter().chain(self.memory.furnished());
         let system = system.filter(|system| !own.iter().any(|region| region.overlaps(system)));
-        let coloured = |region: Region| preview::Region {
-            addresses: region.start.into()..region.end(),
-            name: region.name,
-            kind: region.kind,
-        };
         own.iter().cloned().chain(system).map(coloured).collect()
+    }
+}
+
+fn coloured(region: Region) -> preview::Region {
+    preview::Region {
+        addresses: region.start.into()..region.end(),
+        name: region.name,
+        kind: region.kind,
+    }
+}
+
+fn area_of(PageContents { page, regions, .. }: &PageContents) -> preview::Area {
+    let addresses = if page.ram_number().is_some() { Page::WINDOW } else { 0..Page::WINDOW.end };
+    let used: usize = regions.iter().map(|region| region.size).sum();
+    preview::Area {
+        title: page.to_string(),
+        summary: format!("{used} bytes used, {} free", addresses.len().saturating_sub(used)),
+        addresses,
+        regions: regions.iter().cloned().map(coloured).collect(),
     }
 }

@@ -8,9 +8,9 @@ use crate::manifest::DataSheet;
 use crate::map::SymbolKind;
 
 impl ArtBuilder<'_, '_> {
-    pub(super) fn sprites(&mut self, DataSheet { sheet, format, at }: &DataSheet) {
+    pub(super) fn sprites(&mut self, DataSheet { sheet, format, wanted }: &DataSheet) {
         let drawings = self.drawings(sheet, Target::Data);
-        let mut data = Data::new(&sheet.file, *at);
+        let mut data = Data::new(&sheet.file, *wanted);
         for frames in animations(&drawings) {
             self.measure(&frames[0].name, "frames", frames.len());
             for frame in frames {

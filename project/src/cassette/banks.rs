@@ -1,6 +1,6 @@
 //! A cartridge that the manifest lays out itself, bank by bank.
 
-use tsdev_model::Diagnostic;
+use tsdev_model::{Diagnostic, Page};
 use tsdev_tape::{Bank, Cartridge, Chunk};
 
 use super::contents::{PROGRAM_SIZE, TapeBuilder};
@@ -17,16 +17,20 @@ impl TapeBuilder<'_, '_> {
         let lines = build.program.bytes();
         let mut banks = Vec::new();
         for BankSource { id, chunks, source } in sources {
-            let assembly = self.assemble(source, 0, &[(PROGRAM_SIZE, lines.len())])?;
+            let page = match *id {
+                Bank::DOCK => Some(Page::DOCK),
+                Bank::EXROM => Some(Page::EXROM),
+                _ => None,
+            };
+            let assembly = self.assemble_for(source, 0, &[(PROGRAM_SIZE, lines.len())], page)?;
             let mut memory = vec![0xFF; ADDRESS_SPACE];
             for at in &assembly.placements {
-                let bytes = &assembly.bytes[usize::from(at.address - assembly.start)..];
                 let range = usize::from(at.address)..usize::from(at.address) + at.length;
                 if range.clone().any(|it| !b"RW".contains(&chunks[it / Chunk::SIZE])) {
                     let error = Diagnostic::error("this is outside the bank's chunks of ROM");
                     return self.report(Err(error.at(at.span).hint("add one to `chunks`")));
                 }
-                memory[range].copy_from_slice(&bytes[..at.length]);
+                memory[range].copy_from_slice(assembly.bytes_at(at.range()));
             }
             if let Some(address) = assembly.value_of(PROGRAM) {
                 let room = memory.iter_mut().skip(address as usize);

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use tsdev_basic::tokenise;
 use tsdev_model::zx81::sysvar::VERSN;
-use tsdev_model::{Diagnostic, Dialect, Family, Saving};
+use tsdev_model::{Diagnostic, Dialect, Family, Location, Saving};
 use tsdev_tape::{FileKind, Header, Tape};
 
 use super::contents::{TapeBuilder, is_basic};
@@ -92,8 +92,8 @@ impl TapeBuilder<'_, '_> {
 
     /// Notes the memory that each source of the project's code, sprites or screen fills.
     pub fn find_places(&mut self, build: &Build) {
-        for region in &build.map.regions {
-            let range = region.start.into()..region.end();
+        for (page, region) in build.regions() {
+            let range = page.at(region.start).range(region.size);
             let named = region.span.map(|span| {
                 let text = &self.loader.sources.file(span.file).text[span.range()];
                 self.loader.beside(span.file, text.trim_matches(['"', '\'']))
@@ -114,8 +114,8 @@ impl TapeBuilder<'_, '_> {
     }
 
     fn memory(&mut self, listed: &ListedBlock, range: Range<usize>, build: &Build) -> Option<File> {
-        if listed.at.is_some_and(|at| usize::from(at) != range.start) {
-            let cause = format!("the project puts it at {}", range.start);
+        if listed.at.is_some_and(|at| at != range.start as u16) {
+            let cause = format!("the project puts it at {}", Location::from_index(range.start));
             return self.refuse(&listed.source, &cause, "remove this block's `at`");
         }
         let tape = self.code(listed, build.bytes_at(&range)?, Some(range.start as u16))?;

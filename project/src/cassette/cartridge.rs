@@ -1,15 +1,14 @@
 //! A build as a TS2068 cartridge.
 //!
 //! A project expects its code and sprites in RAM, so the cartridge carries them with a routine that
-//! copies them there. Only BASIC, and code that asks for it, runs from the cartridge itself.
+//! copies them there. Only BASIC, and what is given a `page`, stays in the cartridge itself.
 
 use std::ops::Range;
 
-use tsdev_basic::grammar::Action;
-use tsdev_basic::{Analysis, Line, Program};
+use tsdev_basic::{Line, Program};
 use tsdev_model::sysvar::{self, BORDCR, ERR_NR, RAMTOP};
-use tsdev_model::{Diagnostic, Routine, token};
-use tsdev_tape::{Aros, Cartridge, Chunk, Refusal};
+use tsdev_model::{Diagnostic, Location, Page, Routine};
+use tsdev_tape::{Aros, Bank, Cartridge, Chunk, Refusal};
 
 use super::Role;
 use crate::code::try_assemble_own;
@@ -43,6 +42,41 @@ impl Build {
         self.cassette.reserve.is_some()
     }
 
+    /// Whether it is a cartridge of machine code whose blocks all stay where they are, as one at the
+    /// start of the cartridge asks.
+    pub(crate) fn runs_in_cartridge(&self, is_cartridge: bool) -> bool {
+        is_cartridge
+            && self.entry.is_some()
+            && self.blocks.iter().any(|it| it.address == Aros::BODY)
+    }
+
+    /// Its blocks in DOCK from 32768 up, which the ROM pages in with the header.
+    fn in_aros(&self) -> impl Iterator<Item = (u16, &[u8])> {
+        let docked =
+            self.paged_blocks().filter(|(start, _)| *start >= Page::DOCK.at(Aros::ADDRESS));
+        docked.map(|(start, block)| (start.address, &block.bytes[..]))
+    }
+
+    /// Burns its other paged blocks, which only the program can page in.
+    fn add_pages(&self, cartridge: &mut Cartridge) -> Result<(), Diagnostic> {
+        for (start, block) in
+            self.paged_blocks().filter(|(at, _)| *at < Page::DOCK.at(Aros::ADDRESS))
+        {
+            let is_dock = start.page == Page::DOCK;
+            if is_dock && usize::from(start.address) + block.bytes.len() > Aros::ADDRESS.into() {
+                let what =
+                    format!("have `{}` at {}, where its header is", block.name, Aros::ADDRESS);
+                return Err(cannot(&what, "end it below that, or start it at 32776 or above"));
+            }
+            cartridge.burn(
+                if is_dock { Bank::DOCK } else { Bank::EXROM },
+                start.address,
+                &block.bytes,
+            );
+        }
+        Ok(())
+    }
+
     pub fn cartridge(&self, autostart: Autostart) -> Result<BuiltCartridge, Diagnostic> {
         if !self.model.board.is_timex() {
             let error = Diagnostic::error(format!("the {} takes no cartridges", self.model.title));
@@ -62,11 +96,13 @@ impl Build {
                 format!("put `{}` in the printer buffer, which it needs as it starts", block.name);
             return Err(cannot(&what, "use `at = \"top\"`"));
         }
-        if self.cassette.has_no_basic {
-            self.code_cartridge(&blocks)
+        let mut built = if self.cassette.has_no_basic {
+            self.code_cartridge(&blocks)?
         } else {
-            self.basic_cartridge(&blocks, autostart)
-        }
+            self.basic_cartridge(&blocks, autostart)?
+        };
+        self.add_pages(&mut built.cartridge)?;
+        Ok(built)
     }
 
     fn check_for_cartridge(&self) -> Result<(), Diagnostic> {
@@ -146,7 +182,8 @@ impl Build {
         })?;
         let starts = autostart != Autostart::None;
         if blocks.is_empty() {
-            let cartridge = Cartridge::basic(&program.bytes(), starts, &[]).map_err(refusal)?;
+            let code: Vec<_> = self.in_aros().collect();
+            let cartridge = Cartridge::basic(&program.bytes(), starts, &code).map_err(refusal)?;
             return Ok(BuiltCartridge { cartridge, notes: Vec::new() });
         }
         // After RUN, RAMTOP shows that the blocks are there already, with whatever was POKEd.
@@ -163,9 +200,18 @@ impl Build {
         let then = wipe() + " ei\n ret";
         let origin = u16::try_from(origin).map_err(|_| too_large())?;
         // USR goes to the cartridge for any address in a chunk that it has, so code there must be in it.
+        let chunk_of = |address: usize| address / Chunk::SIZE;
+        let is_under_page = |block: &Block| {
+            self.in_aros().any(|(start, bytes)| {
+                let chunks =
+                    chunk_of(start.into())..=chunk_of(usize::from(start) + bytes.len() - 1);
+                chunks.contains(&chunk_of(block.address.into()))
+            })
+        };
         let is_covered = |block: &Block, end: usize| {
-            (Aros::ADDRESS.into()..end.next_multiple_of(Chunk::SIZE))
-                .contains(&usize::from(block.address))
+            is_under_page(block)
+                || (Aros::ADDRESS.into()..end.next_multiple_of(Chunk::SIZE))
+                    .contains(&usize::from(block.address))
         };
         let mut end = 0;
         let installer = loop {
@@ -178,6 +224,7 @@ impl Build {
         };
         let covered: Vec<&&Block> = blocks.iter().filter(|block| is_covered(block, end)).collect();
         let mut code = vec![(origin, &installer[..])];
+        code.extend(self.in_aros());
         code.extend(covered.iter().map(|block| (block.address, &block.bytes[..])));
         let cartridge = Cartridge::basic(&lines(origin), starts, &code).map_err(|cause| {
             refusal(cause)
@@ -193,28 +240,39 @@ impl Build {
     }
 
     fn code_cartridge(&self, blocks: &[&Block]) -> Result<BuiltCartridge, Diagnostic> {
-        let calls = Analysis::of(&self.program, self.model.dialect)
-            .operands(|action| action == Action::Function(token::USR));
-        let Some(&Some(entry)) = calls.first() else {
+        let Some(Location { page, address: entry }) = self.entry else {
             return Err(cannot("be empty", "add [basic] or [[code]] to tsdev.toml"));
         };
         let reserve = self.cassette.reserve.unwrap_or(0);
-        let cartridge = if blocks.iter().any(|block| block.address == Aros::BODY) {
-            let code: Vec<_> =
-                blocks.iter().map(|block| (block.address, &block.bytes[..])).collect();
+        let mut code: Vec<_> = self.in_aros().collect();
+        let cartridge = if self.runs_in_cartridge(true) {
+            code.extend(blocks.iter().map(|block| (block.address, &block.bytes[..])));
             Cartridge::machine_code(&code, entry, reserve)
+        } else if page != Page::HOME
+            && !code.iter().any(|(start, _)| *start <= entry && page == Page::DOCK)
+        {
+            let hint = "put the first source under [[code]] in RAM, or in DOCK from 32776 up";
+            return Err(cannot(&format!("start at {}", page.at(entry)), hint));
         } else {
+            // Code that starts in the cartridge keeps the chunks that the ROM has paged in.
+            let chunks = if page == Page::HOME { "xor a" } else { "in a,($F4)" };
             // Two scraps of code go on the stack, where paging cannot reach: `halt` and `jr` back to
             // it for the code to return to, then `out ($F4),a`, `ei` and `ret` to start it.
             let open = Routine::OpenChannel.address(self.model);
             let then = format!(
                 "{} ld iy,{ERR_NR}\n ld a,2\n call {open}\n ld hl,$FD18\n push hl\n ld hl,$7600\n push hl\n \
                  ld hl,0\n add hl,sp\n ex de,hl\n ld hl,$C9FB\n push hl\n ld hl,$F4D3\n push hl\n ld hl,0\n \
-                 add hl,sp\n push de\n ld bc,{entry}\n push bc\n xor a\n jp (hl)",
+                 add hl,sp\n push de\n ld bc,{entry}\n push bc\n {chunks}\n jp (hl)",
                 wipe()
             );
-            let installer = self.installer(Aros::BODY, blocks, |_| false, &then)?;
-            Cartridge::machine_code(&[(Aros::BODY, &installer)], Aros::BODY, reserve)
+            let size = self.installer(Aros::BODY, blocks, |_| false, &then)?.len();
+            let origin = code.iter().fold(usize::from(Aros::BODY), |origin, (start, bytes)| {
+                let is_in_way = usize::from(*start) < origin + size;
+                if is_in_way { origin.max(usize::from(*start) + bytes.len()) } else { origin }
+            });
+            let origin = u16::try_from(origin).map_err(|_| too_large())?;
+            let installer = self.installer(origin, blocks, |_| false, &then)?;
+            Cartridge::machine_code(&[&code[..], &[(origin, &installer)]].concat(), origin, reserve)
         };
         Ok(BuiltCartridge { cartridge: cartridge.map_err(refusal)?, notes: Vec::new() })
     }

@@ -7,7 +7,9 @@ use std::path::PathBuf;
 use tsdev_assembler::{Assembly, Options, assemble};
 use tsdev_basic::{LintContext, Names, Program};
 use tsdev_graphics::{Screen, read_text, screen};
-use tsdev_model::{Diagnostic, Diagnostics, FileId, Loader, Model, Severity, Warning, display};
+use tsdev_model::{
+    Diagnostic, Diagnostics, FileId, Loader, Model, Page, Severity, Warning, display,
+};
 
 use crate::manifest::{Manifest, NamedFile};
 use crate::map::{MapBuilder, Scope, UnitKind};
@@ -94,16 +96,16 @@ impl<'a, 'files> TapeBuilder<'a, 'files> {
         origin: u16,
         more: &[(&str, usize)],
     ) -> Option<Assembly> {
-        self.assemble_for(source, origin, more, false)
+        self.assemble_for(source, origin, more, None)
     }
 
-    /// The same, for bytes that may be in memory with the main program.
+    /// The same, for bytes that are in memory with the main program, in `page` if there is one.
     pub fn assemble_for(
         &mut self,
         source: &NamedFile,
         origin: u16,
         more: &[(&str, usize)],
-        is_in_memory: bool,
+        page: Option<Page>,
     ) -> Option<Assembly> {
         let file = self.text(source)?;
         let more = more.iter().map(|(name, value)| (name.to_string(), *value as i64));
@@ -113,11 +115,18 @@ impl<'a, 'files> TapeBuilder<'a, 'files> {
         let assembly = assemble(
             self.loader,
             file,
-            &Options { origin, external, charset, records: true, ..Options::default() },
+            &Options {
+                origin,
+                external,
+                charset,
+                page: page.unwrap_or_default(),
+                records: true,
+                ..Options::default()
+            },
         );
         self.diagnostics.extend(assembly.diagnostics.iter().cloned());
         let unit = (UnitKind::Assembler, Scope::Own, source.path.as_path());
-        self.map.add_assembly(unit, &mut assembly.clone(), is_in_memory);
+        self.map.add_assembly(unit, &mut assembly.clone(), page.is_some());
         (!assembly.diagnostics.has_errors()).then_some(assembly)
     }
 

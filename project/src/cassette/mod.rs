@@ -31,7 +31,7 @@ use crate::{Build, Part};
 pub(crate) const SIZE_LIMIT: usize = 4 << 20;
 
 /// What a manifest adds to the usual tape. Two are equal if they add the same bytes, leaving out
-/// those that the rest of the build describes.
+/// a cartridge's and those that the rest of the build describes.
 #[derive(Clone, Debug, Default)]
 pub struct Cassette {
     /// Saved by shrinking the BASIC.
@@ -79,7 +79,7 @@ impl PartialEq for Cassette {
     fn eq(&self, other: &Cassette) -> bool {
         let [ours, theirs] =
             [self, other].map(|it| it.files.iter().filter(|file| file.role == Role::Extra));
-        self.loader == other.loader && self.banks == other.banks && ours.eq(theirs)
+        self.loader == other.loader && ours.eq(theirs)
     }
 }
 

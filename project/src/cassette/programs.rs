@@ -3,7 +3,7 @@
 use tsdev_basic::{Line, Program};
 use tsdev_model::zx81::PROGRAM_START;
 use tsdev_model::zx81::sysvar::{E_LINE, VERSN};
-use tsdev_model::{Saving, token};
+use tsdev_model::{Page, Saving, token};
 use tsdev_tape::{Header, Tape, Zx81Program};
 
 use super::blocks::name;
@@ -113,9 +113,9 @@ impl TapeBuilder<'_, '_> {
         };
         let before: usize = program.lines[..index].iter().map(Line::stored_size).sum();
         let origin = usize::from(self.model.program_start()) + before + Line::HEADER_SIZE + 1;
-        program.lines[index]
-            .body
-            .extend(self.assemble_for(source, origin as u16, &[], is_main)?.bytes);
+        program.lines[index].body.extend(
+            self.assemble_for(source, origin as u16, &[], is_main.then_some(Page::HOME))?.bytes,
+        );
         Some(())
     }
 

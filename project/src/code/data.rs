@@ -1,14 +1,13 @@
 //! Bytes that no source assembles, but that are placed and named as code is.
 
-use std::collections::BTreeMap;
-
 use tsdev_assembler::{
-    Assembly, Content, Field, Named as Base, Origin, Part, Placement, Symbol, SymbolKind,
+    Assembly, Content, Field, Named as Base, Options, Origin, PageBytes, Part, Placement, Symbol,
+    SymbolKind,
 };
 use tsdev_graphics::zx0::UNPACKER_ENTRY;
-use tsdev_model::Span;
+use tsdev_model::Page;
 
-use crate::manifest::{Location, NamedFile};
+use crate::manifest::{NamedFile, Wanted};
 use crate::memory::ADDRESS_SPACE;
 
 pub const PAGE: usize = 256;
@@ -21,7 +20,7 @@ const INSTRUCTION_SIZE: usize = 3;
 #[derive(Clone, Debug)]
 pub struct Data {
     pub file: NamedFile,
-    pub at: Option<(Location, Span)>,
+    pub wanted: Wanted,
     pub bytes: Vec<u8>,
     pub is_graphics: bool,
     /// Names for offsets in `bytes`.
@@ -33,9 +32,17 @@ pub struct Data {
 }
 
 impl Data {
-    pub fn new(file: &NamedFile, at: Option<(Location, Span)>) -> Data {
+    pub fn new(file: &NamedFile, wanted: Wanted) -> Data {
         let (bytes, labels, page_symbol, unpacking) = Default::default();
-        Data { file: file.clone(), at, bytes, is_graphics: true, labels, page_symbol, unpacking }
+        Data {
+            file: file.clone(),
+            wanted,
+            bytes,
+            is_graphics: true,
+            labels,
+            page_symbol,
+            unpacking,
+        }
     }
 
     /// Names the byte that is added next.
@@ -51,8 +58,10 @@ impl Data {
         if self.page_symbol.is_some() { PAGE } else { 1 }
     }
 
-    pub(super) fn lay_out(&self, origin: u16, external: &BTreeMap<String, i64>) -> Assembly {
-        let mut assembly = Assembly { start: origin, ..Assembly::default() };
+    pub(super) fn lay_out(&self, options: &Options) -> Assembly {
+        let Options { origin, page, ref external, .. } = *options;
+        let mut assembly = Assembly::default();
+        let mut all = Vec::new();
         let span = self.file.span.expect("only a manifest asks for data");
         let address = |offset: usize| i64::from(origin) + offset as i64;
         let symbol = |name: &str, kind: SymbolKind, value: i64| Symbol {
@@ -62,6 +71,7 @@ impl Data {
             span,
             is_public: true,
             origin: None,
+            page,
         };
         for (name, offset) in &self.labels {
             assembly.symbols.push(symbol(name, SymbolKind::Label, address(*offset)));
@@ -85,11 +95,16 @@ impl Data {
             };
             assembly.diagnostics.push(self.file.cannot_use(&cause));
             return assembly;
+        } else if page.at(origin).page != page {
+            let cause = format!("it makes {} bytes, and {page} has no room for them", self.size());
+            assembly.diagnostics.push(self.file.cannot_use(&cause));
+            return assembly;
         }
         let mut add = |bytes: &[u8], content: Content| {
-            let address = address(assembly.bytes.len()) as u16;
+            let address = address(all.len()) as u16;
             let length = bytes.len();
             let at = Placement {
+                page,
                 address,
                 runs_at: address,
                 length,
@@ -101,7 +116,7 @@ impl Data {
             if length > 0 {
                 assembly.placements.push(at);
             }
-            assembly.bytes.extend(bytes);
+            all.extend(bytes);
         };
         add(&self.bytes, Content::File);
         if let Some((_, to)) = self.unpacking {
@@ -113,12 +128,18 @@ impl Data {
             for (index, target, base) in
                 [(0, origin, Base::Own(0)), (2, unpacker, Base::External(0))]
             {
-                let address = address(self.bytes.len() + index * INSTRUCTION_SIZE + 1) as u16;
+                let location =
+                    page.at(address(self.bytes.len() + index * INSTRUCTION_SIZE + 1) as u16);
                 assembly
                     .records
                     .fields
-                    .push(Field { address, origin: Origin { part: Part::Word, target, base } });
+                    .push(Field { location, origin: Origin { part: Part::Word, target, base } });
             }
+        }
+        if page == Page::HOME {
+            (assembly.start, assembly.bytes) = (origin, all);
+        } else {
+            assembly.paged.push(PageBytes { start: page.at(origin), bytes: all });
         }
         assembly
     }

@@ -7,11 +7,11 @@ mod start;
 
 use std::ops::Range;
 
-use tsdev_assembler::{Assembly, Options, Symbol, SymbolKind, assemble, assemble_span};
+use tsdev_assembler::{Assembly, Options, Placement, Symbol, SymbolKind, assemble, assemble_span};
 use tsdev_model::zx81::{self, sysvar::VERSN};
-use tsdev_model::{Diagnostic, FileId, Loader, MemoryFiles, Model, Saving, Span};
+use tsdev_model::{Diagnostic, FileId, Loader, Location, MemoryFiles, Model, Page, Saving, Span};
 
-use crate::manifest::{CodeSource, Location, Manifest, NamedFile};
+use crate::manifest::{At, CodeSource, Manifest, NamedFile, Wanted};
 use crate::map;
 use crate::memory::Memory;
 pub use data::{Data, PAGE};
@@ -51,9 +51,9 @@ enum Place {
 
 impl Code {
     fn new(source: CodeSource, content: Content, model: &Model) -> Code {
-        let place = match source.at {
-            Some((Location::Address(address), _)) => Place::Address(address),
-            Some((Location::Top, _)) => Place::Top,
+        let place = match source.wanted.at {
+            Some((At::Address(address), _)) => Place::Address(address),
+            Some((At::Top, _)) => Place::Top,
             None if model.saving == Saving::Files => Place::Top,
             _ => Place::Rem,
         };
@@ -70,12 +70,13 @@ impl Code {
     pub fn inline(opening: Span, text: Span, manifest: &Manifest, loader: &Loader) -> Code {
         let file =
             NamedFile { path: loader.sources.file(text.file).path.clone(), span: Some(opening) };
-        let source = CodeSource { at: Some((Location::Rem, opening)), ..CodeSource::new(file) };
+        let wanted = Wanted { at: Some((At::Rem, opening)), page: None };
+        let source = CodeSource { wanted, ..CodeSource::new(file) };
         Code::new(source.within(manifest), Content::Inline(text), manifest.model())
     }
 
     pub fn data(data: Data, model: &Model) -> Code {
-        let source = CodeSource { at: data.at, ..CodeSource::new(data.file.clone()) };
+        let source = CodeSource { wanted: data.wanted, ..CodeSource::new(data.file.clone()) };
         Code::new(source, Content::Data(data), model)
     }
 
@@ -89,6 +90,12 @@ impl Code {
 
     pub fn is_in_rem(&self) -> bool {
         self.place == Place::Rem
+    }
+
+    /// The page that it is built for. The 128K's 5 and 2 are built for where they always are.
+    pub fn page(&self) -> Page {
+        let page = self.source.wanted.page.map(|(page, _)| page);
+        page.filter(|page| page.twin().is_none()).unwrap_or_default()
     }
 
     /// Each unbroken stretch of its bytes, and the statement that starts it.
@@ -114,6 +121,8 @@ impl Code {
         let is_ascii = self.source.is_ascii || self.place == Place::Image;
         let options = Options {
             records: true,
+            page: self.page(),
+            has_pages: model.board.has_paged_ram(),
             charset: model.dialect.own_encoding().filter(|_| !is_ascii),
             syntax: self.source.syntax,
             defines: self.source.defines.clone(),
@@ -123,7 +132,7 @@ impl Code {
         };
         self.assembly = match &self.content {
             Content::File(text) | Content::Inline(text) => assemble_span(loader, *text, &options),
-            Content::Data(data) => data.lay_out(options.origin, &options.external),
+            Content::Data(data) => data.lay_out(&options),
         };
         self.options = Some(Options { guesses: Vec::new(), ..options });
         self.follow_org(model);
@@ -144,15 +153,21 @@ impl Code {
 
     /// Lets an `org` decide, where the manifest has not. One that names the REM's address agrees.
     fn follow_org(&mut self, model: &Model) {
-        if self.source.at.is_some() || self.assembly.own_origin.is_none() {
+        if self.source.wanted.at.is_some() || self.assembly.own_origin.is_none() {
             return;
         }
-        let start = self.assembly.start;
+        let start = self.start().address;
         if model.saving == Saving::MemoryImage && (zx81::RAM_START..=VERSN).contains(&start) {
             self.place = Place::Image;
         } else if !self.is_in_rem() || start != self.origin() {
             self.place = Place::Own;
         }
+    }
+
+    /// Of its first byte in its own page.
+    fn start(&self) -> Location {
+        let own = self.assembly.placements.iter().find(|at| at.page == self.page());
+        own.map_or(self.assembly.start.into(), Placement::location)
     }
 
     fn origin(&self) -> u16 {
@@ -161,14 +176,15 @@ impl Code {
 
     /// From its origin to its last byte.
     fn size(&self) -> usize {
-        let end = usize::from(self.assembly.start) + self.assembly.bytes.len();
+        let own = self.assembly.placements.iter().rfind(|at| at.page == self.page());
+        let end = own.map_or(0, Placement::end);
         end.saturating_sub(self.origin().into())
     }
 
     /// An `org` that contradicts the place that was asked for.
     fn conflict(&self) -> Option<Diagnostic> {
-        let ((_, wanted_at), org) = self.source.at.zip(self.assembly.own_origin)?;
-        let start = self.assembly.start;
+        let ((_, wanted_at), org) = self.source.wanted.at.zip(self.assembly.own_origin)?;
+        let start = self.start().address;
         let origin = self.origin();
         if start == origin {
             return None;

@@ -10,7 +10,7 @@ use std::ops::Range;
 use tsdev_assembler::{Assembly, Options};
 use tsdev_basic::Line;
 use tsdev_graphics::zx0::UNPACKER_ENTRY;
-use tsdev_model::{Diagnostic, Loader};
+use tsdev_model::{Diagnostic, Loader, Location, Page};
 
 use super::{Code, Content, Place};
 use crate::memory::Memory;
@@ -23,7 +23,7 @@ const RECORD_LIMIT: usize = 1_000_000;
 /// A REM line's number, length and keyword, which come before its code.
 const REM_PREFIX: usize = Line::HEADER_SIZE + 1;
 
-/// `taken` is what has its place already, and `known` are the symbols that come from none of `all`.
+/// `taken` are the locations that have a use already, and `known` are the symbols that come from none of `all`.
 pub fn assemble_all(
     all: &mut [Code],
     memory: Memory,
@@ -74,11 +74,13 @@ fn assemble_round(
     let mut recorded = 0;
     let mut next_rem = usize::from(memory.program_start());
     let mut changed = false;
-    let mut top = memory.top();
+    let mut tops = BTreeMap::new();
     let obstacles = obstacles(all, taken);
     for index in 0..all.len() {
-        let external = external(all, index, known);
+        let (external, external_pages) = external(all, index, known);
         let code = &mut all[index];
+        let highest = memory.top_of(code.source.wanted.page.map(|(page, _)| page));
+        let top = tops.entry((code.page(), highest)).or_insert(highest);
         shared += external.len();
         if shared > SHARING_LIMIT {
             let message = format!(
@@ -90,12 +92,20 @@ fn assemble_round(
         let origin = match code.place {
             Place::Address(address) => address,
             Place::Rem => (next_rem + REM_PREFIX).min(0xFFFF) as u16,
-            Place::Own | Place::Image => 0,
-            Place::Top => code.origin_under(top, &obstacles),
+            Place::Own | Place::Image => code.lowest(),
+            Place::Top => code.origin_under(*top, &obstacles),
         };
-        let is_same = |last: &Options| last.origin == origin && last.external == external;
+        let is_same = |last: &Options| {
+            last.origin == origin
+                && last.external == external
+                && last.external_pages == external_pages
+        };
         if !code.options.as_ref().is_some_and(is_same) {
-            code.assemble(Options { origin, external, ..Options::default() }, memory, loader);
+            code.assemble(
+                Options { origin, external, external_pages, ..Options::default() },
+                memory,
+                loader,
+            );
             changed = true;
         }
         recorded += code.assembly.symbols.len() + code.assembly.records.references.len();
@@ -108,24 +118,33 @@ fn assemble_round(
         }
         if code.is_in_rem() {
             next_rem += REM_PREFIX + code.size() + 1;
-        } else if code.place == Place::Top && origin > 0 {
-            top = origin;
+        } else if code.place == Place::Top && origin > code.lowest() {
+            *top = origin.into();
         }
     }
     Ok(changed)
 }
 
-/// The symbols that the piece at `index` may use. The map reports a use of a name that two have.
-fn external(all: &[Code], index: usize, known: &BTreeMap<String, i64>) -> BTreeMap<String, i64> {
+/// The symbols that the piece at `index` may use, and the pages of those that are in one. The map
+/// reports a use of a name that two have.
+fn external(
+    all: &[Code],
+    index: usize,
+    known: &BTreeMap<String, i64>,
+) -> (BTreeMap<String, i64>, BTreeMap<String, Page>) {
     let others = all[..index].iter().chain(&all[index + 1..]);
-    let symbols = others.flat_map(|code| code.assembly.public_symbols());
+    let symbols = others.clone().flat_map(|code| code.assembly.public_symbols());
     let owned = |(name, value): (&str, i64)| (name.to_owned(), value);
-    match all[index].content {
-        Content::Data(_) => {
-            symbols.filter(|(name, _)| *name == UNPACKER_ENTRY).map(owned).collect()
-        }
-        _ => known.clone().into_iter().chain(symbols.map(owned)).collect(),
+    if let Content::Data(_) = all[index].content {
+        let unpacker = symbols.filter(|(name, _)| *name == UNPACKER_ENTRY);
+        return (unpacker.map(owned).collect(), BTreeMap::new());
     }
+    let paged = others.flat_map(|code| &code.assembly.symbols);
+    let paged = paged.filter(|symbol| symbol.is_public && symbol.page != Page::HOME);
+    (
+        known.clone().into_iter().chain(symbols.map(owned)).collect(),
+        paged.map(|symbol| (symbol.name.clone(), symbol.page)).collect(),
+    )
 }
 
 /// What code at the top must keep clear of, highest first.
@@ -138,18 +157,26 @@ fn obstacles(all: &[Code], taken: &[Range<usize>]) -> Vec<Range<usize>> {
 }
 
 impl Code {
-    fn origin_under(&mut self, top: u16, obstacles: &[Range<usize>]) -> u16 {
+    /// The first address of its page.
+    fn lowest(&self) -> u16 {
+        if self.page().at(0).page == self.page() { 0 } else { Page::WINDOW.start as u16 }
+    }
+
+    fn origin_under(&mut self, top: usize, obstacles: &[Range<usize>]) -> u16 {
+        let (lowest, base) = (self.lowest(), Location { page: self.page(), address: 0 }.index());
         let under = |size: usize, alignment: usize| {
-            let below = |end: usize| end.saturating_sub(size) / alignment * alignment;
-            obstacles.iter().fold(below(top.into()), |start, obstacle| {
+            let below = |end: usize| end.saturating_sub(size).max(base) / alignment * alignment;
+            let start = obstacles.iter().fold(below(base + top), |start, obstacle| {
                 let overlaps = obstacle.start < start + size && start < obstacle.end;
                 if overlaps { below(obstacle.start) } else { start }
-            }) as u16
+            });
+            // What is too large for its page then runs past the end, or into something else.
+            (start - base).clamp(lowest.into(), 0xFFFF) as u16
         };
         match &self.content {
             Content::Data(data) => under(data.size(), data.alignment()),
             // The first round only finds the size.
-            _ if self.options.is_none() => 0,
+            _ if self.options.is_none() => lowest,
             _ => {
                 // `align` makes the size depend on the address. Code only ever moves down, so the rounds end.
                 self.ceiling = self.ceiling.min(under(self.size(), 1));

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use tsdev_assembler::{Assembly, Content, Note, Placement, SymbolKind};
-use tsdev_model::display;
+use tsdev_model::{Location, Page, display};
 
 use crate::memory::Memory;
 
@@ -15,7 +15,9 @@ pub fn drop_padding(assembly: &mut Assembly, memory: Memory) {
     let mut labels = None;
     for (index, at) in assembly.placements.iter().enumerate() {
         let mut systems = reserved.iter().filter(|system| {
-            usize::from(system.start) < at.end() && usize::from(at.address) < system.end()
+            at.page == Page::HOME
+                && usize::from(system.start) < at.end()
+                && usize::from(at.address) < system.end()
         });
         let Some(system) = systems.next_back().filter(|_| at.content == Content::Space) else {
             continue;
@@ -36,16 +38,17 @@ fn label_values(assembly: &Assembly) -> BTreeSet<i64> {
     labels.filter_map(|symbol| symbol.value).collect()
 }
 
-/// Where a source starts: where it says, or else at the first stretch that has instructions, after
+/// Where a source for `page` starts: where it says, or else at the first stretch that has instructions, after
 /// any picture there.
-pub fn entry(assembly: &Assembly, memory: Memory) -> u16 {
+pub fn entry(assembly: &Assembly, memory: Memory, page: Page) -> Location {
     let has_display = !memory.furnished().is_empty();
     let is_picture = |at: &Placement| {
         let screen = display::PIXELS..display::PIXELS + display::SIZE;
-        has_display && screen.contains(&at.address) && !at.is_instruction()
+        has_display && at.page == Page::HOME && screen.contains(&at.address) && !at.is_instruction()
     };
-    let mut runs = assembly.placements.chunk_by(|one, next| one.end() == next.address.into());
+    let mut runs = assembly.placements.chunk_by(|one, next| one.range().end == next.range().start);
     let code = runs.find(|run| run.iter().any(Placement::is_instruction));
     let first = code.and_then(|run| run.iter().find(|at| !is_picture(at)));
-    assembly.entry.or(first.map(|at| at.address)).unwrap_or(assembly.start)
+    let stated = assembly.entry.map(|entry| page.at(entry));
+    stated.or(first.map(Placement::location)).unwrap_or(assembly.start.into())
 }

@@ -74,8 +74,14 @@ impl Linker<'_, '_> {
         let top = usize::from(memory.top());
         let banks = self.art.banks.regions.last().map(|lowest| lowest.start.into()..top);
         let destinations = self.art.destinations.iter().map(|it| it.start.into()..it.end());
-        let taken: Vec<_> =
-            banks.into_iter().chain(destinations).filter(|it| !it.is_empty()).collect();
+        let paged =
+            self.art.paged_destinations.iter().map(|(page, it)| page.at(it.start).range(it.size));
+        let taken: Vec<_> = banks
+            .into_iter()
+            .chain(destinations)
+            .chain(paged)
+            .filter(|it| !it.is_empty())
+            .collect();
         let mut found = assemble_all(code, memory, &taken, known, self.loader);
         for Code { assembly, .. } in code.iter() {
             match model.dialect.family {
@@ -98,7 +104,7 @@ impl Linker<'_, '_> {
         let mut data = None;
         for (name, file, bytes) in self.art.optional.iter().filter(|(name, ..)| used.contains(name))
         {
-            let data = data.get_or_insert_with(|| Data::new(file, None));
+            let data = data.get_or_insert_with(|| Data::new(file, Default::default()));
             data.label(name);
             data.bytes.extend(bytes);
         }
@@ -131,9 +137,8 @@ fn whole_keyboard_bytes(assembly: &Assembly) -> Vec<Diagnostic> {
     let mut is_port_in_c = false;
     let mut is_byte_in_a = false;
     for placement in &assembly.placements {
-        let offset = usize::from(placement.address.wrapping_sub(assembly.start));
-        let bytes = assembly.bytes.get(offset..offset + placement.length);
-        let bytes = bytes.filter(|_| placement.is_instruction()).unwrap_or_default();
+        let bytes =
+            if placement.is_instruction() { assembly.bytes_at(placement.range()) } else { &[] };
         if is_byte_in_a && matches!(bytes, [CP, _]) {
             let remedy = "put `and 31` before it, and compare with 0 to 31";
             warnings.push(whole_byte_warning(Some(placement.span), remedy));

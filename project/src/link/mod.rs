@@ -2,6 +2,7 @@
 
 mod machine_code;
 mod mentions;
+mod pages;
 mod place;
 mod programs;
 mod rems;
@@ -46,7 +47,7 @@ pub fn link(manifest: &Manifest, loader: &mut Loader, diagnostics: &mut Diagnost
     let screen = (manifest.graphics.screen.as_ref())
         .and_then(|source| screen::read(&source.image, source.options, model, loader, diagnostics));
     let has_second_display = screen.as_ref().is_some_and(|screen| screen.mode() != Mode::Standard);
-    let memory = Memory { model, has_second_display };
+    let memory = Memory { model, has_second_display, has_pages: manifest.has_pages };
     let mut art = Art::load(&manifest.graphics, memory, loader, diagnostics);
     art.preview_data.screen = screen;
 
@@ -74,6 +75,7 @@ pub fn link(manifest: &Manifest, loader: &mut Loader, diagnostics: &mut Diagnost
         linker.place(&code, &mut build);
     }
     build.recipes = code.iter_mut().filter_map(Code::take_recipe).collect();
+    pages::move_to_cartridge(&mut code, &build, manifest.tape.cartridge.is_some());
     linker.add_units(&mut code, &of_art);
     build.notes = code.into_iter().flat_map(|code| code.assembly.notes).collect();
     let Linker { art, names, mut map, .. } = linker;
@@ -81,6 +83,7 @@ pub fn link(manifest: &Manifest, loader: &mut Loader, diagnostics: &mut Diagnost
     let others = cassette::finish(&mut build, manifest, &names, &mut map, loader, diagnostics);
     let mut map = map.finish(diagnostics);
     map.regions = std::mem::take(&mut build.map_mut().regions);
+    diagnostics.extend(pages::unmapped_calls(&map));
     map.art = build.preview_data.clone();
     let mut build = Build { map: Arc::new(map), ..build };
     for opening in outlines.parts.iter().filter_map(|(part, _)| part.marks.first) {

@@ -1,12 +1,12 @@
 //! Compiles the main program and its parts, once every symbol is known.
 
 use tsdev_basic::{LintContext, Names, Outline, Program, TapeFile};
-use tsdev_model::Family;
+use tsdev_model::{Family, Location};
 
 use super::{Linker, Outlines, line_numbers, machine_code, rems};
 use crate::cassette;
 use crate::code::{Code, Content};
-use crate::loader::{generated_line, tape_name};
+use crate::loader::{generated_line, paging_statements, tape_name};
 use crate::map::{Scope, UnitKind};
 use crate::{Build, Part};
 
@@ -33,7 +33,7 @@ impl Linker<'_, '_> {
                 self.names = names;
                 program
             }
-            None => self.starter(code),
+            None => self.starter(code, &mut build.entry),
         };
         rems::insert(&mut build.program, code, build.model, self.diagnostics);
         lint_context.is_part = true;
@@ -75,20 +75,21 @@ impl Linker<'_, '_> {
 
     /// The BASIC of a project that has none. It calls the first source that has any bytes, at its
     /// entry. With only a screen, it waits for a key.
-    fn starter(&self, code: &[Code]) -> Program {
+    fn starter(&self, code: &[Code], noted: &mut Option<Location>) -> Program {
         let line = |text: &str| generated_line(10, text, self.memory.model);
         let sources = code.iter().filter(|code| matches!(code.content, Content::File(_)));
-        let sources = sources.take(self.manifest.code.len()).map(|code| &code.assembly);
-        let Some(assembly) = sources.min_by_key(|assembly| assembly.bytes.is_empty()) else {
+        let sources = sources.take(self.manifest.code.len());
+        let Some(first) = sources.min_by_key(|code| code.assembly.placements.is_empty()) else {
             let is_alone = !self.manifest.tape.has_contents();
             let screen = self.manifest.graphics.screen.iter().filter(|_| is_alone);
             return Program::new(screen.map(|_| line("PAUSE 0")).collect());
         };
-        let entry = crate::code::entry(assembly, self.memory);
-        let mut line = line(&format!("RANDOMIZE USR {entry}"));
-        let first = assembly.placements.iter().find(|placement| placement.address == entry);
-        if let Some(at) = first {
-            line.statements.push(at.span);
+        let entry = *noted.insert(crate::code::entry(&first.assembly, self.memory, first.page()));
+        let number = entry.page.ram_number().filter(|number| *number > 0);
+        let paging = number.map(|number| paging_statements(number) + ": ").unwrap_or_default();
+        let mut line = line(&format!("{paging}RANDOMIZE USR {}", entry.address));
+        if let Some(at) = first.assembly.placements.iter().find(|at| at.location() == entry) {
+            line.statements.resize(paging.matches(':').count() + 1, at.span);
         }
         Program::new(vec![line])
     }

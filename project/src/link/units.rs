@@ -53,6 +53,7 @@ impl Linker<'_, '_> {
             let address = bank.start;
             let length = bank.size;
             let placement = |span| Placement {
+                page: tsdev_model::Page::HOME,
                 address,
                 runs_at: address,
                 length,

@@ -5,24 +5,31 @@ use std::path::PathBuf;
 
 use tsdev_assembler::{Syntax, parse_define};
 use tsdev_basic::grammar::LAST_LINE_NUMBER;
-use tsdev_model::{Diagnostic, Diagnostics, Loader, Span};
+use tsdev_model::{Diagnostic, Diagnostics, Loader, Page, Span};
 
 use super::table::{Entry, Table};
 use super::{Manifest, NamedFile};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Location {
+pub enum At {
     /// Under the UDGs, or at the top of a ZX81's RAM.
     Top,
     Rem,
     Address(u16),
 }
 
+/// Where the manifest asks for something to go.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Wanted {
+    /// With none, a source's own `org` decides, or failing that the model.
+    pub at: Option<(At, Span)>,
+    pub page: Option<(Page, Span)>,
+}
+
 #[derive(Clone, Debug)]
 pub struct CodeSource {
     pub file: NamedFile,
-    /// With none, the source's own `org` decides, or failing that the model.
-    pub at: Option<(Location, Span)>,
+    pub wanted: Wanted,
     /// The number of its REM.
     pub line: Option<(u16, Span)>,
     /// Its strings are ASCII, whatever the machine's characters are.
@@ -34,11 +41,11 @@ pub struct CodeSource {
 
 impl CodeSource {
     pub(super) const KEYS: &[&str] =
-        &["source", "at", "line", "ascii", "syntax", "defines", "include"];
+        &["source", "at", "page", "line", "ascii", "syntax", "defines", "include"];
 
     pub fn new(file: NamedFile) -> CodeSource {
-        let (at, line, syntax, defines, include_folders) = Default::default();
-        CodeSource { file, at, line, is_ascii: false, syntax, defines, include_folders }
+        let (wanted, line, syntax, defines, include_folders) = Default::default();
+        CodeSource { file, wanted, line, is_ascii: false, syntax, defines, include_folders }
     }
 
     /// Adds what `manifest` chooses for every source.
@@ -54,7 +61,7 @@ impl CodeSource {
         loader: &Loader,
         errors: &mut Diagnostics,
     ) -> Option<CodeSource> {
-        let at = Location::read(table, errors);
+        let wanted = Wanted::read(table, errors);
         let line = (table.get("line"))
             .and_then(|entry| Some((entry.number(0..=LAST_LINE_NUMBER, errors)?, entry.span)));
         let is_ascii = table.is_set("ascii", errors);
@@ -67,7 +74,7 @@ impl CodeSource {
             .filter_map(|item| Some(item.file(loader, errors)?.path))
             .collect();
         let file = table.require_file("source", "src/code.asm", loader, errors)?;
-        Some(CodeSource { file, at, line, is_ascii, syntax, defines, include_folders })
+        Some(CodeSource { file, wanted, line, is_ascii, syntax, defines, include_folders })
     }
 }
 
@@ -103,18 +110,31 @@ fn defines(item: Entry, errors: &mut Diagnostics) -> Vec<(String, Option<String>
     written.into_iter().filter_map(parse).collect()
 }
 
-impl Location {
-    /// The table's `at`.
-    pub(super) fn read(table: &Table, errors: &mut Diagnostics) -> Option<(Location, Span)> {
+impl Wanted {
+    /// The table's `at` and `page`.
+    pub(super) fn read(table: &Table, errors: &mut Diagnostics) -> Wanted {
+        let page = table.get("page").and_then(|entry| {
+            let page = match entry.as_text() {
+                Some(_) => entry.choice(Page::named, &["dock", "exrom", "0 to 7"], errors)?,
+                None => Page::ram(entry.number(0..=7, errors)? as u8),
+            };
+            Some((page, entry.span))
+        });
+        Wanted { at: At::read(table, errors), page }
+    }
+}
+
+impl At {
+    fn read(table: &Table, errors: &mut Diagnostics) -> Option<(At, Span)> {
         let named = |text: &str| match text.to_ascii_lowercase().as_str() {
-            "top" => Some(Location::Top),
-            "rem" => Some(Location::Rem),
-            _ => parse_address(text).map(Location::Address),
+            "top" => Some(At::Top),
+            "rem" => Some(At::Rem),
+            _ => parse_address(text).map(At::Address),
         };
         let entry = table.get("at")?;
         let location = match entry.as_text() {
             Some(_) => entry.choice(named, &["top", "rem", "an address"], errors),
-            None => address(entry, errors).map(Location::Address),
+            None => address(entry, errors).map(At::Address),
         };
         Some((location?, entry.span))
     }

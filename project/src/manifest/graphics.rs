@@ -4,7 +4,7 @@ use tsdev_graphics::screen::{self, Mode};
 use tsdev_graphics::{DataFormat, Mask, MaskPlace, Order, Sharing, Target, character_codes};
 use tsdev_model::{Diagnostic, Diagnostics, Loader, Span};
 
-use super::code::{Location, address};
+use super::code::{Wanted, address};
 use super::table::Table;
 use super::{NamedFile, Sheet};
 
@@ -48,14 +48,14 @@ pub enum CharacterStore {
 pub struct FontSheet {
     pub sheet: Sheet,
     pub codes: Option<Vec<u8>>,
-    pub at: Option<(Location, Span)>,
+    pub wanted: Wanted,
 }
 
 #[derive(Clone, Debug)]
 pub struct DataSheet {
     pub sheet: Sheet,
     pub format: DataFormat,
-    pub at: Option<(Location, Span)>,
+    pub wanted: Wanted,
 }
 
 #[derive(Clone, Debug)]
@@ -66,7 +66,7 @@ pub struct PackedFile {
     pub image: Option<screen::Options>,
     /// Where it is to be unpacked.
     pub to: Option<(u16, Span)>,
-    pub at: Option<(Location, Span)>,
+    pub wanted: Wanted,
 }
 
 #[derive(Clone, Debug)]
@@ -90,18 +90,19 @@ impl Graphics {
             }
         }
         graphics.is_incomplete = errors.error_count() > errors_before;
-        for table in top.tables("font", &Sheet::keys(&["characters", "at"]), errors) {
+        for table in top.tables("font", &Sheet::keys(&["characters", "at", "page"]), errors) {
             if let Some(sheet) = FontSheet::read(&table, loader, errors) {
                 graphics.fonts.push(sheet);
             }
         }
-        let keys = Sheet::keys(&["order", "mask", "interleave", "at"]);
+        let keys = Sheet::keys(&["order", "mask", "interleave", "at", "page"]);
         for table in top.tables("sprites", &keys, errors) {
             if let Some(sheet) = DataSheet::read(&table, loader, errors) {
                 graphics.sprites.push(sheet);
             }
         }
-        for table in top.tables("packed", &["file", "image", "dither", "name", "to", "at"], errors)
+        for table in
+            top.tables("packed", &["file", "image", "dither", "name", "to", "at", "page"], errors)
         {
             if let Some(file) = PackedFile::read(&table, loader, errors) {
                 graphics.packed.push(file);
@@ -158,8 +159,8 @@ impl CharacterSheet {
 impl FontSheet {
     fn read(table: &Table, loader: &Loader, errors: &mut Diagnostics) -> Option<FontSheet> {
         let codes = characters(table, errors).map(|(codes, _)| codes);
-        let at = Location::read(table, errors);
-        Some(FontSheet { sheet: Sheet::read(table, Target::Font, loader, errors)?, codes, at })
+        let wanted = Wanted::read(table, errors);
+        Some(FontSheet { sheet: Sheet::read(table, Target::Font, loader, errors)?, codes, wanted })
     }
 }
 
@@ -174,15 +175,15 @@ impl DataSheet {
             _ => MaskPlace::Interleaved,
         };
         let format = DataFormat { order: order.unwrap_or_default(), mask, mask_place };
-        let at = Location::read(table, errors);
-        Some(DataSheet { sheet: Sheet::read(table, Target::Data, loader, errors)?, format, at })
+        let wanted = Wanted::read(table, errors);
+        Some(DataSheet { sheet: Sheet::read(table, Target::Data, loader, errors)?, format, wanted })
     }
 }
 
 impl PackedFile {
     fn read(table: &Table, loader: &Loader, errors: &mut Diagnostics) -> Option<PackedFile> {
         let to = table.get("to").and_then(|entry| Some((address(entry, errors)?, entry.span)));
-        let at = Location::read(table, errors);
+        let wanted = Wanted::read(table, errors);
         let dither = table.is_set("dither", errors);
         let options = screen::Options { mode: Some(Mode::Standard), dither };
         let (file, image) = match (table.get("image"), table.get("file")) {
@@ -195,7 +196,7 @@ impl PackedFile {
             }
             (None, _) => (table.require_file("file", "data/level.bin", loader, errors)?, None),
         };
-        Some(PackedFile { name: table.name_or_stem(&file, errors), file, image, to, at })
+        Some(PackedFile { name: table.name_or_stem(&file, errors), file, image, to, wanted })
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod code;
 mod graphics;
+mod pages;
 mod sheet;
 mod syntax;
 mod table;
@@ -16,7 +17,7 @@ use tsdev_basic::{Notation, Options, Outline};
 use tsdev_model::{Diagnostic, Diagnostics, FileId, Loader, MODELS, Model, Span, Warning};
 
 use crate::{Overrides, Root};
-pub use code::{CodeSource, Location};
+pub use code::{At, CodeSource, Wanted};
 pub use graphics::{
     CharacterSheet, CharacterStore, DataSheet, FontSheet, Graphics, PackedFile, ScreenSource,
 };
@@ -68,6 +69,8 @@ pub struct Manifest {
     pub defines: BTreeMap<String, Option<String>>,
     pub include_folders: Vec<PathBuf>,
     pub graphics: Graphics,
+    /// Something has been given a `page`.
+    pub has_pages: bool,
     pub tape: tape::TapeSettings,
 }
 
@@ -99,6 +102,7 @@ impl Manifest {
             defines: BTreeMap::new(),
             include_folders: Vec::new(),
             graphics,
+            has_pages: false,
             tape: tape::TapeSettings::default(),
         }
     }
@@ -140,6 +144,7 @@ impl Manifest {
         manifest.syntax = overrides.syntax;
         manifest.defines.extend(overrides.defines);
         manifest.include_folders = overrides.include_folders;
+        manifest.check_pages(errors);
         Some(manifest)
     }
 

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use tsdev_assembler::{self as assembler, Assembly, Named, Origin, Records};
+use tsdev_assembler::{self as assembler, Assembly, Named, Origin, PageBytes, Records};
 use tsdev_basic::{Analysis, Label};
-use tsdev_model::{Diagnostics, Model, Span};
+use tsdev_model::{Diagnostics, Location, Model, Page, Span};
 
 use super::{
     Assembled, Base, Field, Instance, Map, Part, Scope, Symbol, SymbolId, SymbolKind, Unit, UnitId,
@@ -51,14 +51,24 @@ impl Symbol {
             );
         let name = name.to_owned();
         let characters = Vec::new();
-        Symbol { name, kind, unit: UnitId(0), span, value, is_public: true, is_address, characters }
+        Symbol {
+            name,
+            kind,
+            unit: UnitId(0),
+            span,
+            value,
+            page: Page::HOME,
+            is_public: true,
+            is_address,
+            characters,
+        }
     }
 }
 
 /// Each unbroken stretch of an assembly's bytes, and the statement that starts it.
 pub fn runs(assembly: &Assembly) -> impl Iterator<Item = (Range<usize>, Span)> {
-    let runs = assembly.placements.chunk_by(|a, b| a.end() == b.address.into());
-    runs.map(|run| (run[0].address.into()..run[run.len() - 1].end(), run[0].span))
+    let runs = assembly.placements.chunk_by(|a, b| a.range().end == b.range().start);
+    runs.map(|run| (run[0].range().start..run[run.len() - 1].range().end, run[0].span))
 }
 
 impl MapBuilder {
@@ -133,18 +143,20 @@ impl MapBuilder {
         assembly: &mut Assembly,
         is_in_memory: bool,
     ) -> UnitId {
-        let mut instructions: Vec<i64> = assembly
+        let mut instructions: Vec<Location> = assembly
             .placements
             .iter()
             .filter(|at| at.is_instruction())
-            .map(|at| at.runs_at.into())
+            .map(|at| at.runs_in())
             .collect();
         instructions.sort();
         let own = std::mem::take(&mut assembly.symbols);
         let origins = own.iter().map(|symbol| symbol.origin).collect();
         let symbols = own.into_iter().map(|symbol| {
-            let is_code =
-                || symbol.value.is_some_and(|value| instructions.binary_search(&value).is_ok());
+            let is_code = || {
+                let address = symbol.value.and_then(|value| u16::try_from(value).ok());
+                address.is_some_and(|it| instructions.binary_search(&symbol.page.at(it)).is_ok())
+            };
             let kind = match symbol.kind {
                 assembler::SymbolKind::Label if is_code() => SymbolKind::Code,
                 assembler::SymbolKind::Label => SymbolKind::Data,
@@ -155,7 +167,7 @@ impl MapBuilder {
                 assembler::SymbolKind::Field => SymbolKind::Field,
             };
             let unnamed = Symbol::new("", kind, Some(symbol.span), symbol.value);
-            Symbol { name: symbol.name, is_public: symbol.is_public, ..unnamed }
+            Symbol { name: symbol.name, is_public: symbol.is_public, page: symbol.page, ..unnamed }
         });
         let unit = UnitId(self.map.units.len() as u32);
         let added = self.add_unit(kind, scope, path, symbols);
@@ -163,9 +175,10 @@ impl MapBuilder {
             added.runs = runs(assembly).map(|(run, _)| run).collect();
             self.map.placements.extend(&assembly.placements);
         }
+        let home =
+            PageBytes { start: assembly.start.into(), bytes: std::mem::take(&mut assembly.bytes) };
         self.map.units[unit.0 as usize].assembled = Assembled {
-            start: assembly.start,
-            bytes: std::mem::take(&mut assembly.bytes),
+            pages: [home].into_iter().chain(std::mem::take(&mut assembly.paged)).collect(),
             placements: std::mem::take(&mut assembly.placements),
         };
         let records = std::mem::take(&mut assembly.records);
@@ -204,19 +217,19 @@ impl MapBuilder {
         {
             let first = map.unit(*unit).symbols.start;
             map.instances.extend(records.instances.iter().map(|instance| Instance {
-                address: instance.address,
+                location: instance.location,
                 count: instance.count,
                 structure: SymbolId(first + instance.structure),
             }));
         }
-        map.placements.sort_by_key(|placement| placement.address);
-        map.fields.sort_by_key(|field| field.address);
-        map.instances.sort_by_key(|instance| instance.address);
+        map.placements.sort_by_key(|placement| placement.location());
+        map.fields.sort_by_key(|field| field.location);
+        map.instances.sort_by_key(|instance| instance.location);
         map
     }
 }
 
-/// How each constant that may be some of an address was worked out. The fields' addresses mean nothing.
+/// How each constant that may be some of an address was worked out. The fields' locations mean nothing.
 type Origins = BTreeMap<SymbolId, Field>;
 
 fn is_from_label(map: &Map, origins: &Origins, mut constant: SymbolId) -> bool {
@@ -239,7 +252,7 @@ fn through_constant(map: &Map, origins: &Origins, field: Field) -> Option<Field>
         return Some(field);
     }
     let half = origins.get(&id).filter(|origin| matches!(origin.part, Part::Low | Part::High))?;
-    Some(Field { address: field.address, ..*half })
+    Some(Field { location: field.location, ..*half })
 }
 
 struct Linker<'a> {
@@ -290,20 +303,20 @@ impl Linker<'_> {
                 Named::Here(_) => {}
             }
         }
-        let linked = |address: u16, Origin { part, target, base }: Origin| {
+        let linked = |location: Location, Origin { part, target, base }: Origin| {
             let base = match base {
                 Named::Own(index) => Base::Symbol(SymbolId(first + index)),
                 Named::External(index) => Base::Symbol(*externals[index as usize].as_ref().ok()?),
-                Named::Here(address) => Base::Here(address),
+                Named::Here(here) => Base::Here(here),
             };
-            Some(Field { address, part, target, base })
+            Some(Field { location, part, target, base })
         };
         for (id, origin) in (first..).zip(origins) {
-            if let Some(origin) = origin.and_then(|origin| linked(0, origin)) {
+            if let Some(origin) = origin.and_then(|origin| linked(Location::default(), origin)) {
                 self.origins.insert(SymbolId(id), origin);
             }
         }
         let fields = records.fields.iter().filter(|_| *is_in_memory);
-        fields.filter_map(|field| linked(field.address, field.origin)).collect()
+        fields.filter_map(|field| linked(field.location, field.origin)).collect()
     }
 }

@@ -9,12 +9,12 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-pub use tsdev_assembler::{Content, Part, Placement};
+pub use tsdev_assembler::{Content, PageBytes, Part, Placement};
 use tsdev_basic::Analysis;
 use tsdev_basic::grammar::Kind;
 use tsdev_graphics::Drawing;
 pub use tsdev_graphics::preview::RegionKind;
-use tsdev_model::Span;
+use tsdev_model::{Location, Page, Span};
 
 use crate::art::PreviewData;
 pub(crate) use builder::{MapBuilder, runs};
@@ -55,7 +55,7 @@ pub struct Unit {
     pub scope: Scope,
     /// Its first file.
     pub path: PathBuf,
-    /// Each unbroken stretch of memory that it fills.
+    /// Each unbroken stretch of locations that it fills.
     pub runs: Vec<Range<usize>>,
     /// For BASIC, of its source.
     pub analysis: Option<Analysis>,
@@ -67,16 +67,17 @@ pub struct Unit {
 /// The bytes of one source, and the statements that made them.
 #[derive(Clone, Debug, Default)]
 pub struct Assembled {
-    pub start: u16,
-    pub bytes: Vec<u8>,
-    /// In order of address.
+    /// For each page that it fills, in order.
+    pub pages: Vec<PageBytes>,
+    /// In order of location.
     pub placements: Vec<Placement>,
 }
 
 impl Assembled {
     pub fn bytes_of(&self, placement: &Placement) -> &[u8] {
-        let offset = usize::from(placement.address.wrapping_sub(self.start));
-        self.bytes.get(offset..offset + placement.length).unwrap_or_default()
+        let page = self.pages.iter().find(|it| it.start.page == placement.page);
+        let bytes = page.and_then(|it| it.bytes.get((placement.location() - it.start).into()..));
+        bytes.and_then(|bytes| bytes.get(..placement.length)).unwrap_or_default()
     }
 }
 
@@ -117,6 +118,8 @@ pub struct Symbol {
     pub span: Option<Span>,
     /// What `@name` gives.
     pub value: Option<i64>,
+    /// The page that must be in for that address to mean it.
+    pub page: Page,
     /// Whether other units can name it.
     pub is_public: bool,
     /// Whether its value is an address that the build chose, or is worked out from one.
@@ -125,18 +128,25 @@ pub struct Symbol {
     pub characters: Vec<Vec<u8>>,
 }
 
+impl Symbol {
+    /// Where the CPU finds what it names, if its value can be an address.
+    pub fn location(&self) -> Option<Location> {
+        Some(self.page.at(u16::try_from(self.value?).ok()?))
+    }
+}
+
 /// What an address was worked out from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Base {
     Symbol(SymbolId),
     /// `$`, with its value.
-    Here(u16),
+    Here(Location),
 }
 
 /// Bytes that hold some of an address, or of a constant that is large enough to be one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Field {
-    pub address: u16,
+    pub location: Location,
     pub part: Part,
     /// The whole address.
     pub target: u16,
@@ -146,7 +156,7 @@ pub struct Field {
 /// Room for some of one structure, end to end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Instance {
-    pub address: u16,
+    pub location: Location,
     pub count: u16,
     pub structure: SymbolId,
 }
@@ -187,11 +197,12 @@ impl Region {
 pub struct Map {
     pub units: Vec<Unit>,
     pub symbols: Vec<Symbol>,
-    /// All that is in memory when the main program starts, but for BASIC. In order of address, as
+    /// All that is in memory when the main program starts, but for BASIC. In order of location, as
     /// the next three are.
     pub placements: Vec<Placement>,
     pub fields: Vec<Field>,
     pub instances: Vec<Instance>,
+    /// Of [`Page::HOME`].
     pub regions: Vec<Region>,
     /// In order. The uses of variables are in the analyses instead.
     references: Vec<(SymbolId, Span)>,
@@ -291,21 +302,30 @@ impl Map {
         self.placements.iter().filter(|placement| placement.is_instruction())
     }
 
-    /// The index of the placement that has the byte at `address`.
-    pub fn placement_index(&self, address: u16) -> Option<usize> {
-        let after = self.placements.partition_point(|placement| placement.address <= address);
-        after.checked_sub(1).filter(|index| usize::from(address) < self.placements[*index].end())
+    /// The index of the placement that has a byte.
+    pub fn placement_index(&self, location: Location) -> Option<usize> {
+        let index = location.canonical().index();
+        let after = self.placements.partition_point(|placement| placement.range().start <= index);
+        after.checked_sub(1).filter(|at| index < self.placements[*at].range().end)
     }
 
-    pub fn placement_at(&self, address: u16) -> Option<&Placement> {
-        self.placement_index(address).map(|index| &self.placements[index])
+    pub fn placement_at(&self, location: Location) -> Option<&Placement> {
+        self.placement_index(location).map(|index| &self.placements[index])
     }
 
-    /// The nearest public label at or before `address`, among those in the build's own bytes.
-    pub fn label_before(&self, address: u16) -> Option<(&Symbol, u16)> {
+    /// The page of the address that a field holds.
+    pub fn page_of(&self, field: &Field) -> Page {
+        match field.base {
+            Base::Symbol(id) => self.symbol(id).page,
+            Base::Here(location) => location.page,
+        }
+    }
+
+    /// The nearest public label at or before a byte, among those in the build's own bytes.
+    pub fn label_before(&self, location: Location) -> Option<&Symbol> {
         let labels = self.symbols.iter().filter(|symbol| symbol.is_public && symbol.is_address);
-        let placed = labels.filter_map(|label| Some((label, u16::try_from(label.value?).ok()?)));
-        let before = placed.filter(|(_, at)| *at <= address && self.placement_at(*at).is_some());
-        before.max_by_key(|(label, at)| (*at, &label.name))
+        let placed = labels.filter_map(|label| Some((label, label.location()?.canonical())));
+        let before = placed.filter(|(_, at)| *at <= location && self.placement_at(*at).is_some());
+        before.max_by_key(|(label, at)| (*at, &label.name)).map(|(label, _)| label)
     }
 }

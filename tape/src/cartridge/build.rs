@@ -61,6 +61,23 @@ impl Cartridge {
         Ok(layout.finish(header))
     }
 
+    /// Puts `bytes` in the ROM of the bank `id`, which gains any chunk that they need.
+    pub fn burn(&mut self, id: u8, address: u16, bytes: &[u8]) {
+        let index = self.banks.iter().position(|bank| bank.id == id).unwrap_or_else(|| {
+            self.banks.push(Bank { id, chunks: Default::default() });
+            self.banks.len() - 1
+        });
+        for (address, byte) in (usize::from(address)..BANK_SIZE).zip(bytes) {
+            let chunk = &mut self.banks[index].chunks[address / Chunk::SIZE];
+            if !matches!(chunk, Chunk::Rom(_)) {
+                *chunk = Chunk::Rom(Box::new([BLANK; Chunk::SIZE]));
+            }
+            if let Chunk::Rom(image) = chunk {
+                image[address % Chunk::SIZE] = *byte;
+            }
+        }
+    }
+
     /// The cartridge for a tape that is one file: a BASIC program, or code that starts at its start.
     pub(crate) fn from_tape(tape: &Tape) -> Result<Cartridge, Refusal> {
         let file = match &tape.blocks[..] {

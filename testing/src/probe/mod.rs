@@ -145,10 +145,8 @@ impl<'a> Probe<'a> {
                 SessionEvent::Breakpoint(address) => return Event::Instruction(address),
                 SessionEvent::Ended(ending) => self.ending = Some(ending),
                 SessionEvent::Step => {
-                    let pc = session.machine.cpu.pc;
                     if let Some(coverage) = &mut self.coverage {
-                        coverage.addresses[usize::from(pc)] |=
-                            session.machine.bank(pc) == Bank::Ram;
+                        coverage.note(session.pc());
                     }
                 }
                 SessionEvent::At(Landmark::LoadBlock) => self.has_loaded = true,

@@ -2,56 +2,72 @@
 
 use std::collections::BTreeMap;
 
+use tsdev_model::{Location, Page};
 use tsdev_project::Build;
 use tsdev_project::map::{Symbol, SymbolKind};
 
 pub struct Routines {
     /// For each byte of the project's machine code, where its statement and its routine start.
-    starts: Vec<Option<(u16, u16)>>,
-    names: BTreeMap<u16, String>,
+    starts: Vec<Option<(Location, Location)>>,
+    names: BTreeMap<Location, String>,
 }
 
 /// The labels that routines start at: those at instructions, but for local ones.
-fn names(build: &Build) -> BTreeMap<u16, String> {
+fn names(build: &Build) -> BTreeMap<Location, String> {
     let is_routine = |symbol: &&Symbol| {
-        let is_placed = |at: i64| {
-            build.map.unit(symbol.unit).runs.iter().any(|run| run.contains(&(at as usize)))
+        let is_placed = |at: Location| {
+            build.map.unit(symbol.unit).runs.iter().any(|run| run.contains(&at.canonical().index()))
         };
         symbol.kind == SymbolKind::Code
             && symbol.is_public
             && !symbol.name.contains('.')
-            && symbol.value.is_some_and(is_placed)
+            && symbol.location().is_some_and(is_placed)
     };
     let mut labels: Vec<&Symbol> = build.map.symbols.iter().filter(is_routine).collect();
     labels.sort_by_key(|label| &label.name);
-    labels.into_iter().filter_map(|label| Some((label.value? as u16, label.name.clone()))).collect()
+    labels
+        .into_iter()
+        .filter_map(|label| Some((label.location()?.canonical(), label.name.clone())))
+        .collect()
 }
 
 impl Routines {
     pub fn of(build: &Build) -> Routines {
-        let (names, mut starts) = (names(build), vec![None; 0x10000]);
-        let (mut routine, mut end) = (0, 0);
+        let size = build.map.placements.last().map_or(0, |last| last.range().end);
+        let (names, mut starts) = (names(build), vec![None; size]);
+        let (mut routine, mut end) = (Location::default(), 0);
         for at in &build.map.placements {
-            if end != usize::from(at.address) || names.contains_key(&at.address) {
-                routine = at.address;
+            if end != at.range().start || names.contains_key(&at.location()) {
+                routine = at.location();
             }
-            end = at.end();
-            starts[at.address.into()..end].fill(Some((at.address, routine)));
+            end = at.range().end;
+            starts[at.range()].fill(Some((at.location(), routine)));
         }
         Routines { starts, names }
     }
 
-    /// The start of the statement that has the byte at `address`.
-    pub fn statement_at(&self, address: u16) -> Option<u16> {
-        self.starts[usize::from(address)].map(|(statement, _)| statement)
+    /// No index of one of its locations is as large.
+    pub fn size(&self) -> usize {
+        self.starts.len()
+    }
+
+    fn starts_of(&self, location: Location) -> Option<(Location, Location)> {
+        *self.starts.get(location.canonical().index())?
+    }
+
+    /// The start of the statement that has a byte.
+    pub fn statement_at(&self, location: Location) -> Option<Location> {
+        self.starts_of(location).map(|(statement, _)| statement)
     }
 
     /// The start of the routine that has it.
-    pub fn routine_at(&self, address: u16) -> Option<u16> {
-        self.starts[usize::from(address)].map(|(_, routine)| routine)
+    pub fn routine_at(&self, location: Location) -> Option<Location> {
+        self.starts_of(location).map(|(_, routine)| routine)
     }
 
-    pub fn name(&self, start: u16) -> String {
-        self.names.get(&start).cloned().unwrap_or_else(|| format!("${start:04X}"))
+    pub fn name(&self, start: Location) -> String {
+        let page =
+            if start.page == Page::HOME { String::new() } else { format!(" in {}", start.page) };
+        self.names.get(&start).cloned().unwrap_or_else(|| format!("${:04X}{page}", start.address))
     }
 }

@@ -4,8 +4,9 @@
 //! Otherwise an interrupt pays, or else the BASIC line. A jump pays for the search for its line.
 
 use rustc_hash::FxHashMap;
-use tsdev_emulator::{Bank, Machine};
+use tsdev_emulator::Machine;
 use tsdev_live::{Event, Landmark, Session};
+use tsdev_model::Location;
 use tsdev_project::Build;
 
 use super::routines::Routines;
@@ -23,14 +24,14 @@ pub struct Cost {
 struct Handler {
     /// PC and SP once it has returned.
     returns_to: (u16, u16),
-    interrupted: Option<u16>,
+    interrupted: Option<Location>,
     /// What the ROM may yet spend in it.
     allowance: i64,
 }
 
 pub struct Tally {
     pub lines: FxHashMap<LineKey, Cost>,
-    /// By address.
+    /// By the index of a location.
     pub instructions: Vec<Cost>,
     pub interrupts: Cost,
     /// RUN itself, before the first line.
@@ -44,10 +45,10 @@ pub struct Tally {
     line_node: NodeId,
     interrupts_node: NodeId,
     /// The routine that is running, with its node and its caller's.
-    routine: Option<(u16, NodeId, Option<NodeId>)>,
+    routine: Option<(Location, NodeId, Option<NodeId>)>,
     /// SP at the last of the project's instructions, unless an interrupt has come since.
     last_sp: Option<u16>,
-    instruction: Option<u16>,
+    instruction: Option<Location>,
     /// While the CPU is out of the project's code, whether that is in a call from it.
     rom_call: Option<bool>,
     handler: Option<Handler>,
@@ -60,9 +61,10 @@ impl Tally {
         let mut tree = Tree::default();
         let line_node = tree.child(None, Callee::Start);
         tree.add(line_node, spent as i64);
+        let routines = Routines::of(build);
         Tally {
             lines: FxHashMap::default(),
-            instructions: vec![Cost::default(); 0x10000],
+            instructions: vec![Cost::default(); routines.size()],
             interrupts: Cost::default(),
             start: Cost { t_states: spent as i64, runs: 1 },
             line_node,
@@ -70,7 +72,7 @@ impl Tally {
             routine: None,
             last_sp: None,
             tree,
-            routines: Routines::of(build),
+            routines,
             line: None,
             unsettled: 0,
             instruction: None,
@@ -179,12 +181,12 @@ impl Tally {
         let machine = &session.machine;
         let (cpu, last) = (&machine.cpu, self.instruction);
         let returned = self.handler.take_if(|handler| handler.returns_to == (cpu.pc, cpu.sp));
-        let owner =
-            self.routines.statement_at(cpu.pc).filter(|_| machine.bank(cpu.pc) == Bank::Ram);
+        let pc = session.pc().canonical();
+        let owner = self.routines.statement_at(pc);
         let caller = returned.map_or(self.instruction, |handler| handler.interrupted);
         self.instruction = owner.or_else(|| caller.filter(|_| self.is_in_rom_call(machine)));
-        if owner == Some(cpu.pc) {
-            self.instructions[usize::from(cpu.pc)].runs += 1;
+        if owner == Some(pc) {
+            self.instructions[pc.index()].runs += 1;
         }
         if self.handler.is_none() && owner.is_some() {
             self.rom_call = None;
@@ -192,7 +194,7 @@ impl Tally {
         if owner.is_some() || returned.is_some() {
             // Only a jump that moves SP can be a call or a return. While SP is a pointer to data, the
             // stack cannot be read, and need not be.
-            let has_jumped = last.is_none_or(|last| !(1..=4).contains(&cpu.pc.wrapping_sub(last)));
+            let has_jumped = last.is_none_or(|last| !(1..=4).contains(&(pc - last)));
             let has_moved_sp = self.last_sp.replace(cpu.sp) != Some(cpu.sp);
             let is_called = machine.witness().write_at(cpu.sp).by == last;
             self.find_routine(
@@ -207,7 +209,7 @@ impl Tally {
         let Some(routine) = self.instruction.and_then(|at| self.routines.routine_at(at)) else {
             return;
         };
-        let is_in_rom_call = self.routines.statement_at(session.machine.cpu.pc).is_none();
+        let is_in_rom_call = self.routines.statement_at(session.pc()).is_none();
         let caller = match self.routine {
             Some((same, ..)) if same == routine && !may_have_new_caller => return,
             Some((.., caller)) if !may_have_new_caller => caller,
@@ -229,7 +231,7 @@ impl Tally {
 
     /// The CPU has left the project's code. Gives whether it is to come back by a return.
     fn is_in_rom_call(&mut self, machine: &Machine) -> bool {
-        let caller = machine.peek_word(machine.cpu.sp).wrapping_sub(1);
+        let caller = machine.locate(machine.peek_word(machine.cpu.sp).wrapping_sub(1));
         let is_called = self.routines.statement_at(caller).is_some();
         if self.handler.is_some() {
             return is_called;

@@ -1,8 +1,8 @@
 //! Steering BASIC, and calling it and machine code.
 
-use tsdev_emulator::z80::pair;
 use tsdev_live::expression::{Expression, Register, Term};
-use tsdev_model::Diagnostic;
+use tsdev_model::sysvar::BANKM;
+use tsdev_model::{Diagnostic, Location};
 
 use super::effort::Effort;
 use super::{Runner, StepResult};
@@ -75,18 +75,19 @@ impl Runner<'_> {
         target: &Expression,
         registers: &[(Register, Expression)],
     ) -> StepResult {
-        let address = self.word(target)?;
+        let routine = self.evaluate(|it| it.location(target))?;
         let mut aside = self.probe.aside();
         let usual_iy = aside.session.usual_iy();
+        aside.session.page_in(routine);
         let machine = &mut aside.session.machine;
-        let before = machine.memory().to_vec();
+        let before = machine.all_memory();
         let stack = machine.cpu.sp;
         machine.push(RETURN_ADDRESS);
         let cpu = &mut machine.cpu;
         cpu.set_af(0);
         [cpu.bc, cpu.de, cpu.hl] = [0; 3];
         cpu.iy = usual_iy;
-        cpu.pc = address;
+        cpu.pc = routine.address;
         for (register, value) in registers {
             let value = self.evaluate(|it| it.bits(value, register.largest().into()))?;
             register.set(cpu, value as u16);
@@ -98,7 +99,7 @@ impl Runner<'_> {
         let last_frame = self.probe.frames.saturating_add(self.clock.limit);
         loop {
             match self.probe.next_event() {
-                Event::Instruction(RETURN_ADDRESS) => break,
+                Event::Instruction(Location { address: RETURN_ADDRESS, .. }) => break,
                 Event::Ended => return Err(self.stopped()),
                 _ if self.probe.frames > last_frame => {
                     return Err(self.clock.out_of_time("RET").into());
@@ -116,18 +117,23 @@ impl Runner<'_> {
             return Err(Diagnostic::error("the routine returned with the stack in disorder").into());
         }
         self.called_cpu = Some(cpu.clone());
-        self.take_changes(&before, &after.memory()[..]);
+        let mut changed = after.all_memory();
+        // Its paging is not taken back, so neither is the 128K's note of that.
+        if after.model().board.has_paged_ram() {
+            changed[usize::from(BANKM)] = before[usize::from(BANKM)];
+        }
+        self.take_changes(&before, &changed);
         self.memo.forget();
         Ok(())
     }
 
     fn take_changes(&mut self, before: &[u8], after: &[u8]) {
-        // Most pages are as they were, and whole pages are quick to compare.
-        let pages = (0..=u8::MAX).zip(before.chunks(256).zip(after.chunks(256)));
-        for (page, (old, new)) in pages.filter(|(_, (old, new))| old != new) {
-            let bytes = (0..=u8::MAX).zip(old.iter().zip(new));
-            for (offset, (_, byte)) in bytes.filter(|(_, (old, new))| old != new) {
-                self.probe.poke(pair(page, offset), &[*byte]);
+        // Most blocks are as they were, and whole blocks are quick to compare.
+        let blocks = (0..).step_by(256).zip(before.chunks(256).zip(after.chunks(256)));
+        for (start, (old, new)) in blocks.filter(|(_, (old, new))| old != new) {
+            let bytes = (start..).zip(old.iter().zip(new));
+            for (index, (_, byte)) in bytes.filter(|(_, (old, new))| old != new) {
+                self.probe.poke(Location::from_index(index), &[*byte]);
             }
         }
     }

@@ -3,7 +3,6 @@
 
 mod work;
 
-use tsdev_emulator::Bank;
 use tsdev_model::{Model, token};
 
 use crate::entry::EntryPoint;
@@ -180,10 +179,7 @@ impl Unnamed {
     }
 
     pub fn entry_points(model: &Model) -> impl Iterator<Item = EntryPoint> {
-        Unnamed::of(model).map(|it| EntryPoint {
-            name: it.name(),
-            bank: Bank::Rom,
-            address: it.address(model),
-        })
+        Unnamed::of(model)
+            .map(|it| EntryPoint { name: it.name(), location: it.address(model).into() })
     }
 }

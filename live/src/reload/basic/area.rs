@@ -120,8 +120,9 @@ impl Mover<'_> {
             bytes.extend(between(self.program.end, self.workspace.end));
             return NewArea { bytes, has_new_variables: false };
         };
-        let mut area =
-            NewArea { bytes: with_pokes(session.program_bytes(), basic), has_new_variables: false };
+        let is_in_ram = session.cartridge_lines.is_none();
+        let bytes = if is_in_ram { with_pokes(session.program_bytes(), basic) } else { Vec::new() };
+        let mut area = NewArea { bytes, has_new_variables: false };
         let mut copied_to = self.program.end;
         for variable in session.variables() {
             area.bytes.extend(between(copied_to, variable.start));
@@ -210,7 +211,11 @@ impl Mover<'_> {
             let tag = self.trace.marks.get(cell + 1).cell.tag;
             tag.is_none_or(|tag| matches!(tag.anchor, Anchor::Basic | Anchor::Stack))
         };
-        for cell in self.code.old.layout.cells.pointers.iter().copied().filter(is_systems) {
+        let cells = &self.code.old.layout.cells;
+        let is_in_ram = |cell: &u16| {
+            old.cartridge_lines.is_none() || ![Some(shared.nxtlin), cells.data].contains(&Some(*cell))
+        };
+        for cell in cells.pointers.iter().copied().filter(is_systems).filter(is_in_ram) {
             let address = old.machine.peek_word(cell);
             let is_fixed = address == self.program.start;
             new.machine.poke_word(
@@ -258,7 +263,8 @@ impl BasicMatch<'_> {
             .filter(|it| (-1..=self.old.bytes().len() as isize).contains(it));
         if let Some((cell, offset)) = layout.cells.data.zip(offset) {
             let moved = self.data_offset(offset, trace.is_restored);
-            new.machine.poke_word(cell, mover.program.start.wrapping_add_signed(moved as i16));
+            new.machine.poke_word(cell, new.address_in(self.new, moved));
+            new.find_data_line(old);
         }
         let entries = new.go_sub_entries();
         let (dropped, kept) = entries.split_at(entries.len().saturating_sub(state.returns.len()));

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rustc_hash::FxHashSet;
+use tsdev_model::Location;
 use tsdev_project::map::SymbolKind;
 
 use super::memory::Held;
@@ -14,32 +15,39 @@ use crate::trace::code::{Mark, State};
 /// Fewer bytes than this are values that the program has picked out, and no block.
 const SHORTEST_BLOCK: usize = 4;
 
+/// How far a copy is from its source, by the indices of their locations.
+type Distance = isize;
+
+fn distance(copy: Location, source: Location) -> Distance {
+    copy.index() as isize - source.index() as isize
+}
+
 /// Those that are not on the display, which can be drawn again.
 pub struct Copies {
     /// The sources of each block, by how far it is from them.
-    blocks: BTreeMap<u16, Vec<Range<usize>>>,
-    sources: FxHashSet<u16>,
+    blocks: BTreeMap<Distance, Vec<Range<usize>>>,
+    sources: FxHashSet<Location>,
     /// For each old piece that has been copied from, the distances of the copies.
-    distances: BTreeMap<usize, FxHashSet<u16>>,
+    distances: BTreeMap<usize, FxHashSet<Distance>>,
 }
 
 impl Copies {
-    pub fn find(mover: &Mover, written: &[(u16, Mark)]) -> Copies {
+    pub fn find(mover: &Mover, written: &[(Location, Mark)]) -> Copies {
         let mut copies = Copies {
             blocks: BTreeMap::new(),
             sources: FxHashSet::default(),
             distances: BTreeMap::new(),
         };
-        let mut by_distance: BTreeMap<u16, Vec<usize>> = BTreeMap::new();
+        let mut by_distance: BTreeMap<Distance, Vec<usize>> = BTreeMap::new();
         for (address, mark) in written
             .iter()
             .filter(|(at, mark)| mark.state == State::Written && !mover.is_display(*at))
         {
             if let Some(source) = mark.cell.source.filter(|source| source != address) {
-                by_distance.entry(address.wrapping_sub(source)).or_default().push(source.into());
+                by_distance.entry(distance(*address, source)).or_default().push(source.into());
                 copies.sources.insert(source);
                 if let Some(piece) = mover.code.old.pieces().index_of(source) {
-                    copies.distances.entry(piece).or_default().insert(address.wrapping_sub(source));
+                    copies.distances.entry(piece).or_default().insert(distance(*address, source));
                 }
             }
         }
@@ -57,9 +65,9 @@ impl Copies {
     }
 
     /// Whether the byte at `address` is in a block.
-    pub fn has(&self, address: u16, mark: Mark) -> bool {
+    pub fn has(&self, address: Location, mark: Mark) -> bool {
         let Some(source) = mark.cell.source else { return false };
-        let blocks = self.blocks.get(&address.wrapping_sub(source));
+        let blocks = self.blocks.get(&distance(address, source));
         blocks.is_some_and(|blocks| blocks.iter().any(|block| block.contains(&source.into())))
     }
 
@@ -68,21 +76,21 @@ impl Copies {
         let (code, pieces) = (mover.code, mover.code.old.pieces());
         let refusal = |address: usize| {
             Reason::CopyChanged
-                .at(pieces.index_of(address as u16).and_then(|piece| code.span_near(piece)))
+                .at(pieces.index_of(Location::from_index(address)).and_then(|piece| code.span_near(piece)))
         };
         for block in self.blocks.values().flatten() {
             // One that has gone altogether is not going to be copied again.
-            if block.clone().all(|address| code.byte(address as u16).is_none()) {
+            if block.clone().all(|address| code.byte(Location::from_index(address)).is_none()) {
                 continue;
             }
-            let start = code.start(block.start as u16).ok_or_else(|| refusal(block.start))?;
+            let start = code.start(Location::from_index(block.start)).ok_or_else(|| refusal(block.start))?;
             let expected =
-                |address: usize| Some(start.wrapping_add((address - block.start) as u16));
+                |address: usize| Some(Location::from_index(start.index() + address - block.start));
             let out_of_place =
-                block.clone().find(|address| code.byte(*address as u16) != expected(*address));
+                block.clone().find(|address| code.byte(Location::from_index(*address)) != expected(*address));
             let has_grown = code
                 .ends
-                .get(&(block.end as u16))
+                .get(&Location::from_index(block.end))
                 .is_some_and(|end| Some(*end) != expected(block.end));
             if let Some(address) = out_of_place.or(has_grown.then_some(block.end - 1)) {
                 return Err(refusal(address));
@@ -90,16 +98,16 @@ impl Copies {
         }
         for (piece, distances) in &self.distances {
             let is_packed = mover.is_packed(*piece);
-            let is_changed = |address: u16| {
+            let is_changed = |address: Location| {
                 !code.byte(address).is_some_and(|new| code.means_the_same(address, new))
             };
             // A byte that was read and not copied has said how the others were to be.
-            let has_steered = |address: u16| {
+            let has_steered = |address: Location| {
                 distances.len() > 1
                     && mover.trace.uses.get(address).is_used()
                     && !self.sources.contains(&address)
             };
-            let mut addresses = pieces.all[*piece].range().map(|address| address as u16);
+            let mut addresses = pieces.all[*piece].locations();
             if let Some(address) =
                 addresses.find(|at| is_changed(*at) && (is_packed || has_steered(*at)))
             {

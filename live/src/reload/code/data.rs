@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use tsdev_model::Location;
 use tsdev_project::map::{Content, Instance, Map, SymbolId, SymbolKind};
 
 use super::CodeMatch;
@@ -54,8 +55,7 @@ fn size(map: &Map, structure: SymbolId) -> usize {
 }
 
 fn extent(map: &Map, instance: &Instance) -> Range<usize> {
-    let start = usize::from(instance.address);
-    start..(start + usize::from(instance.count) * size(map, instance.structure)).min(0x10000)
+    instance.location.range(usize::from(instance.count) * size(map, instance.structure))
 }
 
 /// For each offset in an old structure, the one in the new.
@@ -166,7 +166,7 @@ impl CodeMatch<'_> {
             to.end = cuts.1.unwrap_or(to.end);
         }
         let (was, is) = (addresses(old, &from), addresses(new, &to));
-        self.ends.insert(was.end as u16, is.end as u16);
+        self.ends.insert(Location::from_index(was.end), Location::from_index(is.end));
         if was.len() == is.len() {
             return self.map_bytes(was, is);
         }
@@ -197,13 +197,13 @@ impl CodeMatch<'_> {
     }
 
     /// Whether two bytes say the same, though an address in them may have moved.
-    pub(super) fn means_the_same(&self, old: u16, new: u16) -> bool {
-        let meaning = |version: &crate::Version, address: u16, is_old: bool| {
+    pub(super) fn means_the_same(&self, old: Location, new: Location) -> bool {
+        let meaning = |version: &crate::Version, address: Location, is_old: bool| {
             let Some(tag) = version.layout.cell(address).tag else {
                 return Meaning::Plain(version.layout.byte(address));
             };
             let (Anchor::Label(id) | Anchor::Constant(id)) = tag.anchor else {
-                return Meaning::Address(None, tag.part, tag.target.wrapping_sub(address));
+                return Meaning::Address(None, tag.part, tag.target.wrapping_sub(address.address));
             };
             let id = SymbolId(id.into());
             let base = version.build.map.symbol(id).value.unwrap_or(0) as u16;
@@ -221,7 +221,7 @@ impl CodeMatch<'_> {
         let (shorter, mut tail) = (old.len().min(new.len()), 0);
         if old.len() != new.len() {
             let is_same =
-                |(from, to): &(usize, usize)| self.means_the_same(*from as u16, *to as u16);
+                |(from, to): &(usize, usize)| self.means_the_same(Location::from_index(*from), Location::from_index(*to));
             let head = old.clone().zip(new.clone()).take_while(is_same).count();
             tail = old
                 .clone()
@@ -234,7 +234,7 @@ impl CodeMatch<'_> {
         }
         let from_start = old.clone().zip(new.clone()).take(shorter - tail);
         for (from, to) in from_start.chain(old.rev().zip(new.rev()).take(tail)) {
-            self.bytes[from] = Some(to as u16);
+            *self.bytes.get_mut(from) = Some(Location::from_index(to));
         }
     }
 
@@ -243,11 +243,11 @@ impl CodeMatch<'_> {
         let mut known: Option<((SymbolId, SymbolId), Offsets)> = None;
         for was in &old.instances {
             let from = extent(old, was);
-            let Some(somewhere) = from.clone().find_map(|address| self.bytes[address]) else {
+            let Some(somewhere) = from.clone().find_map(|address| self.bytes.get(address)) else {
                 continue;
             };
             let before =
-                &new.instances[..new.instances.partition_point(|it| it.address <= somewhere)];
+                &new.instances[..new.instances.partition_point(|it| it.location <= somewhere)];
             let Some(is) = before.last().filter(|is| extent(new, is).contains(&somewhere.into()))
             else {
                 continue;
@@ -264,36 +264,36 @@ impl CodeMatch<'_> {
             for (index, address) in from.clone().enumerate() {
                 let element = to.start + index / offsets.len() * new_size;
                 let moved = offsets[index % offsets.len()].map(|offset| element + offset);
-                self.bytes[address] =
-                    moved.filter(|moved| to.contains(moved)).map(|moved| moved as u16);
+                *self.bytes.get_mut(address) =
+                    moved.filter(|moved| to.contains(moved)).map(Location::from_index);
                 if index % offsets.len() == 0 {
-                    self.instances.insert(address as u16, element.min(to.end) as u16);
+                    self.instances.insert(Location::from_index(address), Location::from_index(element.min(to.end)));
                 }
             }
-            self.instances.insert(from.end as u16, to.end as u16);
+            self.instances.insert(Location::from_index(from.end), Location::from_index(to.end));
         }
     }
 
     /// The other byte of the word that the old byte at `address` is half of.
-    pub(super) fn other_half(&self, address: u16) -> Option<u16> {
+    pub(super) fn other_half(&self, address: Location) -> Option<Location> {
         let (map, pieces) = (&*self.old.build.map, self.old.pieces());
         let piece = &pieces.all[pieces.index_of(address)?];
         let word_start = match piece.placement.content {
-            Content::Values { size: 2 } => address - (address - piece.placement.address) % 2,
+            Content::Values { size: 2 } => address.wrapping_sub((address - piece.placement.location()) % 2),
             Content::Instruction => {
-                let start = piece.range().end.checked_sub(2)? as u16;
+                let start = piece.end().wrapping_sub(2);
                 Some(start).filter(|start| {
                     address >= *start && piece.action.is_some_and(crate::version::flow::has_word)
                 })?
             }
             Content::Structure => {
                 let before =
-                    &map.instances[..map.instances.partition_point(|it| it.address <= address)];
+                    &map.instances[..map.instances.partition_point(|it| it.location <= address)];
                 let instance = before.last()?;
-                let offset = usize::from(address - instance.address);
+                let offset = usize::from(address - instance.location);
                 let is_it =
                     |(_, field): &(&str, Range<usize>)| field.len() == 2 && field.contains(&offset);
-                instance.address
+                instance.location
                     + fields(map, instance.structure).into_iter().find(is_it)?.1.start as u16
             }
             _ => return None,

@@ -1,5 +1,6 @@
 //! Which instructions and data a save has changed, and how the program had used them.
 
+use tsdev_model::Location;
 use tsdev_project::map::{Content, SymbolId, UnitKind};
 
 use super::CodeMatch;
@@ -9,7 +10,7 @@ use crate::reload::{Reason, Refusal};
 use crate::trace::Usage;
 use crate::trace::code::operation::{Action, BC, DE, Operand};
 use crate::trace::code::{CodeTrace, State};
-use crate::trace::pages::Pages;
+use crate::trace::table::Table;
 use crate::version::Piece;
 
 /// How far apart the loading of a stride and its adding to a pointer can be.
@@ -19,7 +20,7 @@ impl CodeMatch<'_> {
     /// For each new piece, how the program has used it, or would have if it had been there.
     pub fn usages(&self, trace: &CodeTrace) -> Vec<Usage> {
         let ((old, new), matching) = (self.pieces(), &self.matching);
-        let used = |piece: usize| trace.uses.get(old.all[piece].address);
+        let used = |piece: usize| trace.uses.get(old.all[piece].location);
         let mut entries = vec![None; new.all.len()];
         for (from, to) in &matching.starts {
             entries[*to] = Some(*from).filter(|from| old.all[*from].action.is_some());
@@ -46,7 +47,7 @@ impl CodeMatch<'_> {
         let mut edits = Vec::new();
         let mut add = |version: &crate::Version, piece: &Piece, span, usage| {
             let is_own = |unit: &&tsdev_project::map::Unit| {
-                unit.runs.iter().any(|run| run.contains(&piece.address.into()))
+                unit.runs.iter().any(|run| run.contains(&piece.location.index()))
             };
             match (
                 version.build.map.units.iter().find(is_own).map(|unit| unit.kind),
@@ -58,12 +59,12 @@ impl CodeMatch<'_> {
             }
             edits.push(Edit { span, usage, statement: None });
         };
-        let mut sources = vec![None; 0x10000];
+        let mut sources = Table::default();
         for (index, piece) in old.all.iter().enumerate() {
             let mut lost = Vec::new();
-            for address in piece.range().map(|address| address as u16) {
+            for address in piece.locations() {
                 match self.byte(address) {
-                    Some(moved) => sources[usize::from(moved)] = Some(address),
+                    Some(moved) => *sources.get_mut(moved) = Some(address),
                     None => lost.push(trace.uses.get(address)),
                 }
             }
@@ -84,16 +85,16 @@ impl CodeMatch<'_> {
                     .range()
                     .start
                     .checked_sub(1)
-                    .and_then(|at| sources[at])
+                    .and_then(|at| sources.get(at))
                     .filter(|_| !is_labelled);
-                earliest(piece.range().filter_map(|address| {
-                    before = sources[address].or(before);
-                    let is_same = sources[address]
-                        .is_some_and(|from| self.means_the_same(from, address as u16));
+                earliest(piece.locations().filter_map(|address| {
+                    before = sources.get(address).or(before);
+                    let is_same = sources.get(address)
+                        .is_some_and(|from| self.means_the_same(from, address));
                     let is_padding =
-                        sources[address].is_none() && piece.placement.content == Content::Space;
+                        sources.get(address).is_none() && piece.placement.content == Content::Space;
                     let neighbour = before
-                        .or_else(|| piece.range().find_map(|at| sources[at]))
+                        .or_else(|| piece.range().find_map(|at| sources.get(at)))
                         .filter(|_| !is_same && !is_padding);
                     (!is_same)
                         .then(|| neighbour.map(|from| trace.uses.get(from)).unwrap_or_default())
@@ -139,11 +140,21 @@ impl CodeMatch<'_> {
     pub fn check_renames(&self, trace: &CodeTrace) -> Result<(), Refusal> {
         let mut labels =
             self.matching.names.ambiguous.iter().map(|id| self.old.build.map.symbol(SymbolId(*id)));
-        let is_written = |address: i64| trace.marks.get(address as u16).state == State::Written;
+        let is_written = |at: Location| trace.marks.get(at.canonical()).state == State::Written;
         match labels.find(|label| {
-            label.is_public && label.is_address && label.value.is_some_and(is_written)
+            label.is_public && label.is_address && label.location().is_some_and(is_written)
         }) {
             Some(label) => Err(Reason::AmbiguousRename(label.name.clone()).into()),
+            None => Ok(()),
+        }
+    }
+
+    /// A program keeps a page's number where no trace can tell it from any other.
+    pub fn check_pages(&self) -> Result<(), Refusal> {
+        let (old, new) = self.pieces();
+        let mut pairs = self.matching.pairs.iter();
+        match pairs.find(|(from, to)| old.all[*from].location.page != new.all[*to].location.page) {
+            Some((_, to)) => Err(Reason::PageChanged.at(self.new_span(to))),
             None => Ok(()),
         }
     }
@@ -151,7 +162,7 @@ impl CodeMatch<'_> {
     /// Records whose fields are mere constants cannot be laid out again.
     pub fn check_layout(&self, trace: &CodeTrace) -> Result<(), Refusal> {
         let (old, new) = self.pieces();
-        let is_written = |address: usize| trace.marks.get(address as u16).state == State::Written;
+        let is_written = |address: usize| trace.marks.get(address).state == State::Written;
         let has_resized = self.resized.iter().flat_map(Clone::clone).any(is_written);
         let edited = self
             .matching
@@ -160,7 +171,7 @@ impl CodeMatch<'_> {
             .filter(|(_, to)| !self.has_moved_fields && self.matching.is_changed(*to));
         for (from, to) in edited {
             let (was, is) = (&old.all[from], &new.all[to]);
-            if !trace.uses.get(was.address).is_used() || !self.has_same_text(from, to) {
+            if !trace.uses.get(was.location).is_used() || !self.has_same_text(from, to) {
                 continue;
             }
             let is_stride = |pair| {
@@ -207,23 +218,23 @@ fn displacement(piece: &Piece) -> Option<i8> {
 impl Mover<'_> {
     /// A new instruction or byte takes after its neighbours, so that the next edit to it can be gone
     /// back to.
-    pub(super) fn carried_uses(&self) -> Pages<Usage> {
-        let (mut uses, new) = (Pages::default(), self.code.new.pieces());
-        let mut is_old = vec![false; 0x10000];
+    pub(super) fn carried_uses(&self) -> Table<Usage> {
+        let (mut uses, new) = (Table::default(), self.code.new.pieces());
+        let mut is_old = Table::default();
         for (address, _) in self.code.old.layout.bytes() {
             if let Some(moved) = self.code.byte(address) {
                 uses.set(moved, self.trace.uses.get(address));
-                is_old[usize::from(moved)] = true;
+                *is_old.get_mut(moved) = true;
             }
         }
         for ((index, piece), usage) in new.all.iter().enumerate().zip(self.code.usages(self.trace))
         {
             let skipped = usize::from(new.labels(index).next().is_some());
             if piece.action.is_some() {
-                uses.set(piece.address, usage);
+                uses.set(piece.location, usage);
             } else if piece.placement.content != Content::Space {
                 for address in
-                    piece.range().skip(skipped).filter(|at| !is_old[*at]).map(|at| at as u16)
+                    piece.locations().skip(skipped).filter(|at| !is_old.get(*at))
                 {
                     uses.set(address, uses.get(address.wrapping_sub(1)));
                 }

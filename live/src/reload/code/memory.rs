@@ -1,16 +1,16 @@
 //! Putting the new build's bytes in memory, with all that the program has written among them.
 
 use tsdev_emulator::z80::{high, low, pair};
-use tsdev_model::Span;
+use tsdev_model::{Location, Span};
 
 use super::copies::Copies;
 use crate::Session;
-use crate::reload::mover::Mover;
+use crate::reload::mover::{Mover, has};
 use crate::reload::{Reason, Refusal};
 use crate::trace::code::operation::{REGISTER_COUNT, Register, SP, register_value, set_register};
 use crate::trace::code::tag::{self, Part, Tag};
 use crate::trace::code::{Cell, CodeTrace, Frame, Mark, State};
-use crate::trace::pages::Pages;
+use crate::trace::table::Table;
 use crate::version::flow::{self, Registers};
 
 /// A byte, with what is known of it.
@@ -85,31 +85,31 @@ impl Mover<'_> {
         Ok(Held { value, cell: Cell { source, ..cell } })
     }
 
-    fn held_at(&self, session: &Session, address: u16) -> Held {
+    fn held_at(&self, session: &Session, address: Location) -> Held {
         Held {
-            value: session.machine.peek(address),
+            value: session.machine.peek_at(address),
             cell: self.trace.cell(address, &self.code.old.layout),
         }
     }
 
     /// What to call the byte that has gone to `address`, and where it was written.
-    fn holder(&self, address: u16, state: State) -> (String, Option<Span>) {
+    fn holder(&self, address: Location, state: State) -> (String, Option<Span>) {
         let build = &self.code.new.build;
         match build.map.label_before(address).filter(|_| self.code.new.layout.is_built(address)) {
             _ if state == State::Pushed => ("something on the stack".to_owned(), None),
-            Some((label, _)) => (format!("`{}`", label.name), build.locate_code(address)),
+            Some(label) => (format!("`{}`", label.name), build.locate_code(address)),
             None => (format!("the byte at {address}"), None),
         }
     }
 
     /// Each byte that the program has written, and the other half of any word that it is in.
-    fn written(&self) -> Vec<(u16, Mark)> {
+    fn written(&self) -> Vec<(Location, Mark)> {
         let marks = &self.trace.marks;
-        let mut written: Vec<(u16, Mark)> =
+        let mut written: Vec<(Location, Mark)> =
             marks.iter().filter(|(_, it)| it.state != State::Popped).collect();
         let mut others = Vec::new();
         for (address, mark) in written.iter().filter(|(address, _)| self.is_built(*address)) {
-            let is_untouched = |other: &u16| marks.get(*other).state == State::Untouched;
+            let is_untouched = |other: &Location| marks.get(*other).state == State::Untouched;
             if [address.wrapping_sub(1), address.wrapping_add(1)].iter().any(is_untouched)
                 && let Some(other) = self.code.other_half(*address).filter(is_untouched)
             {
@@ -126,7 +126,7 @@ impl Mover<'_> {
     /// Clears what has moved away, as a cold start would find it.
     pub fn vacate(&self, memory: &mut [u8]) {
         for run in self.present_runs(self.code.old) {
-            memory[run].fill(0);
+            memory.get_mut(run).unwrap_or_default().fill(0);
         }
         for (address, _) in self.trace.marks.iter() {
             if self.content(address) != Some(address) {
@@ -136,18 +136,21 @@ impl Mover<'_> {
     }
 
     /// Gives the marks of the new memory.
-    pub fn fill(&self, old: &Session, memory: &mut [u8]) -> Result<Pages<Mark>, Refusal> {
+    pub fn fill(&self, old: &Session, memory: &mut [u8]) -> Result<Table<Mark>, Refusal> {
         let layout = &self.code.new.layout;
         for run in self.present_runs(self.code.new) {
-            memory[run.clone()].copy_from_slice(&layout.memory()[run]);
+            // A page that is all ROM is not there.
+            if let Some(room) = memory.get_mut(run.clone()) {
+                room.copy_from_slice(layout.slice(run));
+            }
         }
         let written = self.written();
         let copies = Copies::find(self, &written);
         copies.check(self)?;
-        let mut marks = Pages::default();
+        let mut marks = Table::default();
         for (address, mark) in written {
             let is_built = self.is_built(address);
-            let is_systems = self.workspace.contains(&address) || self.program.contains(&address);
+            let is_systems = [&self.workspace, &self.program].iter().any(|it| has(it, address));
             let Some(to) = self.content(address).filter(|_| is_built || !is_systems) else {
                 continue;
             };
@@ -157,7 +160,7 @@ impl Mover<'_> {
             if is_taken && !has_moved_with_it {
                 continue;
             }
-            let held = Held { value: old.machine.peek(address), cell: mark.cell };
+            let held = Held { value: old.machine.peek_at(address), cell: mark.cell };
             let revised = if held.cell == Cell::default() {
                 Ok(held)
             } else {
@@ -180,17 +183,19 @@ impl Mover<'_> {
                     return Err(stuck(holder).at(span));
                 }
             };
-            memory[usize::from(to)] = value;
-            let home = mark.home.and_then(|home| self.anchor(home, address, to));
+            if let Some(byte) = memory.get_mut(to.index()) {
+                *byte = value;
+            }
+            let home = mark.home.and_then(|home| self.anchor(home, address.address, to.address));
             marks.set(to, Mark { state: mark.state, cell, home });
         }
         Ok(marks)
     }
 
     /// Whether BASIC's memory or its stack will have grown or moved over `address`.
-    fn is_taken_by_basic(&self, address: u16) -> bool {
+    fn is_taken_by_basic(&self, address: Location) -> bool {
         let end = self.in_basic(self.workspace.end).unwrap_or(self.workspace.end);
-        (self.workspace.end..end).contains(&address)
+        has(&(self.workspace.end..end), address)
             || (self.stack_shift != 0
                 && self.stack.contains(&address.wrapping_sub(self.stack_shift).into()))
     }
@@ -238,8 +243,8 @@ impl Mover<'_> {
     /// Gives the new session its registers, and gives its trace.
     pub fn carry_trace(
         &self,
-        session: &mut Session,
-        marks: Pages<Mark>,
+        (old, session): (&Session, &mut Session),
+        marks: Table<Mark>,
         registers: [Held; REGISTER_COUNT],
     ) -> CodeTrace {
         let mut trace = self.trace.clone();
@@ -250,7 +255,7 @@ impl Mover<'_> {
             set_register(&mut session.machine.cpu, register, held.value);
             trace.registers[usize::from(register)] = held.cell;
         }
-        let moved = |frame: &Frame| Some(Frame { slot: self.content(frame.slot)?, ..*frame });
+        let moved = |frame: &Frame| Some(Frame { slot: self.content(old.machine.locate(frame.slot))?.address, ..*frame });
         trace.frames = self.trace.frames.iter().filter_map(moved).collect();
         for cell in trace
             .rom_calls

@@ -8,26 +8,27 @@ pub mod places;
 pub mod set_up;
 
 use rustc_hash::FxHashMap;
-use tsdev_model::Span;
+use tsdev_model::{Location, Span};
 use tsdev_project::map::{Map, Symbol, SymbolId, SymbolKind, UnitId};
 
 use super::matching::Matching;
 use super::renames::Names;
 use crate::Version;
+use crate::trace::table::Table;
 use crate::version::Pieces;
 
 pub struct CodeMatch<'a> {
     pub old: &'a Version,
     pub new: &'a Version,
     pub matching: Matching<'a>,
-    /// For each old address, where that byte is now.
-    bytes: Vec<Option<u16>>,
+    /// Where each old byte is now.
+    bytes: Table<Option<Location>>,
     /// The same for the addresses at which sections start.
-    starts: FxHashMap<u16, u16>,
+    starts: FxHashMap<Location, Location>,
     /// The same for the addresses after their last bytes.
-    ends: FxHashMap<u16, u16>,
+    ends: FxHashMap<Location, Location>,
     /// The same for the edges of each instance of a structure.
-    instances: FxHashMap<u16, u16>,
+    instances: FxHashMap<Location, Location>,
     /// An instance's fields have been moved one by one.
     has_moved_fields: bool,
     /// The old addresses of data that has changed its size, and is no structure.
@@ -85,7 +86,8 @@ impl<'a> CodeMatch<'a> {
         for (was, is) in old_map.units.iter().zip(&units) {
             let runs = is.iter().flat_map(|is| was.runs.iter().zip(&new_map.unit(*is).runs));
             run_starts.extend(runs.filter_map(|(from, to)| {
-                old.pieces().index_of(from.start as u16).zip(new.pieces().index_of(to.start as u16))
+                let [from, to] = [from.start, to.start].map(Location::from_index);
+                old.pieces().index_of(from).zip(new.pieces().index_of(to))
             }));
         }
         let names = same_names(old_map, new_map, &units);
@@ -98,7 +100,7 @@ impl<'a> CodeMatch<'a> {
                 names,
                 &run_starts,
             ),
-            bytes: vec![None; 0x10000],
+            bytes: Table::default(),
             starts: FxHashMap::default(),
             ends: FxHashMap::default(),
             instances: FxHashMap::default(),
@@ -119,24 +121,24 @@ impl<'a> CodeMatch<'a> {
         for (from, to) in self.matching.pairs.iter() {
             let (from, to) = (&old.all[from], &new.all[to]);
             if from.action.is_some() {
-                for (from, to) in from.range().zip(to.range()) {
-                    self.bytes[from] = Some(to as u16);
+                for (from, to) in from.range().zip(to.locations()) {
+                    *self.bytes.get_mut(from) = Some(to);
                 }
             }
         }
         for (from, to) in self.matching.sections() {
             let end = |pieces: &Pieces, section: std::ops::Range<usize>| {
                 let last = section.clone().find(|at| pieces.next(*at).is_none());
-                pieces.all[last.unwrap_or(section.end - 1)].range().end as u16
+                pieces.all[last.unwrap_or(section.end - 1)].end()
             };
-            self.starts.insert(old.all[from.start].address, new.all[to.start].address);
+            self.starts.insert(old.all[from.start].location, new.all[to.start].location);
             self.ends.insert(end(old, from), end(new, to));
         }
     }
 
     /// Where the byte at `address` is now.
-    pub fn byte(&self, address: u16) -> Option<u16> {
-        self.bytes[usize::from(address)]
+    pub fn byte(&self, address: Location) -> Option<Location> {
+        self.bytes.get(address)
     }
 
     pub fn symbol(&self, old: SymbolId) -> Option<SymbolId> {
@@ -145,25 +147,25 @@ impl<'a> CodeMatch<'a> {
 
     /// What a pointer that has been moved along to `address` is to be. One that has reached the end
     /// of something is still at its end, whatever now follows.
-    pub fn reached(&self, address: u16) -> Option<u16> {
+    pub fn reached(&self, address: Location) -> Option<Location> {
         let edge = self.instances.get(&address).or(self.ends.get(&address)).copied();
         edge.or(self.byte(address)).or_else(|| self.after_survivor(address))
     }
 
     /// The same for one that points at the start of something.
-    pub fn start(&self, address: u16) -> Option<u16> {
+    pub fn start(&self, address: Location) -> Option<Location> {
         self.starts.get(&address).copied().or(self.byte(address)).or_else(|| self.reached(address))
     }
 
     /// In data that has shrunk, whatever follows the last byte that is left takes over.
-    fn after_survivor(&self, address: u16) -> Option<u16> {
+    fn after_survivor(&self, address: Location) -> Option<Location> {
         let pieces = self.old.pieces();
-        for earlier in (0..=address).rev() {
+        for earlier in (0..=address.address).rev().map(|earlier| address.with(earlier)) {
             if let Some(survivor) = self.byte(earlier) {
                 return Some(survivor.wrapping_add(1));
             }
             let index = pieces.index_of(earlier).filter(|at| pieces.all[*at].action.is_none())?;
-            if pieces.all[index].address == earlier && pieces.labels(index).next().is_some() {
+            if pieces.all[index].location == earlier && pieces.labels(index).next().is_some() {
                 return self.starts.get(&earlier).copied();
             }
         }

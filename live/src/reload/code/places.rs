@@ -6,24 +6,26 @@
 use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
+use tsdev_model::Location;
 
 use super::CodeMatch;
 use crate::reload::{Reason, Refusal};
 use crate::trace::code::operation::Action;
+use crate::version::Piece;
 use crate::version::flow::{self, Flow, Needs, Registers};
 
 /// A place in the old code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Point {
-    /// The instruction at this address is about to run.
-    Before(u16),
-    /// A call returns to this address.
-    AfterCall(u16),
+    /// The instruction here is about to run.
+    Before(Location),
+    /// A call returns to here.
+    AfterCall(Location),
 }
 
 #[derive(Clone, Copy)]
 pub struct Counterpart {
-    pub address: u16,
+    pub location: Location,
     piece: usize,
     pub is_between_edits: bool,
     needs: Needs,
@@ -81,17 +83,17 @@ impl<'a> Places<'a> {
     }
 
     /// Where the call that returns to `address` now returns to.
-    pub fn after_call(&self, address: u16) -> Option<u16> {
+    pub fn after_call(&self, address: Location) -> Option<Location> {
         let (old, new) = self.code.pieces();
         let call = self.code.matching.pairs.forward[old.index_of(address.wrapping_sub(1))?]?;
-        Some(new.all[call].range().end as u16)
+        Some(new.all[call].end())
     }
 
     fn find(&self, point: Point) -> Result<Counterpart, Refusal> {
         let ((old, new), matching) = (self.code.pieces(), &self.code.matching);
         let after =
-            |at: usize| matching.anchor(at).map(|at| (at + 1, new.all[at].range().end as u16));
-        let before = |at: usize| (at, new.all[at].address);
+            |at: usize| matching.anchor(at).map(|at| (at + 1, new.all[at].end()));
+        let before = |at: usize| (at, new.all[at].location);
         let (place, choices) = match point {
             Point::AfterCall(address) => {
                 let call = old.index_of(address.wrapping_sub(1)).ok_or(Reason::PlaceGone)?;
@@ -126,7 +128,7 @@ impl<'a> Places<'a> {
         found
     }
 
-    fn check(&self, old: usize, new: usize, address: u16) -> Result<Counterpart, Refusal> {
+    fn check(&self, old: usize, new: usize, location: Location) -> Result<Counterpart, Refusal> {
         let (matching, span) = (&self.code.matching, self.code.new_span(new));
         let around = matching.surroundings(old, new);
         if let Some(crossed) = around.crossed {
@@ -154,7 +156,7 @@ impl<'a> Places<'a> {
             }
         }
         Ok(Counterpart {
-            address,
+            location,
             piece: new,
             is_between_edits: around.is_between_edits,
             needs: self.flows[1].needs(new),
@@ -179,10 +181,9 @@ impl<'a> Places<'a> {
     }
 
     /// The registers that a new instruction reads, with any routine that it calls, and those it sets.
-    pub fn accesses(&self, action: Action) -> (Registers, Registers) {
-        match action {
-            Action::Call(_, target)
-                if let Some(routine) = self.code.new.pieces().instruction_at(target) =>
+    pub fn accesses(&self, piece: &Piece) -> (Registers, Registers) {
+        match piece.action.unwrap_or(Action::Nothing) {
+            Action::Call(..) if let Some(routine) = self.code.new.pieces().target_of(piece) =>
             {
                 (self.flows[1].needs(routine).live(0), 0)
             }

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use tsdev_model::Page;
 use tsdev_project::map::{SymbolId, SymbolKind};
 
 use super::CodeMatch;
@@ -29,7 +30,7 @@ pub fn run_new_set_up(
 ) -> Result<Vec<String>, Refusal> {
     let Some(trace) = &moment.trace else { return Ok(Vec::new()) };
     let (pieces, now) = (code.new.pieces(), moment.now());
-    let usage = |piece: usize| trace.code.uses.get(pieces.all[piece].address);
+    let usage = |piece: usize| trace.code.uses.get(pieces.all[piece].location);
     let is_new = |piece: usize| {
         let is_retargeted =
             code.matching.is_changed(piece) && new_label_in(code, piece..piece + 1).is_some();
@@ -109,7 +110,7 @@ fn self_contained_start(code: &CodeMatch, places: &Places, run: &Range<usize>) -
         if index < run.start && (leads_away || pieces.sequence.items[index].is_dead_end) {
             return None;
         }
-        let (reads, writes) = places.accesses(action);
+        let (reads, writes) = places.accesses(&pieces.all[index]);
         if index >= run.start || writes & needed != 0 {
             let is_saved = matches!(action, Action::Push(_));
             needed = needed & !writes | if is_saved { 0 } else { reads & PASSING };
@@ -126,7 +127,8 @@ fn rehearse(stage: &mut Moment, code: &CodeMatch, run: Range<usize>) -> bool {
     let pieces = &code.new.pieces().all;
     let addresses = pieces[run.start].range().start..pieces[run.end - 1].range().end;
     stage.session.stand_aside();
-    stage.session.machine.cpu.pc = pieces[run.start].address;
+    stage.session.page_in(pieces[run.start].location);
+    stage.session.machine.cpu.pc = pieces[run.start].location.address;
     stage.leave_statement();
     let depth = |stage: &Moment| stage.trace.as_ref().map_or(0, |trace| trace.code.frames.len());
     let start = depth(stage);
@@ -134,7 +136,7 @@ fn rehearse(stage: &mut Moment, code: &CodeMatch, run: Range<usize>) -> bool {
         match stage.advance() {
             Event::Step
                 if depth(stage) <= start
-                    && !addresses.contains(&stage.session.machine.cpu.pc.into()) =>
+                    && !addresses.contains(&stage.session.pc().canonical().index()) =>
             {
                 return true;
             }
@@ -163,15 +165,15 @@ pub fn adopt_first_writes(moment: &mut Moment, stage: &Moment) -> Vec<String> {
         let is_own = if version.layout.is_built(address) {
             area != Some(Area::Display) && area != Some(Area::System)
         } else {
-            matches!(area, Some(Area::Free | Area::Top))
+            address.page != Page::HOME || matches!(area, Some(Area::Free | Area::Top))
         };
         if is_own && trace.code.marks.get(address).state == State::Untouched {
-            moment.session.machine.poke(address, stage.session.machine.peek(address));
+            moment.session.machine.poke_at(address, stage.session.machine.peek_at(address));
             trace.code.marks.set(address, mark);
             let piece = version
                 .pieces()
                 .index_of(address)
-                .filter(|at| version.pieces().all[*at].address == address);
+                .filter(|at| version.pieces().all[*at].location == address);
             let label = piece.and_then(|piece| version.pieces().labels(piece).next_back());
             labels.extend(label.map(|label| version.build.map.symbol(label).name.clone()));
         }

@@ -11,7 +11,7 @@ use tsdev_emulator::{Image, Interrupt, Machine, Transfer};
 use tsdev_model::charset::ENTER;
 use tsdev_model::font::Shape;
 use tsdev_model::sysvar::*;
-use tsdev_model::{Dialect, Model, Routine, token};
+use tsdev_model::{Dialect, Location, Model, Routine, token};
 use tsdev_project::Build;
 use tsdev_tape::{FileKind, Tape};
 
@@ -216,7 +216,7 @@ impl System for Spectrum {
         false
     }
 
-    fn display_fault(&self, _: &Machine) -> Option<(DisplayFault, u16)> {
+    fn display_fault(&self, _: &Machine) -> Option<(DisplayFault, Location)> {
         None
     }
 
@@ -244,7 +244,7 @@ impl System for Spectrum {
     fn cells(&self, model: &Model) -> Cells {
         let timex = |address: u16| Some(address).filter(|_| model.dialect.timex_keywords);
         Cells {
-            all: KSTATE..model.channels,
+            all: if model.board.has_paged_ram() { PRINTER_BUFFER } else { KSTATE }..model.channels,
             pointers: (VARS..=STKEND).step_by(2).collect(),
             lines: [E_PPC, S_TOP].into_iter().chain(timex(ERRLN)).collect(),
             positions: [OLDPPC].into_iter().chain(timex(ERRC)).collect(),

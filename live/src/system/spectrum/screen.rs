@@ -24,9 +24,12 @@ pub fn read(machine: &Machine, reader: &mut ScreenReader) {
         fonts.insert(0, Font::in_use(machine));
     }
     let recogniser = reader.recogniser(fonts);
+    let start = machine.shown(display::PIXELS);
+    let hidden = (machine.locate(start.address) != start).then(|| machine.peek_bytes_at(start, display::SIZE));
+    let file = hidden.as_deref().unwrap_or(&machine.memory()[start.address.into()..]);
     for row in 0..ROWS {
         let starts = shapes::rows_of_cell(display::cell_address(row, 0));
-        let lines = starts.map(|start| &machine.memory()[start.into()..][..COLUMNS.into()]);
+        let lines = starts.map(|start| &file[(start - display::PIXELS).into()..][..COLUMNS.into()]);
         reader.update(row.into(), &lines, || {
             let cells = (0..COLUMNS)
                 .map(|column| shapes::cell(machine, display::cell_address(row, column)));
@@ -82,7 +85,8 @@ pub fn still_pictures(session: &Session, font: &[u8], rows: RangeInclusive<usize
         _ => (0..0, &[0, SECOND_FILE][..]),
     };
     for address in attributes {
-        steady.machine.poke(address, machine.peek(address) & !FLASH);
+        let location = machine.shown(address);
+        steady.machine.poke_at(location, machine.peek_at(location) & !FLASH);
     }
     let mut lettered = steady.clone();
     let cells = (0..ROWS)
@@ -96,7 +100,7 @@ pub fn still_pictures(session: &Session, font: &[u8], rows: RangeInclusive<usize
             };
             for (address, row) in shapes::rows_of_cell(address).into_iter().zip(&font[index * 8..])
             {
-                lettered.machine.poke(address, row ^ flip);
+                lettered.machine.poke_at(machine.shown(address), row ^ flip);
             }
         }
     }

@@ -31,6 +31,10 @@ pub trait Store {
     fn peek(&mut self, address: u16) -> Operand;
     fn next_item(&mut self) -> Option<usize>;
     fn udg_address(&self) -> u16;
+    /// What a POKE to `address` writes.
+    fn slot_at(&self, address: u16) -> Slot {
+        Slot::Memory(address.into())
+    }
     fn seed_address(&self) -> u16;
 }
 
@@ -445,7 +449,7 @@ impl<'a, S: Store> Evaluator<'a, S> {
             Action::Command(token::POKE) => {
                 let (mut operand, address) = (self.stack.pop()?, self.stack.pop()?);
                 operand.value = operand.value.and_then(|value| value.byte()).map(Datum::of_byte);
-                let effect = self.give(Slot::Memory(address.whole()?), operand, Some(source(0)));
+                let effect = self.give(self.store.slot_at(address.whole()?), operand, Some(source(0)));
                 if let Some(Term { base: Base::Address(anchor), half: Half::Whole, .. }) =
                     address.names.only()
                 {
@@ -457,7 +461,7 @@ impl<'a, S: Store> Evaluator<'a, S> {
                 let term = self.stack.pop()?.names.only().filter(|it| it.base != Base::Returned);
                 for (offset, half) in (0..).zip([Half::Low, Half::High]) {
                     let names = term.map(|term| Term { half, ..term }.into()).unwrap_or_default();
-                    let slot = Slot::Memory(self.store.seed_address() + offset);
+                    let slot = Slot::Memory((self.store.seed_address() + offset).into());
                     self.give(slot, Operand { value: None, names }, None);
                 }
             }

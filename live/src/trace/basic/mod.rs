@@ -15,7 +15,7 @@ use tsdev_model::{sysvar, token};
 use super::clock::{Tick, Usage};
 use super::code::tag::{self, Tags};
 use super::code::{Cell, Mark, State, Tracer};
-use super::pages::Pages;
+use super::table::Table;
 use crate::Session;
 use crate::version::{Layout, Listing};
 use dependence::{Base, Dependence, Term};
@@ -60,13 +60,13 @@ pub struct BasicTrace {
     /// Which of the build's programs is in memory.
     pub program: usize,
     pub variables: Vec<VariableRecord>,
-    pub poked: Origins<u16>,
+    pub poked: Origins<tsdev_model::Location>,
     /// For each statement, its runs.
-    pub runs: Pages<Usage>,
+    pub runs: Table<Usage>,
     /// For each statement, the times that it was come to other than by a jump.
-    pub falls: Pages<Usage>,
+    pub falls: Table<Usage>,
     /// For each item of DATA.
-    pub reads: Pages<Usage>,
+    pub reads: Table<Usage>,
     /// The statement that is running or, between two, the one that has just run.
     pub running: Option<usize>,
     pub pending: Option<Pending>,
@@ -86,9 +86,9 @@ impl BasicTrace {
             program,
             variables: vec![VariableRecord::default(); listing.analysis.variables.len()],
             poked: Origins::default(),
-            runs: Pages::default(),
-            falls: Pages::default(),
-            reads: Pages::default(),
+            runs: Table::default(),
+            falls: Table::default(),
+            reads: Table::default(),
             running: None,
             pending: None,
             is_restored: false,
@@ -178,7 +178,7 @@ impl BasicTrace {
             });
             if let Slot::Memory(address) = slot {
                 let cell = Cell::tagged(origin.as_ref().and_then(|origin| origin.names.tag()));
-                tracer.write(address, Mark { state: State::Written, cell, home });
+                tracer.write_at(address, Mark { state: State::Written, cell, home });
             }
             self.set(slot, origin.filter(Origin::is_telling).map(Rc::new));
         }
@@ -253,7 +253,7 @@ impl Session {
             Slot::Element(variable, element) => {
                 self.element(listing.analysis.variable(variable), element)
             }
-            Slot::Memory(address) => Some(Datum::of_byte(self.machine.peek(address))),
+            Slot::Memory(address) => Some(Datum::of_byte(self.machine.peek_at(address))),
         }
     }
 }
@@ -262,7 +262,7 @@ impl Listing<'_> {
     /// How far READ has got, counted from the program's start. It may be just before that.
     pub fn data_offset(self, session: &Session, layout: &Layout) -> Option<isize> {
         let address = session.machine.peek_word(layout.cells.data?);
-        Some(address as isize - session.program_range().start as isize)
+        session.offset_in(self, address)
     }
 
     /// The item that READ would take next, which may be one past the last.
@@ -297,10 +297,14 @@ impl Store for Present<'_, '_> {
         )
     }
 
+    fn slot_at(&self, address: u16) -> Slot {
+        Slot::Memory(self.tracer.session.machine.locate(address).canonical())
+    }
+
     fn peek(&mut self, address: u16) -> Operand {
         let value = Datum::of_byte(self.tracer.session.machine.peek(address));
         let tag = self.tracer.read(address).tag;
-        let poked = self.trace.origin(Slot::Memory(address), &value).filter(|_| tag.is_none());
+        let poked = self.trace.origin(self.slot_at(address), &value).filter(|_| tag.is_none());
         let names = poked.map_or_else(|| Dependence::of_tag(tag), |origin| origin.names.clone());
         Operand { value: Some(value), names }
     }

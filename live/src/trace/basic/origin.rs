@@ -5,6 +5,7 @@ use std::rc::Rc;
 use tsdev_basic::Number;
 use tsdev_basic::analysis::{VariableId, VariableName};
 use tsdev_basic::grammar::Kind;
+use tsdev_model::Location;
 
 use super::dependence::Dependence;
 use crate::Session;
@@ -51,7 +52,7 @@ impl Datum {
 pub enum Slot {
     /// A number, a string or a row of characters. A loop's limit and step follow its variable.
     Element(VariableId, u32),
-    Memory(u16),
+    Memory(Location),
 }
 
 /// The element that stands for an array's dimensions.

@@ -9,10 +9,12 @@ mod step;
 pub mod tag;
 mod traps;
 
+use tsdev_emulator::Chip;
 use tsdev_emulator::z80::Z80;
+use tsdev_model::Location;
 
 use super::clock::{Clock, Tick, Usage};
-use super::pages::Pages;
+use super::table::Table;
 use crate::version::Layout;
 use crate::{Event, Session};
 use operation::{I, IX, Operation, REGISTER_COUNT, Register, SP};
@@ -29,7 +31,7 @@ const LONGEST_DROP: u16 = 512;
 pub struct Cell {
     pub tag: Option<Tag>,
     /// The byte of the build that it is a copy of.
-    pub source: Option<u16>,
+    pub source: Option<Location>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -61,9 +63,9 @@ pub struct Frame {
 
 #[derive(Clone)]
 pub struct CodeTrace {
-    pub marks: Pages<Mark>,
+    pub marks: Table<Mark>,
     /// For the build's own bytes.
-    pub uses: Pages<Usage>,
+    pub uses: Table<Usage>,
     pub registers: [Cell; REGISTER_COUNT],
     /// The outermost first.
     pub frames: Vec<Frame>,
@@ -74,6 +76,8 @@ pub struct CodeTrace {
     pub last_ran: Tick,
     /// The CPU at the last event.
     before: Z80,
+    /// Where it was then, since the instruction there may page itself out.
+    pc: Location,
     /// What it was then about to do.
     operation: Option<Operation>,
 }
@@ -95,14 +99,15 @@ impl Cell {
 impl CodeTrace {
     pub fn new(session: &Session) -> CodeTrace {
         let mut trace = CodeTrace {
-            marks: Pages::default(),
-            uses: Pages::default(),
+            marks: Table::default(),
+            uses: Table::default(),
             registers: Default::default(),
             frames: Vec::new(),
             rom_calls: Vec::new(),
             returned: [None; 2],
             last_ran: Tick::default(),
             before: session.machine.cpu.clone(),
+            pc: Location::default(),
             operation: None,
         };
         trace.return_to_basic(session);
@@ -111,11 +116,11 @@ impl CodeTrace {
 
     /// Marks the bytes of the build that something unseen has changed.
     pub fn notice_changes(&mut self, session: &Session, layout: &Layout) {
-        for (address, byte) in layout.bytes() {
-            if session.machine.peek(address) != byte
-                && self.marks.get(address).state == State::Untouched
+        for (location, byte) in layout.bytes() {
+            if session.machine.peek_at(location) != byte
+                && self.marks.get(location).state == State::Untouched
             {
-                self.marks.get_mut(address).state = State::Written;
+                self.marks.get_mut(location).state = State::Written;
             }
         }
     }
@@ -133,6 +138,7 @@ impl CodeTrace {
     pub fn look_again(&mut self, session: &Session, goes_on: bool) {
         let machine = &session.machine;
         self.before = machine.cpu.clone();
+        self.pc = machine.locate(machine.cpu.pc);
         let is_run =
             goes_on && machine.model().runs_opcode(machine.cpu.pc, machine.peek(machine.cpu.pc));
         self.operation = is_run.then(|| Operation::at(machine.memory(), machine.cpu.pc));
@@ -158,19 +164,19 @@ impl CodeTrace {
         self.frames.iter().any(|frame| frame.is_interrupt)
     }
 
-    /// What is known of the byte at `address`, which is not in a mirror of RAM.
+    /// What is known of a byte, which is not in a mirror of RAM.
     #[inline]
-    pub fn cell(&self, address: u16, layout: &Layout) -> Cell {
-        let mark = self.marks.get(address);
-        if mark.state == State::Untouched { layout.cell(address) } else { mark.cell }
+    pub fn cell(&self, location: Location, layout: &Layout) -> Cell {
+        let mark = self.marks.get(location);
+        if mark.state == State::Untouched { layout.cell(location) } else { mark.cell }
     }
 
-    /// The byte of the build that is, or was copied to, `address`.
-    pub fn source_of(&self, address: u16, layout: &Layout) -> Option<u16> {
-        if layout.is_instruction(address) {
-            Some(address)
+    /// The byte of the build that is at, or was copied to, `location`.
+    pub fn source_of(&self, location: Location, layout: &Layout) -> Option<Location> {
+        if layout.is_instruction(location) {
+            Some(location)
         } else {
-            self.cell(address, layout).source
+            self.cell(location, layout).source
         }
     }
 }
@@ -193,7 +199,8 @@ impl Tracer<'_> {
             Event::Interrupt(_) => {
                 self.finish_instruction(cpu.sp.wrapping_add(2));
                 let address = self.session.machine.peek_word(cpu.sp);
-                self.push(cpu.sp, Tag::word(Anchor::Interrupt(address), address).map(Cell::tagged));
+                let anchor = Anchor::Interrupt(self.session.machine.locate(address));
+                self.push(cpu.sp, Tag::word(anchor, address).map(Cell::tagged));
             }
             Event::Trapped => {
                 self.follow_trap();
@@ -204,23 +211,25 @@ impl Tracer<'_> {
         }
     }
 
-    fn unmirrored(&self, address: u16) -> u16 {
-        self.layout.unmirrored(address)
+    /// The one name of the byte that the CPU has at `address`.
+    #[inline]
+    fn unmirrored(&self, address: u16) -> Location {
+        self.layout.unmirrored(self.session.machine.locate(address))
     }
 
     /// Reads a byte as the program's data.
     #[inline]
     pub fn read(&mut self, address: u16) -> Cell {
-        let address = self.unmirrored(address);
-        let mark = self.trace.marks.get(address);
-        if mark.state == State::Untouched && self.layout.is_built(address) {
-            self.trace.uses.get_mut(address).note(*self.clock);
+        let location = self.unmirrored(address);
+        let mark = self.trace.marks.get(location);
+        if mark.state == State::Untouched && self.layout.is_built(location) {
+            self.trace.uses.get_mut(location).note(*self.clock);
         }
-        let cell = self.trace.cell(address, self.layout);
-        if self.layout.key_variables.contains(&address) {
+        let cell = self.trace.cell(location, self.layout);
+        if self.layout.key_variables.contains(&location.index()) {
             self.note_input();
         }
-        match self.layout.system_tag(address, &self.session.machine) {
+        match self.layout.system_tag(location, &self.session.machine) {
             Some(tag) if cell.tag.is_none() => Cell::tagged(Some(tag)),
             _ => cell,
         }
@@ -228,8 +237,13 @@ impl Tracer<'_> {
 
     #[inline]
     pub fn write(&mut self, address: u16, mark: Mark) {
-        if address >= self.layout.ram_start {
-            self.trace.marks.set(self.unmirrored(address), mark);
+        self.write_at(self.session.machine.locate(address), mark);
+    }
+
+    #[inline]
+    pub fn write_at(&mut self, location: Location, mark: Mark) {
+        if self.session.machine.chip_at(location) == Chip::Ram {
+            self.trace.marks.set(self.layout.unmirrored(location), mark);
         }
     }
 
@@ -244,12 +258,12 @@ impl Tracer<'_> {
         for (address, cell) in [slot, slot.wrapping_add(1)].into_iter().zip(cells) {
             self.write(address, Mark { state: State::Pushed, cell, home });
         }
-        if let Some(anchor @ (Anchor::Call(address) | Anchor::Interrupt(address))) =
+        if let Some(anchor @ (Anchor::Call(back) | Anchor::Interrupt(back))) =
             tag::anchor_of(cells.map(|cell| cell.tag))
-            && cells[0].tag.is_some_and(|low| low.target == address)
+            && cells[0].tag.is_some_and(|low| low.target == back.address)
         {
             let is_interrupt = matches!(anchor, Anchor::Interrupt(_));
-            let is_programs = self.layout.holds_code(address);
+            let is_programs = self.layout.holds_code(back);
             self.trace.frames.retain(|frame| frame.slot != slot);
             if self.trace.frames.len() == FRAME_LIMIT {
                 self.trace.frames.remove(0);
@@ -266,9 +280,9 @@ impl Tracer<'_> {
             return;
         }
         for offset in 0..rise {
-            let address = self.unmirrored(old.wrapping_add(offset));
-            if self.trace.marks.get(address).state == State::Pushed {
-                self.trace.marks.get_mut(address).state = State::Popped;
+            let location = self.unmirrored(old.wrapping_add(offset));
+            if self.trace.marks.get(location).state == State::Pushed {
+                self.trace.marks.get_mut(location).state = State::Popped;
             }
         }
         self.trace.frames.retain(|frame| frame.slot.wrapping_sub(old) >= rise);

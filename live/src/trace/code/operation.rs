@@ -172,8 +172,9 @@ const fn through(pair: Register) -> Operand {
 }
 
 /// The bytes of one instruction, as far as they have been read.
-struct Reader<'a> {
-    memory: &'a [u8; 0x10000],
+struct Reader {
+    /// As many as the longest instruction has.
+    bytes: [u8; 4],
     start: u16,
     length: u8,
     /// What stands for HL.
@@ -183,7 +184,17 @@ struct Reader<'a> {
 impl Operation {
     #[inline]
     pub fn at(memory: &[u8; 0x10000], address: u16) -> Operation {
-        let mut reader = Reader { memory, start: address, length: 0, index: HL };
+        Operation::read(|address| memory[usize::from(address)], address)
+    }
+
+    #[inline]
+    pub fn read(peek: impl Fn(u16) -> u8, address: u16) -> Operation {
+        let bytes = std::array::from_fn(|offset| peek(address.wrapping_add(offset as u16)));
+        Operation::decode(bytes, address)
+    }
+
+    fn decode(bytes: [u8; 4], address: u16) -> Operation {
+        let mut reader = Reader { bytes, start: address, length: 0, index: HL };
         let mut opcode = reader.byte();
         if let 0xDD | 0xFD = opcode {
             reader.index = if opcode == 0xDD { IX } else { IY };
@@ -197,10 +208,10 @@ impl Operation {
     }
 }
 
-impl Reader<'_> {
+impl Reader {
     fn byte(&mut self) -> u8 {
         self.length += 1;
-        self.memory[usize::from(self.start.wrapping_add(u16::from(self.length - 1)))]
+        self.bytes[usize::from(self.length - 1)]
     }
 
     fn word(&mut self) -> u16 {

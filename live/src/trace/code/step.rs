@@ -1,5 +1,7 @@
 //! Following the tags through one instruction.
 
+use tsdev_model::Location;
+
 use super::operation::*;
 use super::tag::{self, Anchor, Sum, Tag};
 use super::{Cell, Mark, State, Tracer};
@@ -9,15 +11,15 @@ impl Tracer<'_> {
     #[inline]
     pub(super) fn finish_instruction(&mut self, sp: u16) {
         let Some(Operation { action, length }) = self.trace.operation.take() else { return };
-        let pc = self.trace.before.pc;
+        let pc = self.trace.pc;
         if self.layout.holds_code(pc) {
-            if let Some(source) = self.trace.source_of(self.unmirrored(pc), self.layout) {
+            if let Some(source) = self.trace.source_of(self.layout.unmirrored(pc), self.layout) {
                 self.trace.uses.get_mut(source).note(*self.clock);
             }
             if !self.trace.is_in_interrupt() {
                 self.trace.last_ran = self.clock.now;
             }
-        } else if pc == self.layout.key_routine && !self.is_basic() {
+        } else if pc == self.layout.key_routine.into() && !self.is_basic() {
             self.note_input();
         }
         self.act(action, pc.wrapping_add(length.into()));
@@ -26,13 +28,13 @@ impl Tracer<'_> {
 
     /// Whether the ROM is at work on BASIC, whose values are followed in another way.
     pub(super) fn is_basic(&self) -> bool {
-        !self.layout.holds_code(self.trace.before.pc)
+        !self.layout.holds_code(self.trace.pc)
             && !self.trace.frames.iter().any(|frame| frame.is_programs)
     }
 
     fn operand_cell(&self, offset: u8) -> Cell {
-        let address = self.unmirrored(self.trace.before.pc.wrapping_add(offset.into()));
-        Cell::tagged(self.trace.cell(address, self.layout).tag)
+        let location = self.layout.unmirrored(self.trace.pc + offset.into());
+        Cell::tagged(self.trace.cell(location, self.layout).tag)
     }
 
     /// Where an operand is in memory, and what that address came from.
@@ -114,7 +116,7 @@ impl Tracer<'_> {
     }
 
     #[inline]
-    fn act(&mut self, action: Action, next: u16) {
+    fn act(&mut self, action: Action, next: Location) {
         let (after, accumulator) = (&self.session.machine.cpu, Operand::Register(A));
         let below = self.trace.before.sp.wrapping_sub(2);
         match action {
@@ -204,8 +206,8 @@ impl Tracer<'_> {
                 self.store(Operand::Register(B), 0, Cell::default())
             }
             Action::Call(condition, _) if condition.holds(self.trace.before.f) => {
-                let tags = Tag::word(Anchor::Call(next), next);
-                let is_programs = self.layout.holds_code(self.trace.before.pc);
+                let tags = Tag::word(Anchor::Call(next), next.address);
+                let is_programs = self.layout.holds_code(self.trace.pc);
                 self.push(below, tags.map(|tag| Cell::tagged(tag.filter(|_| is_programs))));
             }
             Action::Nothing

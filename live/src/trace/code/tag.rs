@@ -1,6 +1,7 @@
 //! The tag that says a byte is some of an address, and what arithmetic makes of it.
 
 use tsdev_emulator::z80::{high, low, pair};
+use tsdev_model::{Location, Page};
 
 /// A value that has been through this many calculations is a hash, and no address.
 const SPOILING_LIMIT: u8 = 12;
@@ -12,12 +13,12 @@ pub enum Anchor {
     Label(u16),
     /// It counts as an address only if it is used as one.
     Constant(u16),
-    /// `$`.
-    Here,
-    /// The call that returns to this address.
-    Call(u16),
-    /// The instruction at this address, which an interrupt came before.
-    Interrupt(u16),
+    /// `$`, in this page.
+    Here(Page),
+    /// The call that returns to here.
+    Call(Location),
+    /// The instruction here, which an interrupt came before.
+    Interrupt(Location),
     /// One of the pointers into BASIC's memory, such as D_FILE.
     Basic,
     /// BASIC's stack.

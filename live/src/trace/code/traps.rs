@@ -48,14 +48,14 @@ impl Tracer<'_> {
         let saved = self.trace.rom_calls.last().map(|call| call.registers);
 
         // It may have popped some words and then pushed others over them.
-        let is_poked = |address: u16| pokes.iter().any(|(poked, _)| *poked == address);
+        let is_poked = |address: u16| pokes.iter().any(|(poked, _)| poked.address == address);
         let mut top =
             if after.sp.wrapping_sub(before.sp) <= LONGEST_DROP { after.sp } else { before.sp };
         while is_poked(top) && top.wrapping_sub(before.sp) < LONGEST_DROP {
             top = top.wrapping_add(2);
         }
         let old_byte = |address: u16| {
-            let first = pokes.iter().find(|(poked, _)| *poked == address);
+            let first = pokes.iter().find(|(poked, _)| poked.address == address);
             first.map_or(machine.peek(address), |(_, old)| *old)
         };
         let old_word = |slot: u16| {
@@ -66,10 +66,10 @@ impl Tracer<'_> {
         let mut popped: Vec<Word> = slots(before.sp, top).map(old_word).collect();
         self.release(before.sp, top);
         let is_loading = before.pc == machine.model().landmarks.load_block;
-        for (address, _) in pokes {
-            let is_built = is_loading && self.layout.byte(*address) == Some(machine.peek(*address));
+        for (location, _) in pokes {
+            let is_built = is_loading && self.layout.byte(*location) == Some(machine.peek_at(*location));
             let state = if is_built { State::Untouched } else { State::Written };
-            self.write(*address, Mark { state, ..Mark::default() });
+            self.write_at(*location, Mark { state, ..Mark::default() });
         }
 
         let mut kept = Vec::with_capacity(PAIRS.len() * 2);
@@ -122,7 +122,7 @@ impl Tracer<'_> {
     /// Forgets the calls that are over, if the program's own code is running.
     pub(super) fn end_rom_calls(&mut self) {
         let cpu = &self.session.machine.cpu;
-        if self.layout.holds_code(cpu.pc) {
+        if self.layout.holds_code(self.trace.pc) {
             self.trace
                 .rom_calls
                 .retain(|call| (1..=LONGEST_DROP).contains(&call.sp.wrapping_sub(cpu.sp)));
