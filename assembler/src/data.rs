@@ -36,10 +36,13 @@ impl Pass<'_, '_> {
 
     /// sjasmplus steps over a gap that is given no bytes, so what was assembled there stays.
     pub fn keep_old_bytes(&self, bytes: &mut [u8], is_gap: impl Fn(usize) -> bool) {
-        let old = self.output.memory.get(self.address..).filter(|_| self.syntax == SJASMPLUS);
-        for (offset, (byte, old)) in bytes.iter_mut().zip(old.unwrap_or_default()).enumerate() {
+        if self.syntax != SJASMPLUS {
+            return;
+        }
+        let old = self.bytes_at(self.address..(self.address + bytes.len()).min(MEMORY_SIZE));
+        for (offset, (byte, old)) in bytes.iter_mut().zip(old).enumerate() {
             if is_gap(offset) {
-                *byte = *old;
+                *byte = old;
             }
         }
     }
@@ -149,9 +152,9 @@ impl Pass<'_, '_> {
                 && size.is_multiple_of(each)
                 && self.structure.is_none()
             {
-                let address = self.address as u16;
+                let location = self.paging.location(self.address as u16);
                 let count = (size / each) as u16;
-                recorder.instance = Some(Instance { address, count, structure });
+                recorder.instance = Some(Instance { location, count, structure });
             }
         }
         Ok(size)

@@ -1,6 +1,6 @@
 //! The directives that make no bytes and do not choose what is read.
 
-use tsdev_model::{Diagnostic, Warning};
+use tsdev_model::{Diagnostic, Span, Warning};
 
 use crate::label::Label;
 use crate::macros::Arguments;
@@ -9,7 +9,6 @@ use crate::pass::{Pass, Stop};
 use crate::scanner::{Parsed, Scanner};
 use crate::scope::FrameKind;
 use crate::syntax::{PASMO, SJASMPLUS, Strength, Syntax, TASM, ZASM};
-use crate::unsupported::PAGING;
 
 /// How deep modules may nest, and `proc`s.
 const NESTING_LIMIT: usize = 100;
@@ -67,9 +66,12 @@ impl Pass<'_, '_> {
             Phase if self.phase.is_some() => return Err(needs("the last one's `dephase`")),
             Phase => {
                 self.phase = Some((self.read_address(line)? - self.loaded_address() as i64, head));
-                self.refuse_page(line, start)?;
+                self.phase_page(line, start)?;
             }
-            EndPhase => drop(self.phase.take().ok_or_else(|| needs("a `phase`"))?),
+            EndPhase => {
+                self.phase.take().ok_or_else(|| needs("a `phase`"))?;
+                self.paging.end_phase();
+            }
             Module | Proc if self.modules.len().max(self.procs()) == NESTING_LIMIT => {
                 return Err(line.error(start, format!("nested more than {NESTING_LIMIT} deep")));
             }
@@ -84,7 +86,11 @@ impl Pass<'_, '_> {
                 self.end_measures_from(0);
                 let name = line.name()?.0;
                 self.modules.push((self.scope.module.len(), head));
-                self.scope.module.extend([name, "."]);
+                self.scope.module.push_str(name);
+                if let Some(recorder) = &mut self.output.recorder {
+                    recorder.records.modules.insert(self.scope.module.clone());
+                }
+                self.scope.module.push('.');
                 self.allows_name(&self.scope.module.clone(), head);
                 self.scope.label = format!("{}_", self.scope.module);
             }
@@ -165,12 +171,9 @@ impl Pass<'_, '_> {
         if self.syntax == ZASM && self.fill_up_to(new, line, start)? {
             return Ok(());
         }
-        match &mut self.phase {
-            Some((distance, _)) => *distance += new - old,
-            None => self.move_to(new as usize, line.span_from(start)),
-        }
+        self.set_address(new, line.span_from(start));
         self.define_label(label.filter(|_| names_new_address));
-        self.refuse_page(line, start)?;
+        self.org_page(line, start)?;
         if let Some(Label { name, span, .. }) =
             label.filter(|_| self.syntax.is_none() && old != new)
         {
@@ -183,12 +186,13 @@ impl Pass<'_, '_> {
         Ok(())
     }
 
-    /// sjasmplus takes a page after the address of an `org` or a `disp`.
-    fn refuse_page(&mut self, line: &mut Scanner, start: usize) -> Parsed<()> {
-        if matches!(self.syntax, None | SJASMPLUS) && self.further_expression(line)?.is_some() {
-            self.refuse(PAGING, line.span_from(start));
+    /// Inside `phase` this changes only where the code runs.
+    pub fn set_address(&mut self, address: i64, span: Span) {
+        let change = address - self.here();
+        match &mut self.phase {
+            Some((distance, _)) => *distance += change,
+            None => self.move_to(address as usize, span),
         }
-        Ok(())
     }
 
     fn assert(&mut self, line: &mut Scanner) -> Parsed<()> {

@@ -8,6 +8,7 @@ use tsdev_model::{Diagnostic, Span, Warning, text};
 
 use crate::flow::Control;
 use crate::mnemonic::Container;
+use crate::paging::PAGED_SIZE;
 use crate::pass::{MEMORY_SIZE, Pass};
 use crate::scanner::{Parsed, Scanner};
 use crate::syntax::ZASM;
@@ -77,7 +78,8 @@ impl Pass<'_, '_> {
         let rest = &bytes[count(bytes.len())?.unwrap_or(0)..];
         let length = count(rest.len())?.unwrap_or(rest.len());
         // One byte more than memory holds is enough to be reported.
-        Ok(rest[..length.min(MEMORY_SIZE + 1)].to_vec())
+        let room = if self.paging.is_flat { MEMORY_SIZE } else { PAGED_SIZE };
+        Ok(rest[..length.min(room + 1)].to_vec())
     }
 
     fn binary(&mut self, path: &Path, named_at: Span) -> Result<Rc<[u8]>, Diagnostic> {

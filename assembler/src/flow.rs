@@ -5,6 +5,7 @@ use tsdev_model::{Diagnostic, Span};
 use crate::label::Label;
 use crate::macros::{Arguments, Signature, argument_list};
 use crate::mnemonic::{Block, IfTest, Keyword};
+use crate::paging::SymbolPage;
 use crate::pass::{MEMORY_SIZE, Pass, Stop};
 use crate::record::SymbolKind;
 use crate::role::Role;
@@ -73,6 +74,9 @@ impl Pass<'_, '_> {
         let outer = std::mem::take(&mut self.conditions);
         self.outer_conditions += outer.len();
         self.depth += 1;
+        if self.symbols.has_comment_keywords() {
+            self.read_with_comments(&mut reader);
+        }
         while self.stop.is_none() && reader.next_statement() {
             if !self.skip_fixed(&mut reader) {
                 self.step(&mut reader);
@@ -90,7 +94,7 @@ impl Pass<'_, '_> {
         }
     }
 
-    fn step(&mut self, reader: &mut Scanner) {
+    pub fn step(&mut self, reader: &mut Scanner) {
         let start = reader.at;
         if reader.at_line_end() {
             reader.at += 2;
@@ -361,10 +365,11 @@ impl Pass<'_, '_> {
                 if !matches!(self.syntax, SJASMPLUS | ZASM) {
                     self.declare_local(name);
                 }
+                let page = SymbolPage::default();
                 let value = step.checked_mul(turn).and_then(|distance| first.checked_add(distance));
                 self.define(
                     name,
-                    Definition { value, span: *span, kind: SymbolKind::Variable, steps: &[] },
+                    Definition { value, span: *span, kind: SymbolKind::Variable, steps: &[], page },
                 );
             }
             if !self.read_frame(body, head) {

@@ -3,11 +3,11 @@
 use tsdev_model::Span;
 
 use crate::files::file_name;
-use crate::mnemonic::Foreign;
+use crate::mnemonic::{Foreign, Saving};
 use crate::pass::Pass;
 use crate::scanner::{Parsed, Scanner};
 use crate::syntax::{SJASMPLUS, Syntax, TASM, ZASM};
-use crate::unsupported::{LUA, PAGING, Z80N};
+use crate::unsupported::{LUA, Z80N};
 
 impl Pass<'_, '_> {
     /// Carries out `foreign`, which began at `start`.
@@ -15,12 +15,14 @@ impl Pass<'_, '_> {
         let word = &line.text[start..line.at];
         let head = line.span_from(start);
         // To TASM and zasm, `.page` and `.export` are about the listing and the symbol file.
-        let is_harmless = matches!(foreign, Foreign::Paging | Foreign::Output)
+        let is_harmless = matches!(foreign, Foreign::Paging(_) | Foreign::Output)
             && word.starts_with('.')
             && (matches!(self.syntax, TASM | ZASM) || { *line }.at_statement_end());
         if is_harmless && self.syntax != SJASMPLUS {
             line.rest_of_statement();
             return Ok(());
+        } else if let Foreign::Paging(mapping) = foreign {
+            return self.mapping(mapping, line, head);
         }
         let owner = if foreign == Foreign::Public { Syntax::Pasmo } else { Syntax::Sjasmplus };
         self.suspect(owner, head, || format!("it has `{word}`"));
@@ -32,14 +34,15 @@ impl Pass<'_, '_> {
                 return Ok(());
             }
             Foreign::Relocate(word) => return self.relocate(word, line, head),
-            Foreign::Save(saving) if self.options.saves => return self.save(saving, line, head),
-            Foreign::Paging => self.refuse(PAGING, head),
+            Foreign::Device if self.device(line, head)? => return Ok(()),
+            Foreign::Debugging if self.debugging_option(line)? => return Ok(()),
+            Foreign::Save(saving) if self.can_save(saving) => return self.save(saving, line, head),
+            Foreign::Save(Saving::Snapshot | Saving::Tape) => self.snapshot_entry(line)?,
             Foreign::Lua => self.refuse_lua(word, line, head),
-            Foreign::Snapshot => self.snapshot_entry(line)?,
-            Foreign::Save(_) | Foreign::Output | Foreign::Public => {}
+            _ => {}
         }
         line.rest_of_statement();
-        if !matches!(foreign, Foreign::Paging | Foreign::Lua) {
+        if foreign != Foreign::Lua {
             self.note(head, format!("`{word}` is passed over, since tsdev chooses what to write"));
         }
         Ok(())

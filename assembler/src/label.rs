@@ -8,7 +8,7 @@ use crate::record::SymbolKind;
 use crate::relocate::Motion;
 use crate::scanner::{Parsed, Scanner};
 use crate::symbols::Definition;
-use crate::syntax::{PASMO, SJASMPLUS, ZASM};
+use crate::syntax::{PASMO, ZASM};
 
 /// A label that waits to learn from the statement after it what it names.
 #[derive(Clone, Copy)]
@@ -56,7 +56,8 @@ impl Pass<'_, '_> {
     }
 
     pub fn define_plain(&mut self, name: &str, kind: SymbolKind, value: Option<i64>, span: Span) {
-        self.define(name, Definition { value, span, kind, steps: &[] });
+        let page = self.page_at(value.filter(|_| kind == SymbolKind::Label));
+        self.define(name, Definition { value, span, kind, steps: &[], page });
         if kind == SymbolKind::Label && self.is_code_movable() {
             self.symbols.set_last_movable(true);
         }
@@ -67,10 +68,15 @@ impl Pass<'_, '_> {
         // The name is defined even if the expression is faulty, so that its uses are not errors.
         let parsed = self.expression(line);
         let value = parsed.as_ref().ok().and_then(|value| value.number);
+        let derived_page = self.derived_page(value);
+        let is_sure = value.is_some() && self.reading.is_fixed && self.disagreement.is_none();
         let formula = std::mem::take(&mut self.reading.steps);
+        let is_alone = line.at_statement_end();
+        let given_page = if is_alone || parsed.is_err() { Ok(None) } else { self.given_page(line) };
+        let page = given_page.as_ref().ok().and_then(|page| *page).unwrap_or(derived_page);
         let steps = if parsed.is_ok() { &formula[..] } else { &[] };
         let kind = if is_variable { SymbolKind::Variable } else { SymbolKind::Constant };
-        self.define(label.name, Definition { value, span: label.span, kind, steps });
+        self.define(label.name, Definition { value, span: label.span, kind, steps, page });
         if let Some(recorder) = &mut self.output.recorder {
             let derivation = parsed.as_ref().ok().and_then(|value| recorder.derivation_of(*value));
             recorder.define(self.symbols.last_defined(), derivation);
@@ -80,10 +86,9 @@ impl Pass<'_, '_> {
         }
         self.begin_measure(label.name, Some(0));
         self.reading.steps = formula;
-        let is_sure = value.is_some() && self.reading.is_fixed && self.disagreement.is_none();
         let is_plain =
             !is_variable && label.name.starts_with(|first: char| first.is_ascii_alphabetic());
-        if is_sure && is_plain && self.is_in_plain_text() && line.at_statement_end() {
+        if is_sure && is_plain && is_alone && self.is_in_plain_text() {
             self.symbols.fix(label.span, line.at);
         }
         if !label.is_aside {
@@ -92,11 +97,7 @@ impl Pass<'_, '_> {
         if let Some(listing) = &mut self.output.listing {
             listing.add_value(value);
         }
-        // A page after the value matters only to `$$`, which is refused where it is used.
-        if parsed.is_ok() && self.syntax == SJASMPLUS {
-            self.further_expression(line)?;
-        }
-        parsed.map(drop)
+        parsed.and(given_page).map(drop)
     }
 
     /// Whether names stand for themselves here.
@@ -140,9 +141,10 @@ impl Pass<'_, '_> {
             return Err(before.expected("an instruction or a label"));
         };
         let value = Some(self.here());
+        let page = self.page_at(value);
         self.define_numbered(
             number,
-            Definition { value, span, kind: SymbolKind::Label, steps: &[] },
+            Definition { value, span, kind: SymbolKind::Label, steps: &[], page },
         );
         if self.is_code_movable() {
             self.symbols.set_last_movable(true);
@@ -164,8 +166,7 @@ impl Pass<'_, '_> {
         self.enter_scope(label.name, true, false);
         let outcome = self.instruction(mnemonic, line, start);
         let placement = self.output.placements.get(first);
-        let bytes =
-            placement.map_or(&[][..], |at| &self.output.memory[at.address.into()..at.end()]);
+        let bytes = placement.map_or(&[][..], |at| self.output.memory.get(at.range()));
         let offset = match bytes {
             [0xDD | 0xFD, 0x36, _, _] => Some(3),
             [0xDD | 0xFD, 0x21 | 0x22 | 0x26 | 0x2A | 0x2E, ..] | [0xED, _, _, _] => Some(2),

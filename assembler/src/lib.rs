@@ -23,10 +23,13 @@ mod listing;
 mod literal;
 mod macros;
 mod measure;
+mod memory;
 mod mnemonic;
 mod output;
 mod overlap;
+mod paging;
 mod pass;
+mod placement;
 mod record;
 mod relocate;
 mod rewrite;
@@ -35,6 +38,7 @@ mod saved;
 mod scanner;
 mod scope;
 mod settings;
+pub mod sld;
 mod statement;
 mod structure;
 mod substitute;
@@ -46,9 +50,12 @@ pub mod words;
 mod zasm;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::PathBuf;
 
-use tsdev_model::{Diagnostic, Diagnostics, FileId, Loader, Sources, Span, Warning};
+use tsdev_model::{
+    Diagnostic, Diagnostics, FileId, Loader, Location, Page, Sources, Span, Warning,
+};
 
 pub use decode::{Instruction, Timing, decode};
 pub use define::parse_define;
@@ -56,9 +63,13 @@ pub use disassemble::{Disassembly, disassemble};
 use files::Binaries;
 pub use listing::symbol_file;
 use output::Output;
+pub use paging::Device;
 use pass::{EXPANSION_LIMIT, Pass};
-pub use record::{Field, Instance, Named, Origin, Part, Records, Reference, Symbol, SymbolKind};
-pub use saved::SavedFile;
+pub use placement::{Content, Placement};
+pub use record::{
+    Comment, Field, Instance, Named, Origin, Part, Records, Reference, Symbol, SymbolKind,
+};
+pub use saved::{SavedFile, SavedKind, SavedProgram};
 use symbols::Symbols;
 pub use syntax::Syntax;
 use syntax::{Strength, SyntaxEvidence};
@@ -74,6 +85,12 @@ pub struct Options {
     pub origin: u16,
     /// Symbols from elsewhere. The source's own definitions hide them.
     pub external: BTreeMap<String, i64>,
+    /// The pages of those that are not in [`Page::HOME`].
+    pub external_pages: BTreeMap<String, Page>,
+    /// The page that is in the 128K's window at the start. DOCK or EXROM is at every address.
+    pub page: Page,
+    /// Whether the machine is the 128K, so that a source can page with no `device`.
+    pub has_pages: bool,
     /// Encodes the characters of strings, for a machine whose set is not the TS2068's.
     pub charset: Option<fn(char) -> Option<u8>>,
     /// The assembler to agree with. With none, the source itself may show which it was written for.
@@ -92,46 +109,11 @@ pub struct Options {
     pub guesses: Vec<Symbol>,
 }
 
-/// What a statement's bytes are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Content {
-    /// Exactly one.
-    Instruction,
-    /// Characters or numbers, each of `size` bytes.
-    Values {
-        size: u8,
-    },
-    /// From `ds` or `align`.
-    Space,
-    Structure,
-    /// From `incbin`, or made of a file in some other way.
-    File,
-}
-
-/// The bytes made by one statement.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Placement {
-    /// Where they are loaded, which inside `phase` is not where they run.
-    pub address: u16,
-    pub runs_at: u16,
-    pub length: usize,
-    pub span: Span,
-    /// The outermost call, if the statement is in a macro.
-    pub call: Option<Span>,
-    /// Where a `call` or `jp` goes.
-    pub target: Option<u16>,
-    pub content: Content,
-}
-
-impl Placement {
-    pub fn is_instruction(&self) -> bool {
-        self.content == Content::Instruction
-    }
-
-    /// The address after its last byte.
-    pub fn end(&self) -> usize {
-        usize::from(self.address) + self.length
-    }
+/// The bytes of one page, from the lowest address written to the highest, with gaps as zeros.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct PageBytes {
+    pub start: Location,
+    pub bytes: Vec<u8>,
 }
 
 /// Something to tell the user that is no fault, such as what `display` shows.
@@ -150,10 +132,14 @@ impl Note {
 
 #[derive(Clone, Debug, Default)]
 pub struct Assembly {
-    /// The lowest address written.
+    /// The lowest address written in [`Page::HOME`].
     pub start: u16,
     /// From `start` to the highest address written, with gaps as zeros.
     pub bytes: Vec<u8>,
+    /// Those of each other page that is written, in order.
+    pub paged: Vec<PageBytes>,
+    /// What `device` names. Of two, it is the larger.
+    pub device: Option<(Device, Span)>,
     /// The `org` that placed the first byte, if there was one.
     pub own_origin: Option<Span>,
     /// The address after `end`, or the one that `savesna` or `savetap` starts at.
@@ -161,13 +147,13 @@ pub struct Assembly {
     /// In order of definition.
     pub symbols: Vec<Symbol>,
     pub records: Records,
-    /// In order of address.
+    /// In order of location.
     pub placements: Vec<Placement>,
     pub diagnostics: Diagnostics,
     pub notes: Vec<Note>,
     /// Each line with its address, bytes and T-states, if [`Options::listing`] asked.
     pub listing: Option<String>,
-    /// The plain files that the source names, if [`Options::saves`] asked.
+    /// The files that the source names, if [`Options::saves`] asked.
     pub saved: Vec<SavedFile>,
 }
 
@@ -182,27 +168,55 @@ impl Assembly {
         self.public_symbols().find(|(known, _)| *known == name).map(|(_, value)| value)
     }
 
+    /// The bytes at a `range` of location indices, which must lie within one page's.
+    pub fn bytes_at(&self, range: Range<usize>) -> &[u8] {
+        if range.is_empty() {
+            return &[];
+        }
+        let page = Location::from_index(range.start).page;
+        let (start, bytes) = match self.paged.iter().find(|it| it.start.page == page) {
+            Some(paged) => (paged.start.index(), &paged.bytes),
+            None => (self.start.into(), &self.bytes),
+        };
+        &bytes[range.start - start..range.end - start]
+    }
+
     /// Leaves out the bytes of the placements at `indices`, which are in order.
     pub fn leave_out(&mut self, indices: &[usize]) {
         if indices.is_empty() {
             return;
         }
-        let gone: Vec<Placement> = indices.iter().map(|index| self.placements[*index]).collect();
-        let is_kept = |address: u16| {
-            let next = gone.get(gone.partition_point(|at| at.end() <= address.into()));
-            next.is_none_or(|at| address < at.address)
+        let gone: Vec<_> = indices.iter().map(|index| self.placements[*index].range()).collect();
+        let is_kept = |location: Location| {
+            let next = gone.get(gone.partition_point(|range| range.end <= location.index()));
+            next.is_none_or(|range| location.index() < range.start)
         };
-        self.placements.retain(|at| is_kept(at.address));
-        self.records.fields.retain(|field| is_kept(field.address));
-        self.records.instances.retain(|instance| is_kept(instance.address));
-        for at in &gone {
-            self.bytes[usize::from(at.address - self.start)..][..at.length].fill(0);
+        self.placements.retain(|at| is_kept(at.location()));
+        self.records.fields.retain(|field| is_kept(field.location));
+        self.records.instances.retain(|instance| is_kept(instance.location));
+        let bytes = std::mem::take(&mut self.bytes);
+        let mut home = PageBytes { start: Location::home(self.start), bytes };
+        for page in self.paged.iter_mut().chain([&mut home]) {
+            page.leave_out(&gone, &self.placements);
         }
-        let start = self.placements.first().map_or(self.start, |first| first.address);
-        let end = self.placements.last().map_or(start.into(), Placement::end);
-        self.bytes.truncate(end - usize::from(self.start));
-        self.bytes.drain(..usize::from(start - self.start));
-        self.start = start;
+        self.paged.retain(|page| !page.bytes.is_empty());
+        self.start = home.start.address;
+        self.bytes = home.bytes;
+    }
+}
+
+impl PageBytes {
+    /// Clears the ranges that are `gone`, and shrinks to the placements that are `left`.
+    fn leave_out(&mut self, gone: &[Range<usize>], left: &[Placement]) {
+        let own = self.start.range(self.bytes.len());
+        for range in gone.iter().filter(|range| own.contains(&range.start)) {
+            self.bytes[range.start - own.start..][..range.len()].fill(0);
+        }
+        let mut left = left.iter().filter(|at| at.page == self.start.page).map(Placement::range);
+        let first = left.next().unwrap_or(own.start..own.start);
+        self.bytes.truncate(left.next_back().map_or(first.end, |last| last.end) - own.start);
+        self.bytes.drain(..first.start - own.start);
+        self.start = Location::from_index(first.start);
     }
 }
 
@@ -258,11 +272,9 @@ fn in_best_syntax(loader: &mut Loader, source: Span, options: &Options) -> (Asse
 
 /// Warns of the first statement to which `syntax` gives other bytes.
 fn first_difference(ours: &Assembly, theirs: &Assembly, syntax: Syntax) -> Option<Diagnostic> {
-    let bytes = |assembly: &Assembly, at: &Placement| {
-        assembly.bytes[usize::from(at.address - assembly.start)..][..at.length].to_vec()
-    };
     let mut pairs = ours.placements.iter().zip(&theirs.placements);
-    let (at, _) = pairs.find(|(one, other)| bytes(ours, one) != bytes(theirs, other))?;
+    let (at, _) =
+        pairs.find(|(one, other)| ours.bytes_at(one.range()) != theirs.bytes_at(other.range()))?;
     let message = format!("this gives other bytes in {}", syntax.name());
     Some(
         Diagnostic::warning(Warning::AmbiguousExpression, message)

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use tsdev_model::{FileId, Sources, Span};
+use tsdev_model::{FileId, Page, Sources, Span};
 
+use crate::memory::Memory;
 use crate::pass::Pass;
 use crate::scanner::Scanner;
 use crate::{Assembly, Placement, decode};
@@ -26,6 +27,23 @@ struct Row {
     bytes: Option<Placement>,
 }
 
+impl Row {
+    /// The page that its bytes are loaded in or, failing that, the one that they run in.
+    fn page(&self) -> Page {
+        let shown = |at: Placement| if at.page == Page::HOME { at.runs_in().page } else { at.page };
+        self.bytes.map_or(Page::HOME, shown)
+    }
+}
+
+fn page_mark(page: Page) -> String {
+    match page {
+        Page::HOME => "  ".to_owned(),
+        Page::DOCK => "D:".to_owned(),
+        Page::EXROM => "X:".to_owned(),
+        _ => format!("{}:", page.index()),
+    }
+}
+
 #[derive(Default)]
 pub struct Listing {
     rows: Vec<Row>,
@@ -40,8 +58,8 @@ impl Listing {
         }
     }
 
-    pub fn add_bytes(&mut self, placement: Placement, runs_at: i64) {
-        let value = Some(runs_at);
+    pub fn add_bytes(&mut self, placement: Placement) {
+        let value = Some(placement.runs_at.into());
         let bytes = Some(placement);
         match self.rows.last_mut() {
             Some(row) if row.bytes.is_none() => {
@@ -81,7 +99,8 @@ impl Listing {
         }
     }
 
-    pub fn render(self, memory: &[u8], sources: &Sources) -> String {
+    pub fn render(self, memory: &Memory, sources: &Sources) -> String {
+        let has_pages = self.rows.iter().any(|row| row.page() != Page::HOME);
         let mut listing = String::new();
         let mut shown_file = None;
         for row in self.rows.iter().take(ROW_LIMIT) {
@@ -92,7 +111,8 @@ impl Listing {
             let number = row.line.map(|line| (line + 1).to_string()).unwrap_or_default();
             let mark = if row.is_expansion && row.line.is_some() { '+' } else { ' ' };
             let text = row.text.as_deref().or(row.line.map(|line| file.line(line))).unwrap_or("");
-            let bytes = row.bytes.map_or(&[][..], |at| &memory[at.address.into()..][..at.length]);
+            let bytes = row.bytes.map_or(&[][..], |at| memory.get(at.range()));
+            let page = if has_pages { page_mark(row.page()) } else { String::new() };
             let instruction =
                 row.bytes.filter(|at| at.is_instruction()).and_then(|_| decode(bytes, 0));
             let timing = instruction.map(|found| found.timing.to_string()).unwrap_or_default();
@@ -101,8 +121,9 @@ impl Listing {
                     let value =
                         row.value.map(|value| (value + (index * BYTES_IN_A_ROW) as i64) as u16);
                     let value = value.map(|value| format!("{value:04X}")).unwrap_or_default();
-                    let line =
-                        format!("{number:>5}{mark} {value:4}  {bytes:11} {timing:>5}  {text}");
+                    let line = format!(
+                        "{number:>5}{mark} {page}{value:4}  {bytes:11} {timing:>5}  {text}"
+                    );
                     let _ = writeln!(listing, "{}", line.trim_end());
                 };
             let mut chunks = bytes.chunks(BYTES_IN_A_ROW).map(|chunk| {

@@ -1,4 +1,4 @@
-//! What sjasmplus can ask of a label besides its value: `sizeof label` and `$$$label`.
+//! What sjasmplus can ask of a label besides its value: `sizeof label`, `$$$label` and `$$$$label`.
 //!
 //! Only the labels that are asked about are measured, from the pass after the question.
 
@@ -8,13 +8,15 @@ use crate::pass::Pass;
 pub struct Measure {
     /// Where its bytes are loaded, which inside `phase` is not its value.
     pub address: usize,
+    /// What `$$$$` gives.
+    pub page_number: i64,
     pub size: usize,
 }
 
 /// A label whose bytes are still being counted.
 pub struct OpenMeasure {
     name: String,
-    address: usize,
+    start: Measure,
     /// A label at this level or a lower one ends it.
     level: usize,
 }
@@ -35,12 +37,16 @@ impl Pass<'_, '_> {
         let is_local = name.trim_start_matches('@').starts_with('.');
         self.end_measures(is_local);
         let name = self.whole_name(name, false).into_owned();
-        let address = self.loaded_address();
+        let start = Measure {
+            address: self.loaded_address(),
+            page_number: self.loaded_page_number(),
+            size: 0,
+        };
         match size {
-            Some(size) => self.symbols.set_measure(&name, Measure { address, size }),
+            Some(size) => self.symbols.set_measure(&name, Measure { size, ..start }),
             None => {
                 let level = self.label_level(is_local);
-                self.measures.push(OpenMeasure { name, address, level });
+                self.measures.push(OpenMeasure { name, start, level });
             }
         }
     }
@@ -54,8 +60,8 @@ impl Pass<'_, '_> {
 
     pub fn end_measures_from(&mut self, level: usize) {
         while let Some(open) = self.measures.pop_if(|open| open.level >= level) {
-            let size = self.loaded_address().saturating_sub(open.address);
-            self.symbols.set_measure(&open.name, Measure { address: open.address, size });
+            let size = self.loaded_address().saturating_sub(open.start.address);
+            self.symbols.set_measure(&open.name, Measure { size, ..open.start });
         }
     }
 }

@@ -135,14 +135,15 @@ pub enum IfTest {
 pub enum Foreign {
     /// About files that sjasmplus writes.
     Output,
-    /// The same, but it may say where the program starts.
-    Snapshot,
     Save(Saving),
     Relocate(Relocating),
     Settings,
     Encoding,
     Public,
-    Paging,
+    Device,
+    Paging(Mapping),
+    /// `sldopt`
+    Debugging,
     Lua,
 }
 
@@ -153,6 +154,19 @@ pub enum Saving {
     Size,
     Seek,
     Memory,
+    Pages,
+    Snapshot,
+    Tape,
+    EmptyTape,
+    OpenBlock,
+    CloseBlock,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mapping {
+    Page,
+    Slot,
+    Mmu,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -248,9 +262,9 @@ const UNRESERVED: &[(&str, Keyword)] = {
         ("elseif elif", B(ElseIf)), ("else", B(Else)), ("endif", B(EndIf)),
         ("macro", B(Macro)), ("rept dup", B(Repeat)), ("irp", B(Each)), ("while", B(While)),
         ("endm endmacro endr edup endw", B(Block::End)),
-        ("device defdevice emptytap tapout tapend emptytrd savedev savehex savehob \
+        ("defdevice emptytrd savehex savehob \
           savetrd save3dos savenex savecdt savecpr savecpcsna saveamsdos hexout hexend \
-          sldopt labelslist cspectmap bplist setbp setbreakpoint export \
+          labelslist cspectmap bplist setbp setbreakpoint export \
           shellexec winexec", F(Output)),
         ("output", F(Save(Saving::Open))), ("outend", F(Save(Saving::Close))),
         ("size", F(Save(Saving::Size))), ("fpos", F(Save(Saving::Seek))),
@@ -258,8 +272,13 @@ const UNRESERVED: &[(&str, Keyword)] = {
         ("relocate_start", F(Relocate(Relocating::Start))),
         ("relocate_end", F(Relocate(Relocating::End))),
         ("relocate_table", F(Relocate(Relocating::Table))),
-        ("savesna savetap", F(Snapshot)), ("opt", F(Settings)), ("public", F(Public)),
-        ("page slot mmu", F(Paging)), ("lua includelua", F(Lua)),
+        ("savedev", F(Save(Saving::Pages))), ("savesna", F(Save(Saving::Snapshot))),
+        ("savetap", F(Save(Saving::Tape))), ("emptytap", F(Save(Saving::EmptyTape))),
+        ("tapout", F(Save(Saving::OpenBlock))), ("tapend", F(Save(Saving::CloseBlock))),
+        ("device", F(Device)), ("page", F(Paging(Mapping::Page))),
+        ("slot", F(Paging(Mapping::Slot))), ("mmu", F(Paging(Mapping::Mmu))),
+        ("sldopt", F(Debugging)), ("opt", F(Settings)), ("public", F(Public)),
+        ("lua includelua", F(Lua)),
     ]
 };
 

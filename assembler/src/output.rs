@@ -2,20 +2,20 @@
 
 use std::rc::Rc;
 
-use tsdev_model::{Diagnostic, Diagnostics, Sources, Span};
+use tsdev_model::{Diagnostic, Diagnostics, Location, Page, Sources, Span};
 
 use crate::instruction::register;
 use crate::listing::Listing;
 use crate::macros::Call;
-use crate::overlap::{Owners, Writes};
-use crate::pass::MEMORY_SIZE;
+use crate::memory::Memory;
+use crate::overlap::{Owners, Writes, overlapped_pages};
 use crate::record::Recorder;
 use crate::saved::SavedFiles;
 use crate::scope::shown;
 use crate::symbols::Symbols;
 use crate::syntax::Syntax;
 use crate::unsupported::Unsupported;
-use crate::{Assembly, Findings, Note, Options, Placement, mnemonic};
+use crate::{Assembly, Device, Findings, Note, Options, PageBytes, Placement, mnemonic};
 
 /// Names that suggestions may be compared with in all, since each meets every symbol.
 const COMPARISON_LIMIT: usize = 500_000;
@@ -30,12 +30,13 @@ pub struct Undefined {
 
 #[derive(Default)]
 pub struct Output {
-    pub memory: Vec<u8>,
+    pub memory: Memory,
     pub placements: Vec<Placement>,
     pub writes: Writes,
     pub saved: SavedFiles,
     pub own_origin: Option<Span>,
     pub entry: Option<u16>,
+    pub device: Option<(Device, Span)>,
     pub listing: Option<Listing>,
     pub recorder: Option<Recorder>,
     pub notes: Vec<Note>,
@@ -61,7 +62,7 @@ impl Output {
         placements.clear();
         let listing = options.listing.then(Listing::default);
         let recorder = options.records.then(Recorder::default);
-        Output { memory: vec![0; MEMORY_SIZE], placements, listing, recorder, ..Output::default() }
+        Output { memory: Memory::new(), placements, listing, recorder, ..Output::default() }
     }
 
     /// Adds `diagnostic`, with the macro calls that led to it.
@@ -104,15 +105,17 @@ impl Output {
             self.diagnostics.extend(std::mem::take(&mut self.margin_warnings));
         }
         self.settle_overlaps(syntax);
-        self.saved.close();
-        let start = self.placements.first().map_or(0, |placement| placement.address);
-        let end = self.placements.iter().map(Placement::end).max().unwrap_or(0);
+        let mut paged = self.page_bytes();
+        let has_home = paged.first().is_some_and(|first| first.start.page == Page::HOME);
+        let home = if has_home { paged.remove(0) } else { PageBytes::default() };
         let recorder = self.recorder.or_else(|| options.records.then(Recorder::default));
         let (symbols, records) =
             recorder.map(|recorder| recorder.finish(symbols)).unwrap_or_default();
         Assembly {
-            start,
-            bytes: self.memory[start.into()..end].to_vec(),
+            start: home.start.address,
+            bytes: home.bytes,
+            paged,
+            device: self.device,
             own_origin: self.own_origin,
             entry: self.entry,
             symbols,
@@ -125,19 +128,43 @@ impl Output {
         }
     }
 
-    /// Puts the placements in order of address, with only what is left of any that were written over.
+    /// The bytes of each page, once the placements are in order.
+    fn page_bytes(&self) -> Vec<PageBytes> {
+        let mut pages = Vec::new();
+        let mut rest = &self.placements[..];
+        while let Some(first) = rest.first() {
+            let count = rest.partition_point(|at| at.page == first.page);
+            let range = first.range().start..rest[count - 1].range().end;
+            let start = Location::from_index(range.start);
+            pages.push(PageBytes { start, bytes: self.memory.get(range).to_vec() });
+            rest = &rest[count..];
+        }
+        pages
+    }
+
+    /// Puts the placements in order of location, with only what is left of any that were written over.
     fn settle_overlaps(&mut self, syntax: Option<Syntax>) {
-        let Some(owners) = Owners::find(&self.placements, &self.writes, &self.memory) else {
-            return self.placements.sort_by_key(|placement| placement.address);
-        };
+        if self.placements.is_sorted_by(|one, next| one.range().end <= next.range().start) {
+            return;
+        }
         // Wrong sizes after an error would show overlaps that are not there.
-        if !self.diagnostics.has_errors() {
-            self.diagnostics.extend(owners.complaint(syntax));
+        let has_errors = self.diagnostics.has_errors();
+        let pages = overlapped_pages(&self.placements);
+        let mut remains = Vec::new();
+        for page in &pages {
+            let owners =
+                Owners::find(*page, &self.placements, &self.writes, self.memory.page(*page));
+            if !has_errors {
+                self.diagnostics.extend(owners.complaint(syntax));
+            }
+            if let Some(recorder) = &mut self.recorder {
+                recorder.forget_overwritten(&owners, &self.placements);
+            }
+            remains.extend(owners.remains(&self.placements));
         }
-        if let Some(recorder) = &mut self.recorder {
-            recorder.forget_overwritten(&owners, &self.placements);
-        }
-        self.placements = owners.remains(&self.placements);
+        self.placements.retain(|at| !pages.contains(&at.page));
+        self.placements.extend(remains);
+        self.placements.sort_by_key(|at| at.location().index());
     }
 
     fn report_undefined(&mut self, symbols: &Symbols, options: &Options, sources: &Sources) {

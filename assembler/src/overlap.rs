@@ -5,9 +5,10 @@
 
 use std::collections::BTreeMap;
 
-use tsdev_model::{Diagnostic, Warning};
+use tsdev_model::{Diagnostic, Location, Page, Warning};
 
 use crate::pass::MEMORY_SIZE;
+use crate::placement::stretches;
 use crate::syntax::{PASMO, SJASMPLUS, Syntax, TASM};
 use crate::{Content, Placement};
 
@@ -22,8 +23,9 @@ pub struct Writes {
     pub over_data: Vec<usize>,
 }
 
-/// The placement that each address finally belongs to.
+/// The placement that each address of one page finally belongs to.
 pub struct Owners {
+    pub page: Page,
     by_address: Vec<Option<u32>>,
     /// The placement that last wrote each address, which for an instruction's operand may be another.
     writers: Vec<Option<u32>>,
@@ -33,23 +35,29 @@ pub struct Owners {
     clash: Option<(usize, Placement, Placement)>,
 }
 
+/// The pages in which some address is written twice.
+pub fn overlapped_pages(placements: &[Placement]) -> Vec<Page> {
+    let stretches = stretches(placements);
+    let overlaps = stretches.windows(2).filter(|pair| pair[0].end > pair[1].start);
+    let mut pages: Vec<_> = overlaps.map(|pair| Location::from_index(pair[1].start).page).collect();
+    pages.dedup();
+    pages
+}
+
 impl Owners {
-    /// None if no address is written twice.
-    pub fn find(placements: &[Placement], writes: &Writes, memory: &[u8]) -> Option<Owners> {
-        if placements.is_sorted_by(|one, next| one.end() <= next.address.into()) {
-            return None;
-        }
+    /// `memory` is that of `page`.
+    pub fn find(page: Page, placements: &[Placement], writes: &Writes, memory: &[u8]) -> Owners {
         let by_address = vec![None; MEMORY_SIZE];
         let mut owners = Owners {
+            page,
             writers: by_address.clone(),
             by_address,
             covered_values: BTreeMap::new(),
             clash: None,
         };
-        let mut has_overlaps = false;
         let mut first = 0;
         for end in writes.run_starts.iter().copied().chain([placements.len()]) {
-            has_overlaps |= owners.add_run(placements, first..end, writes);
+            owners.add_run(placements, first..end, writes);
             first = end;
         }
         // The high byte of `dw 1` is zero, but is no placeholder.
@@ -60,19 +68,15 @@ impl Owners {
                 owners.clash.get_or_insert((*address, old, *new));
             }
         }
-        has_overlaps.then_some(owners)
+        owners
     }
 
-    /// Gives the bytes of `run` to its placements, and says if any had an owner.
-    fn add_run(
-        &mut self,
-        placements: &[Placement],
-        run: std::ops::Range<usize>,
-        writes: &Writes,
-    ) -> bool {
+    /// Gives the bytes of `run` to its placements.
+    fn add_run(&mut self, placements: &[Placement], run: std::ops::Range<usize>, writes: &Writes) {
         let mut first_overlap = None;
         let mut is_patch = true;
-        for index in run {
+        let page = self.page;
+        for index in run.filter(|index| placements[*index].page == page) {
             let new = placements[index];
             let is_over_data = writes.over_data.binary_search(&index).is_ok();
             for address in new.address.into()..new.end() {
@@ -98,16 +102,16 @@ impl Owners {
         if !is_patch && self.clash.is_none() {
             self.clash = first_overlap;
         }
-        first_overlap.is_some()
     }
 
-    /// Whether the `length` bytes at `address` are still as the placement at `index` made them.
-    pub fn is_intact(&self, index: u32, address: u16, length: usize) -> bool {
-        let mut writers = self.writers[address.into()..].iter().take(length);
-        writers.all(|writer| *writer == Some(index))
+    /// Whether nothing in this page has changed the `length` bytes that the placement at `index`
+    /// made at `location`.
+    pub fn is_intact(&self, index: u32, location: Location, length: usize) -> bool {
+        let mut writers = self.writers[location.address.into()..].iter().take(length);
+        location.page != self.page || writers.all(|writer| *writer == Some(index))
     }
 
-    /// The parts of `placements` that are left, in order of address.
+    /// The parts of `placements` that are left in this page, in order of address.
     pub fn remains(&self, placements: &[Placement]) -> Vec<Placement> {
         let mut remains = Vec::new();
         let mut address = 0;
@@ -123,7 +127,8 @@ impl Owners {
     /// The assemblers that let the later bytes win get a warning.
     pub fn complaint(&self, syntax: Option<Syntax>) -> Option<Diagnostic> {
         let (address, first, second) = self.clash?;
-        let message = format!("address {address} is written twice");
+        let location = Location { page: self.page, address: address as u16 };
+        let message = format!("address {location} is written twice");
         let complaint = match syntax {
             PASMO | SJASMPLUS | TASM => Diagnostic::warning(Warning::Overwritten, message),
             _ => Diagnostic::error(message),
@@ -143,10 +148,7 @@ fn part(whole: Placement, address: u16, length: usize) -> Placement {
     if length == whole.length {
         return whole;
     }
-    let content = match whole.content {
-        Content::Space | Content::File => whole.content,
-        _ => Content::Values { size: 1 },
-    };
+    let content = whole.content.in_part();
     let runs_at = whole.runs_at.wrapping_add(address - whole.address);
-    Placement { address, runs_at, length, content, target: None, ..whole }
+    Placement { address, runs_at, length, content, target: None, target_page: None, ..whole }
 }

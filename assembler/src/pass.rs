@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use tsdev_model::{Diagnostic, Diagnostics, FileId, Loader, Span, Warning};
+use tsdev_model::{Diagnostic, Diagnostics, FileId, Loader, Page, Span, Warning};
 
 use crate::define::{Define, is_sjasmplus_name, predefined};
 use crate::expression::{Disagreement, Evaluated, ParsedExpression};
@@ -13,6 +13,7 @@ use crate::literal::Characters;
 use crate::macros::{Call, Template};
 use crate::measure::OpenMeasure;
 use crate::output::{Output, Undefined};
+use crate::paging::Paging;
 use crate::relocate::Relocation;
 use crate::scope::{FrameKind, Scope};
 use crate::settings::Settings;
@@ -79,6 +80,7 @@ pub struct Pass<'a, 'files> {
     pub address: usize,
     /// In `phase`, how far the code will be moved before it runs.
     pub phase: Option<(i64, Span)>,
+    pub paging: Paging,
     pub segments: Segments,
     pub relocation: Relocation,
     pub measures: Vec<OpenMeasure>,
@@ -86,6 +88,7 @@ pub struct Pass<'a, 'files> {
     pub statement_address: i64,
     /// Where the instruction being read calls or jumps.
     pub target: Option<u16>,
+    pub target_page: Option<Page>,
     pub is_in_jump: bool,
     /// The bytes emitted and not yet placed.
     pub unplaced: usize,
@@ -111,6 +114,7 @@ impl<'a, 'files> Pass<'a, 'files> {
             settings: Settings::of(syntax),
             saved_settings: Vec::new(),
             characters: Characters::of(options, syntax),
+            paging: Paging::new(options, symbols.paged_source()),
             symbols,
             binaries,
             output,
@@ -138,6 +142,7 @@ impl<'a, 'files> Pass<'a, 'files> {
             measures: Vec::new(),
             statement_address: options.origin.into(),
             target: None,
+            target_page: None,
             is_in_jump: false,
             unplaced: 0,
             reading: ParsedExpression::default(),
@@ -167,6 +172,8 @@ impl<'a, 'files> Pass<'a, 'files> {
         }
         self.end_segments();
         self.end_relocation();
+        self.end_paging(source);
+        self.end_saving();
         self.output
     }
 
@@ -262,21 +269,32 @@ impl<'a, 'files> Pass<'a, 'files> {
     /// Makes the next byte go to `address`, because of the statement at `span`.
     pub fn move_to(&mut self, address: usize, span: Span) {
         self.end_measures_from(0);
-        let Output { placements, writes, own_origin, .. } = &mut self.output;
-        match placements.last() {
-            None => *own_origin = Some(span),
-            Some(_) if writes.run_starts.last() == Some(&placements.len()) => {}
-            Some(last) => {
-                writes.highest = writes.highest.max(last.end());
-                writes.run_starts.push(placements.len());
-            }
+        if self.output.placements.is_empty() {
+            self.output.own_origin = Some(span);
         }
+        self.begin_run();
         self.address = address;
+        self.enter_slot();
+    }
+
+    /// Notes that the next byte need not follow the last.
+    pub fn begin_run(&mut self) {
+        let Output { placements, writes, .. } = &mut self.output;
+        if let Some(last) = placements.last()
+            && writes.run_starts.last() != Some(&placements.len())
+        {
+            writes.highest = writes.highest.max(last.end());
+            writes.run_starts.push(placements.len());
+        }
     }
 
     pub fn emit(&mut self, bytes: &[u8]) {
         let Output { memory, placements, writes, .. } = &mut self.output;
-        if let Some(room) = memory.get_mut(self.address..self.address + bytes.len()) {
+        if !self.paging.is_flat {
+            self.paging.pending.extend(bytes);
+        } else if let Some(room) =
+            memory.home_mut().get_mut(self.address..self.address + bytes.len())
+        {
             if self.address < writes.highest && room.iter().any(|byte| *byte != 0) {
                 writes.over_data.push(placements.len());
             }
@@ -289,30 +307,53 @@ impl<'a, 'files> Pass<'a, 'files> {
     /// Credits the bytes emitted since the last time to the statement at `span`.
     pub fn place(&mut self, span: Span, content: Content) {
         let length = std::mem::take(&mut self.unplaced);
-        let target = self.target.take();
         let start = self.address.saturating_sub(length);
-        if length > 0 && self.address <= MEMORY_SIZE {
-            let address = start as u16;
-            let call = self.call.as_ref().map(|call| call.outermost);
-            let runs_at = self.here() - length as i64;
-            let placement =
-                Placement { address, runs_at: runs_at as u16, length, span, call, target, content };
-            if let Some(recorder) = &mut self.output.recorder {
-                recorder.place(start, self.output.placements.len() as u32);
-            }
-            if let Some(listing) = &mut self.output.listing {
-                listing.add_bytes(placement, runs_at);
-            }
-            if self.output.saved.open.is_some() {
-                self.write_to_open_file(start, span);
-            }
-            self.output.placements.push(placement);
-            if self.output.placements.len() > PLACEMENT_LIMIT {
-                let message = format!("more than {PLACEMENT_LIMIT} statements make bytes");
-                self.abandon(Diagnostic::error(message).at(span));
-            }
+        if !self.paging.is_flat {
+            self.place_in_pages(length, span, content);
+        } else if length > 0 && self.address <= MEMORY_SIZE {
+            let placement = Placement {
+                page: Page::HOME,
+                address: start as u16,
+                runs_at: (self.here() - length as i64) as u16,
+                runs_with: Page::HOME,
+                length,
+                span,
+                call: self.call.as_ref().map(|call| call.outermost),
+                target: self.target,
+                target_page: self.target_page,
+                content,
+            };
+            self.add_placement(placement, 0);
         } else if length > 0 && start <= MEMORY_SIZE {
-            self.report(Diagnostic::error("this goes past the end of memory, at 65535").at(span));
+            self.report_end_of_memory(span);
         }
+        self.target = None;
+        self.target_page = None;
+        if let Some(recorder) = &mut self.output.recorder {
+            recorder.operands.clear();
+        }
+    }
+
+    /// `placement` has its statement's bytes from `offset` on.
+    #[inline(always)]
+    pub fn add_placement(&mut self, placement: Placement, offset: usize) {
+        if let Some(recorder) = &mut self.output.recorder {
+            recorder.place(&placement, offset, self.output.placements.len() as u32);
+        }
+        if let Some(listing) = &mut self.output.listing {
+            listing.add_bytes(placement);
+        }
+        if self.output.saved.is_open() {
+            self.write_to_open_files(placement);
+        }
+        self.output.placements.push(placement);
+        if self.output.placements.len() > PLACEMENT_LIMIT {
+            let message = format!("more than {PLACEMENT_LIMIT} statements make bytes");
+            self.abandon(Diagnostic::error(message).at(placement.span));
+        }
+    }
+
+    pub fn report_end_of_memory(&mut self, span: Span) {
+        self.report(Diagnostic::error("this goes past the end of memory, at 65535").at(span));
     }
 }

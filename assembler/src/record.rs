@@ -1,7 +1,9 @@
 //! What an assembly knows besides its bytes: where each name is used, and which bytes hold addresses.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
-use tsdev_model::Span;
+use tsdev_model::{Location, Page, Span};
 
 use crate::Placement;
 use crate::expression::{Derivation, Value};
@@ -30,6 +32,8 @@ pub struct Symbol {
     pub kind: SymbolKind,
     /// None only where there are errors.
     pub value: Option<i64>,
+    /// The page at a label's address. A constant has the one it is given, or else that of its label.
+    pub page: Page,
     pub span: Span,
     /// Numbered labels are not, and nor are those that belong to one use of a macro.
     pub is_public: bool,
@@ -55,7 +59,7 @@ pub enum Named {
     /// An index into [`Records::externals`].
     External(u32),
     /// `$`, with its value.
-    Here(u16),
+    Here(Location),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -80,14 +84,14 @@ pub enum Part {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Field {
     /// Where they are loaded.
-    pub address: u16,
+    pub location: Location,
     pub origin: Origin,
 }
 
 /// Room for some of one structure, end to end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Instance {
-    pub address: u16,
+    pub location: Location,
     pub count: u16,
     /// An index into [`Assembly::symbols`](crate::Assembly::symbols).
     pub structure: u32,
@@ -99,9 +103,24 @@ pub struct Records {
     pub externals: Vec<String>,
     /// In order of place. A macro's line has one for each thing that a name there has meant.
     pub references: Vec<Reference>,
-    /// In order of address.
+    /// In order of location.
     pub fields: Vec<Field>,
     pub instances: Vec<Instance>,
+    /// The whole name of each module.
+    pub modules: BTreeSet<String>,
+    /// The words that `sldopt comment` names, and the comments that have one.
+    pub comment_keywords: Vec<String>,
+    pub comments: Vec<Comment>,
+}
+
+/// A comment that is meant for a debugger.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Comment {
+    pub span: Span,
+    /// The outermost call, if it is in a macro.
+    pub call: Option<Span>,
+    /// Where its line runs.
+    pub location: Location,
 }
 
 /// A value in the statement being read: its offset there, its size, and where it came from.
@@ -110,7 +129,7 @@ pub type Operand = (usize, usize, Option<Derivation>);
 /// Gathers the records of one pass.
 #[derive(Default)]
 pub struct Recorder {
-    records: Records,
+    pub records: Records,
     external_indices: FxHashMap<String, u32>,
     /// How many references there were when the repeated ones were last dropped.
     distinct_references: usize,
@@ -120,7 +139,7 @@ pub struct Recorder {
     derivations: Vec<Derivation>,
     pub operands: Vec<Operand>,
     /// Those whose part is known only once every symbol is defined, each with its placement's index.
-    fields: Vec<(u16, usize, Derivation, u32)>,
+    fields: Vec<(Location, usize, Derivation, u32)>,
     /// The instance in the statement being read, and those before it with their placements' indices.
     pub instance: Option<Instance>,
     instances: Vec<(Instance, u32)>,
@@ -181,11 +200,16 @@ impl Recorder {
         self.definitions.get(&symbol).copied()
     }
 
-    /// The statement's bytes have gone to `start`, as the placement with this `index`.
-    pub fn place(&mut self, start: usize, index: u32) {
-        for (offset, size, derivation) in self.operands.drain(..) {
-            if let Some(derivation) = derivation.filter(|_| self.fields.len() < PLACEMENT_LIMIT) {
-                self.fields.push(((start + offset) as u16, size, derivation, index));
+    /// The statement's bytes from `first` on have become the placement with this `index`.
+    /// A value that is split between two pages is in neither.
+    pub fn place(&mut self, at: &Placement, first: usize, index: u32) {
+        for (offset, size, derivation) in &self.operands {
+            if let Some(derivation) = derivation.filter(|_| self.fields.len() < PLACEMENT_LIMIT)
+                && let Some(offset) = offset.checked_sub(first)
+                && offset + size.max(&1) <= at.length
+            {
+                let location = Location::from_index(at.range().start + offset);
+                self.fields.push((location, *size, derivation, index));
             }
         }
         if let Some(instance) = self.instance.take() {
@@ -194,17 +218,19 @@ impl Recorder {
     }
 
     pub fn forget_overwritten(&mut self, owners: &Owners, placements: &[Placement]) {
-        self.fields
-            .retain(|(address, size, _, index)| owners.is_intact(*index, *address, (*size).max(1)));
+        self.fields.retain(|(location, size, _, index)| {
+            owners.is_intact(*index, *location, (*size).max(1))
+        });
         self.instances.retain(|(instance, index)| {
-            owners.is_intact(*index, instance.address, placements[*index as usize].length)
+            owners.is_intact(*index, instance.location, placements[*index as usize].length)
         });
     }
 
     pub fn finish(mut self, symbols: Symbols) -> (Vec<Symbol>, Records) {
+        self.records.comment_keywords = symbols.comment_keywords().to_vec();
         self.drop_repeated_references();
         self.records.instances = self.instances.iter().map(|(instance, _)| *instance).collect();
-        for (address, size, derivation, _) in std::mem::take(&mut self.fields) {
+        for (location, size, derivation, _) in std::mem::take(&mut self.fields) {
             let Some(origin) = derivation.origin(|symbol| self.definition(symbol)) else {
                 continue;
             };
@@ -214,9 +240,9 @@ impl Recorder {
                 (Part::Derived(_), _) => Part::Derived(size as u8),
                 (part, _) => part,
             };
-            self.records.fields.push(Field { address, origin: Origin { part, ..origin } });
+            self.records.fields.push(Field { location, origin: Origin { part, ..origin } });
         }
-        self.records.fields.sort_by_key(|field| field.address);
+        self.records.fields.sort_by_key(|field| field.location.index());
         let origin_of =
             |symbol: u32| self.definition(symbol)?.origin(|other| self.definition(other));
         (symbols.into_list(origin_of), self.records)

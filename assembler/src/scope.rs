@@ -195,7 +195,9 @@ impl Pass<'_, '_> {
                 let recorder = pass.output.recorder.as_mut();
                 let named =
                     recorder.map_or(Named::External(0), |recorder| recorder.external(whole));
-                Some(Resolved { step, named, kind: SymbolKind::Constant, is_movable: false })
+                let page =
+                    pass.options.external_pages.get(whole).copied().unwrap_or_default().into();
+                Some(Resolved { step, named, kind: SymbolKind::Constant, is_movable: false, page })
             })
         })
     }

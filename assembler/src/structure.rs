@@ -196,8 +196,8 @@ impl Pass<'_, '_> {
         } else {
             self.keep_old_bytes(&mut bytes, |offset| layout.gaps[offset]);
             if let Some(recorder) = &mut self.output.recorder {
-                let address = self.address as u16;
-                recorder.instance = Some(Instance { address, count: 1, structure: layout.symbol });
+                let location = self.paging.location(self.address as u16);
+                recorder.instance = Some(Instance { location, count: 1, structure: layout.symbol });
             }
             self.put_data(&bytes, Content::Structure, line.span_from(start));
         }

@@ -9,6 +9,7 @@ use tsdev_model::{FileId, Span};
 
 use crate::expression::{Step, evaluate};
 use crate::measure::Measure;
+use crate::paging::{PagedSource, SymbolPage};
 use crate::record::{Named, Origin, Symbol, SymbolKind};
 use crate::scope::{is_private, shown};
 use crate::syntax::Syntax;
@@ -30,6 +31,7 @@ struct Entry {
     span: Span,
     is_defined: bool,
     kind: SymbolKind,
+    page: SymbolPage,
     /// Whether it moves with a block of `relocate_start`.
     is_movable: bool,
     formula: Option<u32>,
@@ -51,6 +53,7 @@ pub struct Definition<'a> {
     pub span: Span,
     pub kind: SymbolKind,
     pub steps: &'a [Step],
+    pub page: SymbolPage,
 }
 
 /// What a name has been found to mean.
@@ -60,6 +63,7 @@ pub struct Resolved {
     pub named: Named,
     pub is_movable: bool,
     pub kind: SymbolKind,
+    pub page: SymbolPage,
 }
 
 #[derive(Default)]
@@ -80,6 +84,9 @@ pub struct Symbols {
     measures: FxHashMap<String, (Measure, Span)>,
     /// The last pass's table for `relocate_table`.
     relocations: Vec<u16>,
+    paged_source: Option<PagedSource>,
+    /// Those of every `sldopt comment` so far, which also cover the lines before it.
+    comment_keywords: Vec<String>,
     /// Something learnt in this pass that changes how earlier lines are read.
     discovery: Option<(String, Span)>,
 }
@@ -92,6 +99,7 @@ impl Symbols {
             span: symbol.span,
             is_defined: false,
             kind: symbol.kind,
+            page: symbol.page.into(),
             is_movable: false,
             formula: None,
             fixed_length: None,
@@ -169,7 +177,7 @@ impl Symbols {
 
     /// Fails with the place of an earlier definition.
     pub fn define(&mut self, name: &str, definition: Definition) -> Result<(), Span> {
-        let Definition { value, span, kind, steps } = definition;
+        let Definition { value, span, kind, steps, page } = definition;
         let is_guess = steps.iter().any(|step| matches!(step, Step::Guess(..)));
         let formula = (is_guess && self.formulas.len() < FORMULA_LIMIT).then(|| {
             self.formulas.push(Formula { steps: steps.to_vec(), value });
@@ -180,6 +188,7 @@ impl Symbols {
             span,
             is_defined: true,
             kind,
+            page,
             is_movable: false,
             formula,
             fixed_length: None,
@@ -201,6 +210,9 @@ impl Symbols {
         };
         if old.is_defined && !(old.kind == SymbolKind::Variable && kind == SymbolKind::Variable) {
             return Err(old.span);
+        }
+        if old.page != page && old.assumed.is_some() && !old.is_defined {
+            self.discovery = Some((shown(name).to_owned(), span));
         }
         *old = Entry { assumed: old.assumed, ..new };
         self.expected = index + 1;
@@ -250,6 +262,7 @@ impl Symbols {
             named: Named::Own(index as u32),
             kind: entry.kind,
             is_movable: entry.is_movable,
+            page: entry.page,
         })
     }
 
@@ -324,6 +337,32 @@ impl Symbols {
         }
     }
 
+    pub fn paged_source(&self) -> Option<PagedSource> {
+        self.paged_source
+    }
+
+    pub fn set_paged_source(&mut self, known: Option<PagedSource>, span: Span) {
+        if known != self.paged_source {
+            self.paged_source = known;
+            self.discovery = Some(("device".to_owned(), span));
+        }
+    }
+
+    pub fn has_comment_keywords(&self) -> bool {
+        !self.comment_keywords.is_empty()
+    }
+
+    pub fn comment_keywords(&self) -> &[String] {
+        &self.comment_keywords
+    }
+
+    pub fn add_comment_keyword(&mut self, keyword: &str, span: Span) {
+        if !self.comment_keywords.iter().any(|known| known == keyword) {
+            self.comment_keywords.push(keyword.to_owned());
+            self.discovery = Some((keyword.to_owned(), span));
+        }
+    }
+
     /// Empty if there is no such symbol.
     pub fn name_of(&self, symbol: u32) -> &str {
         self.entries.get_index(symbol as usize).map_or("", |(name, _)| name)
@@ -344,6 +383,7 @@ impl Symbols {
             name,
             kind: entry.kind,
             value: entry.value.filter(|_| entry.is_defined),
+            page: entry.page.page,
             span: entry.span,
             origin: if entry.kind == SymbolKind::Constant { origin_of(index) } else { None },
         };

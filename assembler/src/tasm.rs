@@ -18,7 +18,7 @@ impl Pass<'_, '_> {
         match directive {
             Tasm::Checksum => {
                 let from = self.read_address(line)? as usize;
-                let bytes = self.output.memory.get(from..self.address).unwrap_or_default();
+                let bytes = self.bytes_at(from..self.address);
                 let sum = bytes.iter().fold(0u8, |sum, byte| sum.wrapping_add(*byte));
                 self.spend(bytes.len() / 16, head);
                 self.put_data(&[sum], Content::Values { size: 1 }, line.span_from(start));

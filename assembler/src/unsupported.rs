@@ -8,8 +8,10 @@ use crate::pass::Pass;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Unsupported(pub &'static str, pub &'static str);
 
-pub const PAGING: Unsupported =
-    Unsupported("paged memory", "assemble each page as a source of its own");
+pub const OTHER_PAGES: Unsupported = Unsupported(
+    "the pages of this `device`",
+    "the devices that can page are ZXSPECTRUM48 and ZXSPECTRUM128",
+);
 pub const LUA: Unsupported =
     Unsupported("Lua", "have the script write a file, and `include` or `incbin` that");
 pub const CLOCK: Unsupported = Unsupported(

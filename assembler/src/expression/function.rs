@@ -10,7 +10,7 @@ use crate::pass::{MEMORY_SIZE, Pass};
 use crate::record::{Named, SymbolKind};
 use crate::scanner::{Parsed, Scanner};
 use crate::syntax::ZASM;
-use crate::unsupported::{PAGING, Unsupported};
+use crate::unsupported::Unsupported;
 use crate::{Options, assemble};
 
 const TRIGONOMETRY: Unsupported =
@@ -20,8 +20,11 @@ impl Pass<'_, '_> {
     /// Gives the step for an address that has no name.
     pub(super) fn address_step(&mut self, address: i64) -> Step {
         self.reading.is_fixed = false;
+        let page = self.page_at(Some(address)).page;
+        self.reading.add_base(page, false);
         if self.output.recorder.is_some() {
-            let derivation = Derivation::of_name(Named::Here(address as u16), address, true);
+            let here = Named::Here(page.at(address as u16));
+            let derivation = Derivation::of_name(here, address, true);
             self.reading.names.push((self.reading.steps.len(), derivation));
         }
         Step::Number(address)
@@ -43,10 +46,10 @@ impl Pass<'_, '_> {
         let has_label = { *line }.mark() == line.at && { *line }.word().is_some();
         let mut address = self.statement_address - self.phase.map_or(0, |(distance, _)| distance);
         if signs != if self.syntax == ZASM { 2 } else { 3 } {
-            self.refuse(PAGING, line.span_from(start));
-            if has_label {
-                line.word();
-            }
+            return match signs {
+                2 | 4 => self.page_term(line, start, signs == 4, has_label),
+                _ => Err(line.error(start, format!("{signs} `$` signs have no meaning here"))),
+            };
         } else if has_label {
             match self.measured(line)? {
                 Ok(measure) => address = measure.address as i64,
@@ -54,6 +57,35 @@ impl Pass<'_, '_> {
             }
         }
         Ok(self.address_step(address))
+    }
+
+    /// `$$` or, if `is_loaded`, `$$$$`, whose signs began at `start` and have been read.
+    fn page_term(
+        &mut self,
+        line: &mut Scanner,
+        start: usize,
+        is_loaded: bool,
+        has_label: bool,
+    ) -> Parsed<Step> {
+        self.reading.is_fixed = false;
+        let signs = line.span_from(start);
+        let present = self.present_page_number(is_loaded, signs);
+        if !has_label {
+            return Ok(Step::Number(present));
+        } else if is_loaded {
+            let measure = self.measured(line)?;
+            return Ok(measure.map_or_else(|missing| missing, |it| Step::Number(it.page_number)));
+        }
+        let name_start = line.at;
+        let (name, span) = line.name()?;
+        let Some(found) = self.look_up(name) else { return Ok(Step::Missing(name_start, line.at)) };
+        self.reading.references.push((span, found.named));
+        Ok(match found.step {
+            Step::Number(value) | Step::Guess(_, Some(value)) => {
+                Step::Number(self.symbol_page_number(found.page, value))
+            }
+            unknown => unknown,
+        })
     }
 
     /// Reads a label's name. If there is no such label, gives the step for that.

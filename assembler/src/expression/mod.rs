@@ -1,5 +1,6 @@
 //! Expressions: their values, whether those fit, and whether another assembler would agree.
 
+mod base;
 mod derivation;
 mod function;
 mod operator;

@@ -1,8 +1,9 @@
 //! Text to formulas.
 
-use tsdev_model::Span;
+use tsdev_model::{Page, Span};
 
 use super::Derivation;
+use super::base::Base;
 use super::operator::{Binary, Step, Unary, evaluate, truth};
 use crate::pass::Pass;
 use crate::record::{Named, SymbolKind};
@@ -26,6 +27,8 @@ pub struct ParsedExpression {
     /// While recording: each name's place, and its derivation with the index of its step.
     pub references: Vec<(Span, Named)>,
     pub names: Vec<(usize, Derivation)>,
+    /// The steps that are addresses in some page.
+    pub bases: Vec<Base>,
     /// In a block of `relocate_start`, the steps that move with it.
     pub movable: Vec<usize>,
     /// Where strings are not ASCII: the step of the first character, and how that was written.
@@ -37,6 +40,7 @@ impl ParsedExpression {
         self.steps.clear();
         self.references.clear();
         self.names.clear();
+        self.bases.clear();
         self.movable.clear();
         self.first_character = None;
         self.grammar = grammar;
@@ -284,11 +288,10 @@ impl Pass<'_, '_> {
         };
         self.reading.steps.truncate(first);
         self.reading.names.retain(|(step, _)| *step < first);
+        self.reading.bases.retain(|base| (base.step as usize) < first);
         self.reading.movable.retain(|step| *step < first);
         self.reading.first_character.take_if(|(step, _)| *step >= first);
-        let byte = |offset| {
-            i64::from(self.output.memory[usize::from((address as u16).wrapping_add(offset))])
-        };
+        let byte = |offset| i64::from(self.byte_at((address as u16).wrapping_add(offset)));
         Ok(Step::Number(if is_byte { byte(0) } else { byte(1) << 8 | byte(0) }))
     }
 
@@ -357,7 +360,10 @@ impl Pass<'_, '_> {
     /// Gives the step for a name, which the line has from `start`, and notes its use.
     #[inline]
     pub fn mention(&mut self, found: Resolved, line: &Scanner, start: usize) -> Step {
-        let Resolved { step, named, kind, is_movable } = found;
+        let Resolved { step, named, kind, is_movable, page } = found;
+        if kind == SymbolKind::Label || page.page != Page::HOME {
+            self.reading.add_base(page.page, matches!(named, Named::External(_)));
+        }
         if is_movable && self.relocation.block.is_some() {
             self.reading.movable.push(self.reading.steps.len());
         }

@@ -184,7 +184,7 @@ impl Pass<'_, '_> {
                 self.report(Diagnostic::error(message).at(span));
             }
             self.put_data(&vec![fill; size.saturating_sub(used)], Content::Space, span);
-            self.symbols.set_measure(&measure_name(&name), Measure { address: start, size });
+            self.symbols.set_measure(&measure_name(&name), Measure { size, ..Measure::default() });
             for (suffix, kind, value) in [
                 ("", SymbolKind::Label, start),
                 ("_end", SymbolKind::Label, start + size),
@@ -196,10 +196,9 @@ impl Pass<'_, '_> {
                 }
             }
             if self.options.saves && self.segments.is_plain_file() && self.address <= MEMORY_SIZE {
-                let name = String::new();
-                let empty = SavedFile { name, span, start: start as u16, bytes: Vec::new() };
-                let bytes = self.output.memory.get(start..self.address).unwrap_or_default();
-                file.get_or_insert(empty).bytes.extend(bytes);
+                let empty =
+                    SavedFile { start: start as u16, ..SavedFile::new(String::new(), span) };
+                file.get_or_insert(empty).bytes.extend(self.bytes_at(start..self.address));
             }
         }
         self.output.saved.list.extend(file);

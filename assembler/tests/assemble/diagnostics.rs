@@ -174,9 +174,9 @@ fn warnings() {
 #[test]
 fn a_form_that_is_not_supported_gets_one_message() {
     for (source, start) in [
-        (" page 1¶ nop¶ slot 2¶ db $$", "1:2: error: `page` needs paged memory"),
-        (" org 49152,1", "1:2: error: `org 49152,1` needs paged memory"),
-        ("x: db $$x", "1:7: error: `$$` needs paged memory"),
+        (" device zxspectrumnext¶ page 9¶ slot 2¶ db $$", "2:2: error: `page` needs the pages"),
+        (" device noslot64k¶ org 49152,1", "2:2: error: `org 49152,1` needs the pages"),
+        (" device zxspectrum256¶x: db $$x", "2:7: error: `$$` needs the pages"),
         (" dw made¶ lua¶ x = {}¶ endlua¶ lua¶ endlua", "2:2: error: `lua` needs Lua"),
         (
             " opt --zxnext¶ nextreg 1,2¶ add hl,a",

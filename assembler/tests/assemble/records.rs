@@ -9,7 +9,8 @@ fn fields(code: &str) -> Vec<(u16, Part, u16, String)> {
     let (assembly, messages) =
         run(file(&format!(" org $8000\n{code}\n org $9000\ntable: ds 4\nlast:")));
     assert_eq!(messages, [""; 0]);
-    let describe = |Field { address, origin }: &Field| {
+    let describe = |Field { location, origin }: &Field| {
+        let address = &location.address;
         let base = match origin.base {
             Named::Own(index) => assembly.symbols[index as usize].name.clone(),
             other => format!("{other:?}"),
@@ -75,7 +76,7 @@ fn symbols_have_kinds_and_each_use_has_its_place() {
     let uses: Vec<&str> =
         assembly.records.references.iter().map(|it| &source[it.span.range()]).collect();
     assert_eq!(uses, ["N", "S", "S", "S.y", "1b"]);
-    let room = |address, count| Instance { address, count, structure: 2 };
+    let room = |address: u16, count| Instance { location: address.into(), count, structure: 2 };
     assert_eq!(assembly.records.instances, [room(0, 3), room(6, 1)]);
 }
 

@@ -67,11 +67,7 @@ fn a_source_can_show_whose_it_is() {
     assert_eq!(bytes, [0x62, 0x6B]);
     assert_eq!(
         texts,
-        [
-            "this is read as sjasmplus source, because it has `device`",
-            "`device` is passed over, since tsdev chooses what to write",
-            "at 0x0002 or 2",
-        ]
+        ["this is read as sjasmplus source, because it has `device`", "at 0x0002 or 2",]
     );
     let (bytes, texts) = notes("x: nop\n_a: db -1+2\ny:\n_a: db _a");
     assert_eq!(bytes, [0, 0xFD, 2]);
