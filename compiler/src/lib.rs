@@ -26,6 +26,7 @@ mod search;
 
 use std::collections::BTreeMap;
 
+use tsdev_basic::analysis::StatementOf128;
 use tsdev_basic::grammar::{Action, Kind, Operator};
 use tsdev_basic::variables::{self, Value, Variable};
 use tsdev_basic::{Analysis, CompilerMarks, Pace};
@@ -91,6 +92,11 @@ pub fn compile(
         return Err(refusal(Some(analysis.first_of(index)), "this line is damaged"));
     } else if usize::from(options.program_start) + stored.len() >= options.ceiling.into() {
         return Err(refusal(None, "there is no room for it"));
+    }
+    if let Some((index, name)) = statement_of_editor_rom(analysis) {
+        let cause =
+            format!("{name} is run by the 128K's editor ROM, which compiled code cannot call");
+        return Err(refusal(Some(index), &cause));
     }
     let saved: Vec<Variable> =
         variables::read(options.saved_variables, 0, analysis.dialect).collect();
@@ -202,6 +208,22 @@ pub fn compile(
             )));
         }
     }
+}
+
+/// The first statement of a 128K's program that the second ROM, which the runtime hands statements
+/// to, lacks. Its COPY would wipe out 128 BASIC's variables.
+fn statement_of_editor_rom(analysis: &Analysis) -> Option<(usize, String)> {
+    let dialect = analysis.dialect;
+    analysis.statements.iter().enumerate().find_map(|(index, statement)| {
+        let name = match statement.keyword {
+            keyword if analysis.is_of_128_basic(statement) => StatementOf128::name_of(keyword),
+            keyword @ (token::SPECTRUM | token::COPY) if dialect.keywords_of_128 => {
+                token::spelling(keyword, dialect)?.to_owned()
+            }
+            _ => return None,
+        };
+        Some((index, name))
+    })
 }
 
 /// The statements that `#pace` holds back. One before a loop that is in no other holds its body.

@@ -103,6 +103,14 @@ impl Memory {
     /// How a PEEK or POKE at `address` can be run, and whether it must be checked as it runs.
     pub fn treatment(&self, address: Fact, access: Access) -> (Treatment, bool) {
         let bounds = address.rounded();
+        let may_page = self.model.dialect.keywords_of_128 && access == Access::Write;
+        // The check as it runs also pages as 128 BASIC would.
+        if may_page
+            && overlap(bounds, &(sysvar::BANKM..sysvar::BANKM + 1))
+            && bounds.1 < self.system_start().into()
+        {
+            return (Treatment::Compiled, true);
+        }
         let mut safe = self.plain_system_variables();
         safe.extend([0..self.system_start(), self.program.start..self.first_line]);
         if access == Access::Read {

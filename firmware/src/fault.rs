@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use tsdev_basic::analysis::StatementOf128;
 use tsdev_model::{Model, Routine, SPECTRUM_48};
 
 /// Something that the built-in firmware cannot carry on from. It never guesses.
@@ -27,6 +28,8 @@ pub enum Fault {
     ClosedStream(u8),
     /// A line of a cartridge ends with a colon or THEN, after which the TS2068's ROM loses its place.
     EmptyLastStatement,
+    /// A statement of 128 BASIC, by its keyword.
+    Needs128Basic(u8),
 }
 
 impl Fault {
@@ -84,6 +87,10 @@ impl fmt::Display for Fault {
             }
             Fault::NoCalculatorCode(code) => {
                 return write!(out, "the built-in firmware has no calculator code ${code:02X}");
+            }
+            Fault::Needs128Basic(keyword) => {
+                let name = StatementOf128::name_of(keyword);
+                return write!(out, "{name} needs the 128 BASIC of the original ROM");
             }
             Fault::RomVector(page) => {
                 return write!(

@@ -103,7 +103,8 @@ impl Session {
     pub(crate) fn ending_by_report(&self) -> Ending {
         let model = self.machine.model();
         let report = Report::from_err_nr(self.machine.peek(model.shared.err_nr));
-        let (code, message) = (char::from(report.code()), report.message(model.dialect));
+        let (code, message) =
+            (char::from(report.code(model.dialect)), report.message(model.dialect));
         self.ending(|line, statement| {
             let text = if model.dialect.prints_messages {
                 format!("{code} {message}, {line}:{statement}")

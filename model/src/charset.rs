@@ -1,5 +1,7 @@
 //! The character set: ASCII with `£` and `©`, block graphics, UDGs and control codes.
 
+use crate::{Dialect, token};
+
 pub const COMMA_TAB: u8 = 6;
 pub const EDIT: u8 = 7;
 pub const LEFT: u8 = 8;
@@ -60,6 +62,11 @@ pub(crate) fn show(code: u8) -> String {
         FIRST_UDG..=LAST_UDG => format!("\\{}", udg_letter(code)),
         _ => decode(code).unwrap_or(char::REPLACEMENT_CHARACTER).to_string(),
     }
+}
+
+/// The codes that always print as UDGs. 128 BASIC prints the last two as keywords.
+pub fn udg_codes(dialect: Dialect) -> std::ops::RangeInclusive<u8> {
+    FIRST_UDG..=if dialect.keywords_of_128 { token::SPECTRUM - 1 } else { LAST_UDG }
 }
 
 /// The letter that names a UDG code.

@@ -371,6 +371,9 @@ impl Model {
             Family::Spectrum if self.dialect.timex_keywords => {
                 [sysvar::SINCLAIR, sysvar::TIMEX].concat()
             }
+            Family::Spectrum if self.dialect.keywords_of_128 => {
+                [sysvar::OF_128, sysvar::SINCLAIR].concat()
+            }
             Family::Spectrum => sysvar::SINCLAIR.to_vec(),
             Family::Zx81 => zx81::sysvar::ALL.to_vec(),
         }

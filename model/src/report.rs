@@ -47,6 +47,26 @@ reports! {
     MISSING_LROS 28 "Missing LROS",
 }
 
+/// The number of report `a`, the first of 128 BASIC's own.
+const FIRST_OF_128: u8 = 29;
+const MESSAGES_OF_128: [&str; 15] = [
+    "MERGE error",
+    "Wrong file type",
+    "CODE error",
+    "Too many brackets",
+    "File already exists",
+    "Invalid name",
+    "File does not exist",
+    "File does not exist",
+    "Invalid device",
+    "Invalid baud rate",
+    "Invalid note name",
+    "Number too big",
+    "Note out of range",
+    "Out of range",
+    "Too many tied notes",
+];
+
 impl Report {
     /// ERR_NR holds one less than the report's number.
     pub fn from_err_nr(value: u8) -> Report {
@@ -57,9 +77,13 @@ impl Report {
         self.0.wrapping_sub(1)
     }
 
-    /// The character printed before the message.
-    pub fn code(self) -> u8 {
-        self.0.wrapping_add(if self.0 < 10 { b'0' } else { b'A' - 10 })
+    /// The character printed before the message. 128 BASIC's own reports have small letters.
+    pub fn code(self, dialect: Dialect) -> u8 {
+        match self.0 {
+            ..10 => self.0 + b'0',
+            FIRST_OF_128.. if dialect.keywords_of_128 => self.0.wrapping_add(b'a' - FIRST_OF_128),
+            _ => self.0.wrapping_add(b'A' - 10),
+        }
     }
 
     /// The message, which is empty for a number that has none. The ZX81 prints no messages, so
@@ -74,6 +98,9 @@ impl Report {
                 "Invalid color"
             }
             (Family::Spectrum, Report::MISSING_LROS) if !dialect.timex_keywords => "",
+            (Family::Spectrum, Report(FIRST_OF_128..)) if dialect.keywords_of_128 => {
+                MESSAGES_OF_128.get(usize::from(self.0 - FIRST_OF_128)).copied().unwrap_or_default()
+            }
             (Family::Spectrum | Family::Zx81, _) => {
                 MESSAGES.get(usize::from(self.0)).copied().unwrap_or_default()
             }

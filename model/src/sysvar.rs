@@ -30,6 +30,17 @@ system_variables! { TIMEX:
     VIDMOD = 23746, ARSFLAG = 23750,
 }
 
+// 128 BASIC keeps these in the printer buffer. The first six are routines.
+system_variables! { OF_128:
+    SWAP = 23296, YOUNGER = 23316, ONERR = 23325, PIN = 23343, POUT = 23348, POUT2 = 23370,
+    TARGET = 23384, RETADDR = 23386, BANKM = 23388, RAMRST = 23389, RAMERR = 23390, BAUD = 23391,
+    SERFL = 23393, COL = 23395, WIDTH = 23396, TVPARS = 23397, FLAGS3 = 23398, N_STR1 = 23399,
+    HD_00 = 23409, HD_0B = 23410, HD_0D = 23412, HD_0F = 23414, HD_11 = 23416, SC_00 = 23418,
+    SC_0B = 23419, SC_0D = 23421, SC_0F = 23423, OLDSP = 23425, SFNEXT = 23427, SFSPACE = 23429,
+    ROW01 = 23432, ROW23 = 23433, ROW45 = 23434, SYNRET = 23435, LASTV = 23437, RNLINE = 23442,
+    RNFIRST = 23444, RNSTEP = 23446, STRIP1 = 23448, STRIP2 = 23456, TSTACK = 23551,
+}
+
 /// Where a model keeps the system variables that every family has.
 #[derive(Clone, Copy, Debug)]
 pub struct Shared {
@@ -127,6 +138,8 @@ pub const PRINTER_IN_USE: Flag = flag(FLAGS, 1);
 pub const TYPING_LETTERS: Flag = flag(FLAGS, 3);
 /// TS2068: codes that are both a character and a keyword print as the character.
 pub const SHARED_CODES_ARE_TEXT: Flag = flag(FLAGS, 4);
+/// 128K: 128 BASIC is running, and not the 48 BASIC of the second ROM alone.
+pub const IN_128_BASIC: Flag = flag(FLAGS, 4);
 pub const KEY_WAITING: Flag = flag(FLAGS, 5);
 pub const NUMERIC_RESULT: Flag = flag(FLAGS, 6);
 /// Running, rather than checking syntax.

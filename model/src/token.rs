@@ -37,6 +37,9 @@ tokens! { TIMEX:
     FREE 126 "FREE", RESET 127 "RESET",
 }
 
+// These take the codes of the last two UDGs.
+tokens! { OF_128: SPECTRUM 163 "SPECTRUM", PLAY 164 "PLAY", }
+
 // The ZX81 alone has these. Their common codes mean nothing in a Spectrum's line.
 pub const SLOW: u8 = 1;
 pub const FAST: u8 = 2;
@@ -50,7 +53,9 @@ pub fn keywords(dialect: Dialect) -> impl Iterator<Item = (u8, &'static str)> {
         Family::Zx81 => (&[][..], &zx81::charset::KEYWORDS[..]),
     };
     let timex = if dialect.timex_keywords { TIMEX } else { &[] };
-    sinclair.iter().chain(timex).copied().chain(zx81.iter().map(|(_, code, text)| (*code, *text)))
+    let of_128 = if dialect.keywords_of_128 { OF_128 } else { &[] };
+    let zx81 = zx81.iter().map(|(_, code, text)| (*code, *text));
+    sinclair.iter().chain(timex).chain(of_128).copied().chain(zx81)
 }
 
 /// How a common code is spelt when it stands for a keyword.
@@ -61,6 +66,9 @@ pub fn spelling(code: u8, dialect: Dialect) -> Option<&'static str> {
             Some(index) => Some(SINCLAIR[usize::from(index)].1),
             None if dialect.timex_keywords => {
                 TIMEX.iter().find(|(known, _)| *known == code).map(|(_, text)| *text)
+            }
+            None if dialect.keywords_of_128 => {
+                code.checked_sub(SPECTRUM).map(|index| OF_128[usize::from(index)].1)
             }
             None => None,
         },

@@ -46,6 +46,11 @@ warnings! {
     NotCompiled "not-compiled",
     UndefinedFunction "undefined-function",
     NameInString "name-in-string",
+    KeywordUdg "keyword-udg",
+    PrinterBuffer "printer-buffer",
+    UnpairedPaging "unpaired-paging",
+    PagedStack "paged-stack",
+    SerialPrinter "serial-printer",
     ;
     AmbiguousExpression "ambiguous-expression",
     AmbiguousLabel "ambiguous-label",

@@ -167,6 +167,7 @@ fn every_keyword_variable_and_routine_of_every_model_is_explained() {
         }
         let expected = match model.name {
             "48" => 2,
+            "128" => 89,
             "2068" => 7,
             _ => 1,
         };

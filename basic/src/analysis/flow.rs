@@ -45,7 +45,7 @@ pub enum Flow {
     Loops(VariableId),
     /// ON ERR GO TO: the next statement, and the target at any later error.
     SetsHandler(Target),
-    /// STOP or NEW.
+    /// STOP, NEW or SPECTRUM.
     Stops,
 }
 
@@ -111,7 +111,7 @@ impl Analysis {
             Action::OnError(token::GO_TO) => Flow::SetsHandler(target()),
             Action::Command(token::GO_SUB) => Flow::Calls(target()),
             Action::Command(token::RETURN) => Flow::Returns,
-            Action::Command(token::STOP | token::NEW) => Flow::Stops,
+            Action::Command(token::STOP | token::NEW | token::SPECTRUM) => Flow::Stops,
             Action::Next(_) => Flow::Loops(self.uses(statement)[0].variable),
             _ => Flow::Continues,
         }

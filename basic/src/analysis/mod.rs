@@ -21,7 +21,7 @@ pub(crate) use flow::line_reference;
 pub use flow::{Flow, LineReference, Target};
 pub use line::AnalysedLine;
 pub(crate) use line::{LineSource, Written, span_of, variable_letters};
-pub use operands::Load;
+pub use operands::{Load, StatementOf128};
 use variables::VariableTable;
 pub use variables::{Access, VariableId, VariableName, VariableUse};
 

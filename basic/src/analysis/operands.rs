@@ -1,11 +1,11 @@
 //! The numbers and names that a program gives to its statements.
 
-use tsdev_model::token;
+use tsdev_model::{Span, token};
 
 use super::{Analysis, Flow, Statement};
 use crate::grammar::{Action, Payload};
 
-/// A LOAD or MERGE.
+/// A LOAD or MERGE from tape.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Load {
     pub line: u16,
@@ -18,7 +18,40 @@ pub struct Load {
     pub is_certain: bool,
 }
 
+/// A statement that only 128 BASIC can run: PLAY, FORMAT, or a command of the RAM disk.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StatementOf128 {
+    /// An index into [`Analysis::statements`].
+    pub statement: usize,
+    pub keyword: u8,
+    pub span: Option<Span>,
+}
+
+impl StatementOf128 {
+    /// What to call such a statement that starts with `keyword`, as `PLAY` or `SAVE !`.
+    pub fn name_of(keyword: u8) -> String {
+        let spelling = token::spelling(keyword, tsdev_model::SPECTRUM_128.dialect);
+        let mark = if matches!(keyword, token::PLAY | token::FORMAT) { "" } else { " !" };
+        format!("{}{mark}", spelling.unwrap_or_default())
+    }
+
+    pub fn name(&self) -> String {
+        StatementOf128::name_of(self.keyword)
+    }
+}
+
 impl Analysis {
+    pub fn is_of_128_basic(&self, statement: &Statement) -> bool {
+        self.steps(statement).first().is_some_and(|it| matches!(it.action, Action::Begin128(_)))
+    }
+
+    /// The first statement that 48 BASIC cannot stand in for. SPECTRUM is not one.
+    pub fn needs_128_basic(&self) -> Option<StatementOf128> {
+        let index = self.statements.iter().position(|it| self.is_of_128_basic(it))?;
+        let found = &self.statements[index];
+        Some(StatementOf128 { statement: index, keyword: found.keyword, span: self.span(found) })
+    }
+
     pub fn has_step(&self, statement: &Statement, is_wanted: impl Fn(Action) -> bool) -> bool {
         self.steps(statement).iter().any(|step| is_wanted(step.action))
     }
@@ -56,6 +89,7 @@ impl Analysis {
             let steps = self.steps(statement);
             if let Some(Action::Tape(token::LOAD | token::MERGE, payload)) =
                 steps.last().map(|step| step.action)
+                && !self.is_of_128_basic(statement)
             {
                 let is_literal = matches!(steps[1].action, Action::CheckFileName(_));
                 let name =

@@ -23,6 +23,7 @@ pub(crate) use expression::{infix_priority, prefix_priority};
 pub(crate) use line::STATEMENT_LIMIT;
 pub use line::{CheckedLine, CheckedStatement, LAST_LINE_NUMBER, check_line, split_line_number};
 pub use search::{Passed, Search};
+pub(crate) use statement::VOICE_LIMIT;
 pub use step::{Action, After, Kind, Name, Operator, Payload, Step, Type};
 
 /// Where and why a line was refused.
@@ -52,6 +53,8 @@ pub enum Problem {
     UnclosedString(usize),
     /// The literal that begins at this offset is beyond the machine.
     NumberTooBig(usize),
+    /// PLAY has a ninth string, which begins at this offset.
+    TooManyVoices(usize),
     TooManyStatements,
     TooDeep,
     LineNumberTooBig,

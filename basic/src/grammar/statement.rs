@@ -6,6 +6,9 @@ use tsdev_model::token::{self, *};
 
 use super::{Action, Kind, Name, Parsed, Parser, Payload, Problem, Type, end_of_statement};
 
+/// The strings of one PLAY: three for the sound chip, and five more for MIDI.
+pub(crate) const VOICE_LIMIT: usize = 8;
+
 impl Parser<'_> {
     /// Reads one statement that is not empty. After IF it stops on the THEN; after REM, on the
     /// ENTER if the text is as typed. Otherwise the caller checks that a statement end follows.
@@ -72,8 +75,50 @@ impl Parser<'_> {
 
     fn own_statement(&mut self, keyword: u8) -> Option<Parsed> {
         match self.dialect.family {
+            Family::Spectrum if self.dialect.keywords_of_128 => self.statement_of_128(keyword),
             Family::Spectrum => None,
             Family::Zx81 => self.zx81_statement(keyword),
+        }
+    }
+
+    /// The statements that 128 BASIC adds, or has in place of the Microdrive's.
+    fn statement_of_128(&mut self, keyword: u8) -> Option<Parsed> {
+        let read: fn(&mut Self, u8) -> Parsed = match keyword {
+            SPECTRUM => return Some(self.command(SPECTRUM)),
+            PLAY => Self::play,
+            FORMAT => Self::baud_rate,
+            CAT | ERASE => Self::ram_disk_command,
+            SAVE | LOAD | VERIFY | MERGE if self.peek() == b'!' => Self::ram_disk_command,
+            _ => return None,
+        };
+        self.emit(Action::Begin128(keyword));
+        Some(read(self, keyword))
+    }
+
+    fn play(&mut self, keyword: u8) -> Parsed {
+        let mut starts = Vec::new();
+        while starts.is_empty() || self.eat(b',') {
+            starts.push(self.at);
+            self.expression_of(Type::String)?;
+        }
+        match starts.get(VOICE_LIMIT) {
+            Some(start) => self.fail(Problem::TooManyVoices(*start)),
+            None => self.command(keyword),
+        }
+    }
+
+    fn baud_rate(&mut self, keyword: u8) -> Parsed {
+        self.expression_of(Type::String)?;
+        self.expect(b';', "`;`")?;
+        self.with_numbers(keyword, 1)
+    }
+
+    fn ram_disk_command(&mut self, keyword: u8) -> Parsed {
+        self.expect(b'!', "`!`")?;
+        match keyword {
+            CAT => self.command(keyword),
+            ERASE => self.expression_of(Type::String).and_then(|()| self.command(keyword)),
+            _ => self.tape_command(keyword),
         }
     }
 

@@ -154,6 +154,9 @@ pub enum Action {
     },
     EndInput,
 
+    /// Starts a statement that only the 128K's editor ROM can run. A tape command that follows it
+    /// is for the RAM disk.
+    Begin128(u8),
     CheckFileName(u8),
     Tape(u8, Payload),
     /// A command for a disk system that is not there.

@@ -123,6 +123,8 @@ impl Scan<'_> {
         let (sprite, row) = name.split_once('.').unwrap_or((name, "0"));
         let keyword =
             self.reader.keywords.at_start_of(name.as_bytes()).filter(|found| found.1 == name.len());
+        // Outside text, this is the oddity on every model.
+        let keyword = keyword.filter(|_| name != "SPECTRUM" || self.context != Context::Code);
         if let Some(rows) = names.sprites.get(sprite) {
             match row.parse().ok().and_then(|row: usize| Some((row, rows.get(row)?))) {
                 Some((row, codes)) => {

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use tsdev_model::charset::{self, ENTER, FIRST_BLOCK, FIRST_UDG, LAST_UDG, NUMBER};
+use tsdev_model::charset::{self, ENTER, FIRST_BLOCK, FIRST_UDG, NUMBER};
 use tsdev_model::{Dialect, Family, token, zx81};
 
 use super::Keywords;
@@ -118,9 +118,13 @@ fn push_character(text: &mut String, code: u8, as_number: bool, dialect: Dialect
     let _ = match (code, charset::decode(code)) {
         (b'\\' | b'@', _) => write!(text, "\\{}", char::from(code)),
         (FIRST_BLOCK..FIRST_UDG, _) => write!(text, "\\{}{}", column(code >> 1), column(code)),
-        (FIRST_UDG..=LAST_UDG, _) => write!(text, "\\{}", charset::udg_letter(code)),
+        _ if charset::udg_codes(dialect).contains(&code) => {
+            write!(text, "\\{}", charset::udg_letter(code))
+        }
         (_, Some(character)) if !as_number => text.write_char(character),
-        (token::RND.., _) => write!(text, "\\{{{}}}", token::spelling(code, dialect).unwrap_or("")),
+        (token::SPECTRUM.., _) => {
+            write!(text, "\\{{{}}}", token::spelling(code, dialect).unwrap_or(""))
+        }
         _ => write!(text, "\\{{{code}}}"),
     };
 }

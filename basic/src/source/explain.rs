@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use tsdev_model::{Diagnostic, Family, Model, Sources, TS2068, token};
+use tsdev_model::{Diagnostic, Family, Model, SPECTRUM_128, Sources, TS2068, token};
 
 use super::typed_line::TypedLine;
-use crate::grammar::{Action, LAST_LINE_NUMBER, Problem, SyntaxError, Type};
+use crate::grammar::{Action, LAST_LINE_NUMBER, Problem, SyntaxError, Type, VOICE_LIMIT};
 use crate::notation::Keywords;
 
 /// How far before an error ELSE may start, since it and a name after it are read as one name.
@@ -33,7 +33,7 @@ const NOT_ON_THE_ZX81: [(&str, &str); 14] = [
     ("ink paper flash bright border over attr", "the screen is black and white"),
     ("inverse", "write inverse letters in lower case, and other inverses as `\\1`"),
     ("draw circle", "PLOT each point in a loop"),
-    ("beep sound", "the machine has no sound"),
+    ("beep sound play", "the machine has no sound"),
     ("point screen", "PRINT AT the place, then PEEK (PEEK 16398+256*PEEK 16399)"),
     ("bin", "write the number in decimal"),
     ("in out", "use machine code in a REM"),
@@ -55,14 +55,16 @@ pub(super) fn replacement(word: &str, model: &Model) -> Option<&'static str> {
     table.iter().find(|(words, _)| has_word(words)).map(|(_, advice)| *advice)
 }
 
-/// The keyword that `text` starts with, if the TS2068 has it and `model` has not.
+/// The keyword that `text` starts with, if the TS2068 or the 128K has it and `model` has not.
 pub(super) fn foreign_keyword(
     text: &[u8],
     model: &Model,
 ) -> Option<(&'static str, &'static Model)> {
-    let (code, _) = Keywords::new(TS2068.dialect, true).at_start_of(text)?;
-    let spelling = token::spelling(code, TS2068.dialect)?;
-    token::spelling(code, model.dialect).is_none().then_some((spelling, &TS2068))
+    [&TS2068, &SPECTRUM_128].into_iter().find_map(|other| {
+        let (code, _) = Keywords::new(other.dialect, true).at_start_of(text)?;
+        let spelling = token::spelling(code, other.dialect)?;
+        token::spelling(code, model.dialect).is_none().then_some((spelling, other))
+    })
 }
 
 /// Adds what to write instead, if `text` starts with a keyword that `model` lacks.
@@ -154,6 +156,10 @@ impl RefusedLine<'_> {
             }
             Problem::NumberTooBig(start) => at(&(start..stop), "this number is beyond the machine")
                 .hint("the limit is about 1.7E38, or 16 digits after BIN"),
+            Problem::TooManyVoices(start) => {
+                at(&(start..stop), &format!("PLAY can have only {VOICE_LIMIT} strings"))
+                    .hint("the strings play together; join those that follow one another with `+`")
+            }
             Problem::TooManyStatements => at(&here, "a line can have only 127 statements"),
             Problem::TooDeep => at(&here, "these brackets are nested too deeply"),
             Problem::LineNumberTooBig => {
@@ -207,10 +213,25 @@ impl RefusedLine<'_> {
         let is_word = word.starts_with(|first: char| first.is_ascii_alphabetic());
         let is_keyword = is_word && self.keyword_at(culprit.start).is_some();
         let is_assignment = text_from(span.end).trim_start().starts_with(['=', '$', '(']);
-        let follows_then = line.codes.iter().take(culprit.start).next_back() == Some(&token::THEN);
+        let code_before = line.codes.iter().take(culprit.start).next_back().copied();
+        let follows_then = code_before == Some(token::THEN);
+        let follows_file_command = matches!(
+            code_before,
+            Some(
+                token::SAVE
+                    | token::LOAD
+                    | token::VERIFY
+                    | token::MERGE
+                    | token::CAT
+                    | token::ERASE
+            )
+        );
 
         if let Some(text) = foreign {
             with_foreign_advice(diagnostic, text, model)
+        } else if word == "!" && follows_file_command {
+            let (theirs, ours) = (SPECTRUM_128.title, model.title);
+            diagnostic.hint(format!("`!` is the RAM disk of the {theirs}; the {ours} has none"))
         } else if let Some(advice) =
             replacement(word, model).filter(|_| !is_assignment && !is_keyword)
         {
@@ -289,6 +310,8 @@ fn usage(keyword: &str, model: &Model) -> Option<&'static str> {
         "SAVE \"name\"",
         "UNPLOT x,y",
     ];
+    const FORMS_OF_128: [&str; 4] =
+        ["CAT !", "ERASE !\"name\"", "FORMAT \"p\";baud", "PLAY \"notes\",\"notes\",\"notes\""];
     const FORMS: [&str; 22] = [
         "BEEP seconds,pitch",
         "CIRCLE x,y,radius",
@@ -314,6 +337,7 @@ fn usage(keyword: &str, model: &Model) -> Option<&'static str> {
         "SOUND register,value;register,value",
     ];
     let own = match model.dialect.family {
+        Family::Spectrum if model.dialect.keywords_of_128 => &FORMS_OF_128,
         Family::Spectrum => &[][..],
         Family::Zx81 => &ZX81_FORMS,
     };

@@ -79,7 +79,7 @@ fn before_whole_byte<'a>(
 }
 
 /// The steps before the whole number that `steps` end with.
-fn before_literal<'a>(line: &AnalysedLine, steps: &'a [Step]) -> Option<&'a [Step]> {
+pub(super) fn before_literal<'a>(line: &AnalysedLine, steps: &'a [Step]) -> Option<&'a [Step]> {
     line.last_literal(steps)?;
     let is_val = steps.last()?.action == Action::Function(token::VAL);
     Some(&steps[..steps.len() - if is_val { 2 } else { 1 }])

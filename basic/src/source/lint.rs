@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use tsdev_model::charset::{self, FIRST_UDG, LAST_UDG};
+use tsdev_model::charset::{self, FIRST_UDG};
 use tsdev_model::{
     Diagnostic, Diagnostics, Model, Routine, SPECTRUM_48, Sources, Span, Warning, token,
 };
@@ -32,6 +32,8 @@ pub struct LintContext {
     pub tape: Vec<TapeFile>,
     /// Another program loads this one, and may give it variables and lines.
     pub is_part: bool,
+    /// RAMTOP as the program starts, if that is known.
+    pub ramtop: Option<u16>,
 }
 
 /// A step, with its line and the steps before it in that line.
@@ -43,7 +45,7 @@ pub(super) struct Lints<'a> {
     notable: Vec<StepInLine<'a>>,
     pub model: &'a Model,
     pub notation: Notation,
-    lint_context: &'a LintContext,
+    pub lint_context: &'a LintContext,
     pub sources: &'a Sources,
     pub diagnostics: &'a mut Diagnostics,
 }
@@ -84,6 +86,9 @@ pub(super) fn run(
     lints.rom_calls();
     lints.diagnostics.extend(keyboard_port::whole_bytes(analysis));
     lints.missing_blocks();
+    if model.dialect.keywords_of_128 {
+        lints.traps_of_128_basic();
+    }
 }
 
 /// The warning for a call to `address`, if that is where a Spectrum has a routine and this model
@@ -244,7 +249,7 @@ impl<'a> Lints<'a> {
         let code = line.codes[at];
         let place = at..at + 1;
         let written = self.written(line, &place);
-        if (FIRST_UDG..=LAST_UDG).contains(&code)
+        if charset::udg_codes(self.model.dialect).contains(&code)
             && usize::from(code - FIRST_UDG) >= udgs
             && !written.starts_with("\\{")
             && reported.insert(code)
@@ -297,7 +302,13 @@ impl<'a> Lints<'a> {
     }
 
     fn missing_blocks(&mut self) {
-        let steps = self.steps(|it| matches!(it, Action::CheckFileName(_) | Action::Tape(..)));
+        let mut steps = self.steps(|it| matches!(it, Action::CheckFileName(_) | Action::Tape(..)));
+        // The RAM disk's files are no blocks.
+        steps.retain(|(line, _, step)| {
+            let mut statements = self.analysis.statements_of(line).iter();
+            let statement = statements.rfind(|it| it.text.start < step.text.start);
+            !statement.is_some_and(|it| self.analysis.is_of_128_basic(it))
+        });
         let literal = |before: &'a [Step]| before.last().filter(|name| name.action == Action::Text);
         // What follows the opening quote of each SAVE's name, or none where that is computed.
         let saves =

@@ -3,6 +3,7 @@
 //! [`Outline::read`] finds the lines and labels and numbers them. That is all the linker needs to
 //! place machine code. [`Outline::compile`] then makes the bytes, once every symbol is known.
 
+mod basic_128;
 mod basinc;
 mod compile;
 mod directive;

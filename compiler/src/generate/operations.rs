@@ -110,6 +110,7 @@ impl Generator<'_> {
                     emit!(self, "call check_offset");
                 }
                 match keyword {
+                    token::OUT if self.dialect.keywords_of_128 => emit!(self, "call write_port"),
                     token::OUT => emit!(self, "ld b,d", "ld c,e", "out (c),l"),
                     _ if self.outcome().needs_poke_check => emit!(self, "call poke"),
                     _ => emit!(self, "ld a,l", "ld (de),a"),

@@ -128,6 +128,7 @@ fn spectrum(model: &Model) -> Vec<(&'static str, u16)> {
         // The TS2068 may print its last five as keywords.
         ("PLAIN_CHARACTERS", if is_timex { 91 } else { 96 }),
         ("FIRST_UDG", charset::FIRST_UDG.into()),
+        ("PLAIN_UDGS", charset::udg_codes(model.dialect).count() as u16),
         ("CODE_COMMA", charset::COMMA_TAB.into()),
         ("CODE_INK", charset::INK.into()),
         ("CODE_AT", charset::AT.into()),

@@ -12,6 +12,11 @@ poke:   ex de,hl
         call may_poke
         jp nc,begin_again
         ld (hl),e
+    if BASIC_128
+        ld a,h
+        cp high(BANKM)
+        jp z,follow_bankm
+    endif
         ret
 
 ; Carry if E may be poked at HL. Keeps E and HL.

@@ -63,6 +63,7 @@ impl Traits {
         match name {
             "ZX81" => matches!(self.model.dialect.family, Family::Zx81),
             "TIMEX" => self.model.dialect.timex_keywords,
+            "BASIC_128" => self.model.dialect.keywords_of_128,
             "ROUNDS_DIVISION" => self.model.dialect.rounds_division,
             "HANDLES_ERRORS" => self.handles_errors,
             "CALLS" => self.calls,

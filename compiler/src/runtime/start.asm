@@ -150,6 +150,12 @@ quit_after:
 quit:   ld sp,(ERR_SP)
         pop de
         ld de,ROM_ERROR_RETURN
+    if BASIC_128
+        bit 4,(iy+FLAGS-ERR_NR) ; 128 BASIC comes back with either ROM paged in
+        jr z,.has_return
+        ld de,ONERR
+.has_return:
+    endif
         push de
         exx
         xor a
@@ -218,6 +224,12 @@ stop:   ld sp,(ERR_SP)
         ld (NXTLIN),hl
     endif
         ld hl,ROM_ERROR_RETURN
+    if BASIC_128
+        bit 4,(iy+FLAGS-ERR_NR)
+        jr z,.has_return
+        ld hl,ONERR
+.has_return:
+    endif
         ex (sp),hl
 return_to_rom:
         ret

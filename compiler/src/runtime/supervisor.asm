@@ -255,6 +255,9 @@ interpret_input:
     else
 
 between:
+    if BASIC_128
+        call follow_bankm
+    endif
         call BREAK_KEY
         jr c,.goes_on
         rst 8

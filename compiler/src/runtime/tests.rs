@@ -272,7 +272,7 @@ fn every_seed_gives_the_roms_next_random_number() {
 
 #[test]
 fn with_its_economies_all_of_the_runtime_is_within_the_limit() {
-    for model in MODELS {
+    for model in MODELS.into_iter().chain([&tsdev_model::SPECTRUM_128]) {
         let traits = Traits {
             model,
             handles_errors: model.dialect.timex_keywords,

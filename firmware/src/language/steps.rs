@@ -230,6 +230,7 @@ impl Basic<'_> {
             | Action::BeginInput
             | Action::Input { .. }
             | Action::EndInput
+            | Action::Begin128(..)
             | Action::CheckFileName(..)
             | Action::Tape(..)
             | Action::NoDevice

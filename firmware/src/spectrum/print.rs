@@ -48,11 +48,15 @@ impl Basic<'_> {
         Ok(())
     }
 
-    /// The keyword that `code` prints as. Four of the TS2068's depend on a flag.
+    /// The keyword that `code` prints as. Four of the TS2068's depend on a flag, as do the 128K's two.
     fn keyword_for(&self, code: u8) -> Option<&'static str> {
-        let is_shared = matches!(code, token::DELETE | token::ON_ERR | token::SOUND | token::RESET);
-        token::spelling(code, self.dialect)
-            .filter(|_| !(is_shared && self.flag(SHARED_CODES_ARE_TEXT)))
+        token::spelling(code, self.dialect).filter(|_| match code {
+            token::DELETE | token::ON_ERR | token::SOUND | token::RESET => {
+                !self.flag(SHARED_CODES_ARE_TEXT)
+            }
+            token::SPECTRUM | token::PLAY => self.flag(IN_128_BASIC),
+            _ => true,
+        })
     }
 
     /// Functions get a space after them; statements and worded operators get one on each side.

@@ -32,7 +32,7 @@ impl Basic<'_> {
         let line = if self.word(PPC) < 0x8000 { self.word(PPC) } else { 0 };
         let text = format!(" {}, {line}:{}", report.message(self.dialect), self.byte(SUBPPC));
         self.then([Task::Jump(self.model.landmarks.report_printed)]);
-        self.print(&[&[report.code()], text.as_bytes()].concat());
+        self.print(&[&[report.code(self.dialect)], text.as_bytes()].concat());
         Ok(())
     }
 

@@ -13,6 +13,9 @@ use crate::interpreter::{Basic, BasicResult};
 
 /// What CLEAR insists on between the calculator stack and RAMTOP.
 const CLEAR_MARGIN: u16 = 50;
+const PAGING_PORT: u16 = 0x7FFD;
+/// The second ROM, the usual screen and page 0, locked until a reset.
+const PAGING_OF_48K: u8 = 0x30;
 
 impl Basic<'_> {
     pub(super) fn command(&mut self, keyword: u8) -> BasicResult {
@@ -62,6 +65,11 @@ impl Basic<'_> {
             CLOSE => self.close_command()?,
             DELETE => self.delete_lines()?,
             RESET => {}
+            SPECTRUM => {
+                self.set_byte(BANKM, PAGING_OF_48K);
+                self.machine.write_port(PAGING_PORT, PAGING_OF_48K);
+                return Err(Report::OK);
+            }
             // The Microdrive commands, with no Interface 1.
             _ => return Err(Report::INVALID_STREAM),
         }

@@ -7,7 +7,8 @@ use tsdev_model::{Report, token};
 
 use super::Task;
 use crate::cost::Cost;
-use crate::interpreter::{Basic, BasicResult};
+use crate::fault::Fault;
+use crate::interpreter::{Basic, BasicResult, Exit};
 use crate::memory::Text;
 
 impl Basic<'_> {
@@ -29,7 +30,9 @@ impl Basic<'_> {
             }
 
             Action::BeginPrint(stream) => {
-                self.set_flag(SHARED_CODES_ARE_TEXT, self.dialect.timex_keywords);
+                if self.dialect.timex_keywords {
+                    self.set_flag(SHARED_CODES_ARE_TEXT, true);
+                }
                 self.open_stream(stream)?;
                 self.reset_temporary_colours();
             }
@@ -54,6 +57,7 @@ impl Basic<'_> {
             Action::Input { of_type, whole_line } => self.input(of_type, whole_line)?,
             Action::EndInput => self.end_input()?,
 
+            Action::Begin128(keyword) => self.exit(Exit::Fault(Fault::Needs128Basic(keyword))),
             Action::CheckFileName(keyword) => self.check_file_name(keyword)?,
             Action::Tape(keyword, payload) => self.tape_command(keyword, payload, text)?,
             Action::NoDevice => return Err(Report::INVALID_DEVICE),

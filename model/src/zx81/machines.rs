@@ -35,6 +35,7 @@ const AMERICAN: Model = Model {
         has_lax_numbers: true,
         prints_messages: false,
         timex_keywords: false,
+        keywords_of_128: false,
         rounds_division: false,
         fraction_leaves_zero: false,
         screen_stacks_twice: false,

@@ -24,6 +24,7 @@ impl Linker<'_, '_> {
             udgs: self.art.udg_count.filter(|_| !self.names.sprites_incomplete),
             tape: outlines.parts.iter().map(on_tape).collect(),
             is_part: false,
+            ramtop: None,
         };
         cassette::announce(self.manifest, &mut lint_context);
         build.program = match &outlines.main {

@@ -23,7 +23,8 @@ pub enum Test<'a> {
 /// All that a test can ask about.
 #[derive(Clone, Copy)]
 pub struct Surroundings<'a> {
-    pub model: &'a Model,
+    /// Those whose names hold.
+    pub models: &'a [&'a Model],
     pub defines: &'a Defines,
 }
 
@@ -61,6 +62,8 @@ fn words(mut text: &str) -> Option<Vec<&str>> {
         let is_break = |c: char| !c.is_ascii_alphanumeric() && !"_$-".contains(c);
         let length = match SIGNS.iter().find(|sign| text.starts_with(**sign)) {
             Some(sign) => sign.len(),
+            // The grey 128K's name.
+            None if text.starts_with("+2") => 2,
             None if text.starts_with('"') => text[1..].find('"')? + 2,
             None => Some(text.find(is_break).unwrap_or(text.len())).filter(|end| *end > 0)?,
         };
@@ -175,7 +178,7 @@ impl<'a> Parser<'a> {
         let mut holds = false;
         while let Some(name) = self.next() {
             match Model::named(name) {
-                Some(model) => holds |= model == self.surroundings.model,
+                Some(model) => holds |= self.surroundings.models.contains(&model),
                 None => {
                     let error = Diagnostic::error(format!("there is no model `{name}`"));
                     self.slip = Some(error.hint(format!("the models are {}", Model::names())));

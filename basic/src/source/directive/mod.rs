@@ -94,7 +94,7 @@ impl<'a> Directive<'a> {
         match read(line) {
             HashLine::Directive(Directive::If(test) | Directive::Elif(test))
                 if test
-                    .answer(Surroundings { model: Model::DEFAULT, defines: &none })
+                    .answer(Surroundings { models: &[Model::DEFAULT], defines: &none })
                     .is_none() =>
             {
                 None

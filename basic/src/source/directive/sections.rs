@@ -8,6 +8,8 @@ struct Section {
     is_chosen: bool,
     has_chosen: bool,
     otherwise: Option<Span>,
+    /// The chosen branch, if it was chosen only because a 128K counts as a 48K.
+    stand_in: Option<Span>,
 }
 
 #[derive(Default)]
@@ -34,22 +36,40 @@ impl Sections {
     }
 
     pub fn begin(&mut self, holds: bool, opening: Span) {
-        self.push(Section { opening, is_chosen: holds, has_chosen: holds, otherwise: None });
+        self.push(Section {
+            opening,
+            is_chosen: holds,
+            has_chosen: holds,
+            otherwise: None,
+            stand_in: None,
+        });
     }
 
     /// An `#else` has no `condition`.
     pub fn branch(&mut self, condition: Option<bool>, span: Span) -> Result<(), Diagnostic> {
         let directive = if condition.is_some() { "#elif" } else { "#else" };
-        let Some(Section { opening, has_chosen, otherwise, .. }) = self.pop() else {
+        let Some(Section { opening, has_chosen, otherwise, stand_in, .. }) = self.pop() else {
             return Err(self.stray(directive, span));
         };
         let is_chosen = !has_chosen && condition.unwrap_or(true);
         let last = otherwise.or(condition.is_none().then_some(span));
         let has_chosen = has_chosen || is_chosen;
-        self.push(Section { opening, is_chosen, has_chosen, otherwise: last });
+        self.push(Section { opening, is_chosen, has_chosen, otherwise: last, stand_in });
         let Some(otherwise) = otherwise else { return Ok(()) };
         let error = Diagnostic::error(format!("this `{directive}` comes after `#else`"));
         Err(error.at(span).related(otherwise, "the last branch"))
+    }
+
+    /// Notes that the current branch holds only because a 128K counts as a 48K.
+    pub fn note_stand_in(&mut self, branch: Span) {
+        if let Some(section) = self.open.last_mut().filter(|section| section.is_chosen) {
+            section.stand_in = Some(branch);
+        }
+    }
+
+    /// Such a branch of the innermost section.
+    pub fn stand_in(&self) -> Option<Span> {
+        self.open.last()?.stand_in
     }
 
     pub fn end(&mut self, span: Span) -> Result<(), Diagnostic> {

@@ -1,6 +1,6 @@
 //! Obeying directives, and reporting lines that are nearly one.
 
-use tsdev_model::{Diagnostic, Span, Warning};
+use tsdev_model::{Diagnostic, Model, SPECTRUM_48, Span, Warning};
 
 use super::{Splitter, Start};
 use crate::Pace;
@@ -50,8 +50,35 @@ impl Splitter<'_, '_> {
         }
     }
 
+    /// A 128K runs what is written for the 48K, so that model's names hold for it too.
     fn answer(&self, test: Test) -> Option<Result<bool, Diagnostic>> {
-        test.answer(Surroundings { model: self.options.model, defines: &self.defines })
+        let model = self.options.model;
+        let models = [model, if model.dialect.keywords_of_128 { &SPECTRUM_48 } else { model }];
+        test.answer(Surroundings { models: &models, defines: &self.defines })
+    }
+
+    fn holds_for(&self, model: &Model, test: Test) -> bool {
+        test.answer(Surroundings { models: &[model], defines: &self.defines }) == Some(Ok(true))
+    }
+
+    /// Refuses a branch for the 128K that an earlier one for the 48K has taken the place of.
+    fn check_order(
+        &self,
+        test: Test,
+        span: Span,
+        sections: &mut Sections,
+    ) -> Result<(), Diagnostic> {
+        let is_own = self.holds_for(self.options.model, test);
+        match sections.stand_in() {
+            Some(earlier) if is_own && !self.holds_for(&SPECTRUM_48, test) => {
+                let error = Diagnostic::error("this branch for the 128K is never built");
+                let error = error.related(earlier, "this holds for the 128K too");
+                return Err(error.hint("put the branch for the 128K first"));
+            }
+            None if !is_own => sections.note_stand_in(span),
+            _ => {}
+        }
+        Ok(())
     }
 
     /// Sections are followed even where lines are left out.
@@ -68,11 +95,12 @@ impl Splitter<'_, '_> {
                     return Err(near_directive("#if DEBUG"));
                 };
                 sections.begin(answer == Ok(true), span);
-                answer.map(drop)
+                answer.and_then(|_| self.check_order(test, span, sections))
             }
             Directive::Elif(test) => match self.answer(test) {
                 Some(answer) => {
-                    sections.branch(Some(answer == Ok(true)), span).and(answer.map(drop))
+                    sections.branch(Some(answer == Ok(true)), span)?;
+                    answer.and_then(|_| self.check_order(test, span, sections))
                 }
                 None if sections.is_inside() => Err(unreadable("#elif 48")),
                 None => Err(near_directive("#elif 48")),

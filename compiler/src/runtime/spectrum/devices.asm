@@ -35,6 +35,28 @@ beep:   push hl
         call stack_number
         jp BEEP
 
+    if BASIC_128
+
+; OUT DE,L.
+write_port:
+        ld b,d
+        ld c,e
+        out (c),l
+        bit 7,b                 ; the paging port has bits 15 and 1 low
+        ret nz
+        bit 1,c
+        ret nz
+
+; 128 BASIC changes ROMs after each statement, which sends BANKM to the paging port. So a POKE of
+; BANKM pages, and an OUT alone is undone.
+follow_bankm:
+        bit 4,(iy+FLAGS-ERR_NR)
+        ret z
+        call SWAP
+        jp SWAP
+
+    endif
+
     if TIMEX
 
 ; SOUND DE,HL.

@@ -192,7 +192,7 @@ print_code:
         ld de,(CHARS)
         jr c,.glyph
         sub FIRST_UDG
-        cp 21
+        cp PLAIN_UDGS
         ld de,(UDG)
         jr c,.glyph
         add a,16
