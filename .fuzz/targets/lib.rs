@@ -1,5 +1,7 @@
 //! What the fuzz targets share. Each target does all that a command would do with its input.
 
+pub mod snapshots;
+
 use std::io;
 use std::path::Path;
 

@@ -1,4 +1,4 @@
-//! A ZIP archive that holds one tape, perhaps among instructions and pictures.
+//! A ZIP archive that holds one tape or snapshot, perhaps among instructions and pictures.
 
 use std::fmt::Display;
 use std::io::{self, Read};
@@ -7,7 +7,7 @@ use zip::ZipArchive;
 
 use crate::damage::refuse;
 use crate::stream::{Stream, read_at};
-use crate::{Format, Refusal, recognise};
+use crate::{Format, Refusal, recognise, tap};
 
 /// For the archive, and for all its members together: a 45-minute recording in CD quality fits.
 const LARGEST: u64 = 512 << 20;
@@ -24,12 +24,30 @@ pub struct Member {
     pub bytes: Vec<u8>,
 }
 
-fn is_named_as_tape(name: &str) -> bool {
+fn named(name: &str) -> Option<Format> {
     let format = name.rsplit_once('.').and_then(|(_, extension)| Format::named(extension));
-    format.is_some_and(|format| Format::READ.contains(&format))
+    format.filter(|format| Format::READ.contains(format))
+}
+
+fn is_named_as_tape(name: &str) -> bool {
+    named(name).is_some_and(|format| !format.is_snapshot())
 }
 
 impl Member {
+    /// Only the members of the lowest rank are considered. A tape is preferred to a snapshot,
+    /// unless it may be some other file that merely starts as a tape does.
+    fn rank(&self) -> u8 {
+        let is_named = named(&self.name).is_some();
+        let is_sure = self.format.has_timing() || tap::is_flawless(&self.bytes);
+        match (self.format.is_snapshot(), is_named) {
+            (false, true) => 0,
+            (false, false) if is_sure => 1,
+            (true, true) => 2,
+            (false, false) => 3,
+            (true, false) => 4,
+        }
+    }
+
     fn stem(&self) -> String {
         let name = self.name.rsplit(['/', '\\']).next().unwrap_or_default();
         name.rsplit_once('.').map_or(name, |(stem, _)| stem).to_lowercase()
@@ -49,18 +67,18 @@ fn check_size(size: u64) -> Result<(), Refusal> {
 
 pub fn only_tape(file: &mut dyn Stream, size: u64) -> Result<Member, Refusal> {
     let (mut tapes, others) = unpack(open(file, size)?)?;
-    if tapes.iter().any(|tape| is_named_as_tape(&tape.name)) {
-        tapes.retain(|tape| is_named_as_tape(&tape.name));
-    }
+    let best = tapes.iter().map(Member::rank).min();
+    tapes.retain(|tape| Some(tape.rank()) == best);
     tapes.sort_by_key(|tape| Format::READ.iter().position(|format| *format == tape.format));
     let are_twins =
         |pair: &[Member]| pair[0].format != pair[1].format && pair[0].stem() == pair[1].stem();
     if !tapes.windows(2).all(are_twins) {
+        let kind = if tapes[0].format.is_snapshot() { "snapshots" } else { "tapes" };
         let names: Vec<String> = tapes.into_iter().map(|tape| tape.name).collect();
         let count = names.len();
         let names = shorten(&names, ", ");
         return refuse(format!(
-            "the archive holds {count} tapes ({names}); unpack the one you want"
+            "the archive holds {count} {kind} ({names}); unpack the one you want"
         ));
     }
     match tapes.into_iter().next() {
@@ -119,7 +137,7 @@ fn unpack(mut archive: Archive) -> Result<(Vec<Member>, Vec<String>), Refusal> {
             // Instructions that are damaged, or packed in some old way, must not stop the tape being read.
             bytes => bytes.map_err(|cause| Refusal(inert(&cause.to_string()))),
         };
-        match bytes.and_then(|bytes| Ok((recognise::format(&bytes)?, bytes))) {
+        match bytes.and_then(|bytes| Ok((recognise::format(&bytes, named(&name))?, bytes))) {
             Ok((format, bytes)) => tapes.push(Member { name, format, bytes }),
             Err(reason) => others.push(format!("{name}: {reason}")),
         }

@@ -16,14 +16,28 @@ pub enum Format {
     /// Only read, as is the next.
     Pzx,
     Csw,
+    /// A snapshot, as are the next two.
+    Sna,
+    Z80,
+    Szx,
 }
 
 impl Format {
-    pub const WRITTEN: [Format; 7] =
-        [Format::Tap, Format::Tzx, Format::P, Format::P81, Format::Wav, Format::Dck, Format::Bin];
+    pub const WRITTEN: [Format; 10] = [
+        Format::Tap,
+        Format::Tzx,
+        Format::P,
+        Format::P81,
+        Format::Wav,
+        Format::Dck,
+        Format::Bin,
+        Format::Sna,
+        Format::Z80,
+        Format::Szx,
+    ];
 
-    /// Those that keep the most of a tape, and are surest, come first.
-    pub const READ: [Format; 8] = [
+    /// Those that keep the most of a tape or a machine, and are surest, come first.
+    pub const READ: [Format; 11] = [
         Format::Tzx,
         Format::Pzx,
         Format::Tap,
@@ -32,6 +46,9 @@ impl Format {
         Format::Dck,
         Format::Csw,
         Format::Wav,
+        Format::Szx,
+        Format::Z80,
+        Format::Sna,
     ];
 
     pub fn extension(self) -> &'static str {
@@ -45,6 +62,9 @@ impl Format {
             Format::Bin => "bin",
             Format::Pzx => "pzx",
             Format::Csw => "csw",
+            Format::Sna => "sna",
+            Format::Z80 => "z80",
+            Format::Szx => "szx",
         }
     }
 
@@ -56,6 +76,10 @@ impl Format {
 
     pub fn is_cartridge(self) -> bool {
         matches!(self, Format::Dck | Format::Bin)
+    }
+
+    pub fn is_snapshot(self) -> bool {
+        matches!(self, Format::Sna | Format::Z80 | Format::Szx)
     }
 
     /// Whether it holds a tape's speeds and pauses as well as its bytes.

@@ -1,8 +1,8 @@
-//! Tapes and cartridges, and the file formats that hold them.
+//! Tapes, cartridges and snapshots, and the file formats that hold them.
 //!
 //! A [`Tape`] is the bytes that a ROM saves. A [`Signal`] is how a tape sounds, which is all that a
 //! custom loader, a WAV file or an emulated deck needs. [`Media::read`] takes a file of any format
-//! and gives both, or a [`Cartridge`].
+//! and gives both, or a [`Cartridge`], or a [`Snapshot`].
 
 mod archive;
 mod cartridge;
@@ -31,6 +31,7 @@ pub use format::Format;
 pub use header::{FileKind, Header};
 pub use machine::{Hint, Machine};
 pub use media::{Media, Note};
+pub use recognise::is_z80_snapshot;
 pub use signal::{Content, Level, Player, Pulse, Pulses, Section, Signal};
 pub use snapshot::{Ay, Hardware, Registers, Snapshot};
 pub use tape::{DATA_FLAG, HEADER_FLAG, Tape};

@@ -5,7 +5,7 @@ use std::io::{Cursor, Read, Seek, SeekFrom};
 
 use crate::reader::Reader;
 use crate::stream::{Stream, read_at, unreadable};
-use crate::{Cartridge, Damage, Format, Hint, Machine, Progress, Refusal, Signal, Tape};
+use crate::{Cartridge, Damage, Format, Hint, Machine, Progress, Refusal, Signal, Snapshot, Tape};
 use crate::{archive, cartridge, csw, pzx, recognise, signal, tap, tzx, wav, zx81};
 
 /// Enough of a file for any signature.
@@ -24,6 +24,8 @@ pub struct Media {
     /// Whether some of the signal is not as a ROM saves, so that `tape` alone may not load.
     pub needs_pulses: bool,
     pub cartridge: Option<Cartridge>,
+    /// It is whole, so there is no `damage`. Any cartridge in it is not in `cartridge`.
+    pub snapshot: Option<Snapshot>,
     pub hint: Option<Hint>,
     pub notes: Vec<Note>,
     /// What could not be read. The rest may be all that a program needs.
@@ -42,12 +44,16 @@ pub struct Note {
 impl Media {
     /// Reads a file by its content, since many TZX files are named `.tap`.
     pub fn read(bytes: &[u8]) -> Result<Media, Refusal> {
-        Media::read_from(Cursor::new(bytes), &mut |_| {})
+        Media::read_from(Cursor::new(bytes), None, &mut |_| {})
     }
 
     /// As [`Media::read`]. A WAV file is never held whole. Any recording tells of its `progress`.
+    ///
+    /// `named` is the format that the file's name suggests. It counts only where the content leaves
+    /// doubt, as in an SNA file that has been cut short.
     pub fn read_from(
         mut file: impl Read + Seek,
+        named: Option<Format>,
         progress: &mut dyn FnMut(Progress),
     ) -> Result<Media, Refusal> {
         let size = file.seek(SeekFrom::End(0)).map_err(unreadable)?;
@@ -57,7 +63,7 @@ impl Media {
         } else if !archive::is_archive(&start) {
             recognise::check_start(&start, size)?;
             let bytes = read_at(&mut file, 0..size)?;
-            return Media::read_as(recognise::format(&bytes)?, &bytes, progress);
+            return Media::read_as(recognise::format(&bytes, named)?, &bytes, progress);
         }
         let member = archive::only_tape(&mut file, size)?;
         let media = Media::read_as(member.format, &member.bytes, progress)
@@ -81,6 +87,7 @@ impl Media {
             Format::P81 => zx81::read_p81(reader, &mut media.tape),
             Format::Dck => cartridge::read(reader, media.cartridge.insert(Cartridge::default())),
             Format::Wav => return Media::listen(&RefCell::new(Cursor::new(bytes)), progress),
+            Format::Sna | Format::Z80 | Format::Szx => return Media::of_snapshot(format, bytes),
             Format::Bin => unreachable!("an EPROM image is never recognised"),
         };
         if let Err(error) = outcome {
@@ -92,6 +99,14 @@ impl Media {
         let stated = media.hint.take().filter(|hint| !media.tape.rules_out(hint.machine));
         media.hint = stated.or_else(|| media.hint_from_content());
         Ok(media)
+    }
+
+    fn of_snapshot(format: Format, bytes: &[u8]) -> Result<Media, Refusal> {
+        let mut media = Media::empty(format);
+        let snapshot = Snapshot::read_with_notes(bytes, format, &mut media.notes)?;
+        let reason = "it is a snapshot of that machine";
+        let hint = Hint { machine: snapshot.machine(), reason, is_stated: true };
+        Ok(Media { snapshot: Some(snapshot), hint: Some(hint), ..media })
     }
 
     fn listen<'a>(
@@ -145,6 +160,7 @@ impl Media {
             signal: Signal::default(),
             needs_pulses: false,
             cartridge: None,
+            snapshot: None,
             hint: None,
             notes: Vec::new(),
             damage: Vec::new(),
@@ -165,11 +181,26 @@ impl Media {
                 (Machine::Zx81, "it is a ZX81 program")
             }
             None if is_mentioned("2068") => (Machine::Ts2068, "its description names the 2068"),
+            None if self.is_said_to_need_128k() => {
+                (Machine::Spectrum128, "its description names the 128K")
+            }
             None if is_mentioned("spectrum") => {
                 (Machine::Spectrum, "its description names the Spectrum")
             }
             None => return None,
         };
         Some(Hint { machine, reason, is_stated: false })
+    }
+
+    /// A tape for both machines names both, or names the 128K only for one of its parts.
+    fn is_said_to_need_128k(&self) -> bool {
+        let names_128k = |note: &Note| {
+            let text = note.text.to_lowercase();
+            ["Title", "Description", "Comment"].contains(&note.label)
+                && ["128k", "spectrum 128"].iter().any(|name| text.contains(name))
+        };
+        let names_48k =
+            |note: &Note| note.text.split(|it: char| !it.is_ascii_digit()).any(|it| it == "48");
+        self.notes.iter().any(names_128k) && !self.notes.iter().any(names_48k)
     }
 }

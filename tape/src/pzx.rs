@@ -74,8 +74,10 @@ fn read_blocks(
                 let level = if level == Level::High { level } else { Level::Silent };
                 Block::pause(vec![Part::once(Edge::Force(level), &[length])])
             }
-            // Some stops are only for a 48K machine, and none of these has more.
-            b"STOP" => body.word().map(|_| Block::stop())?,
+            b"STOP" => match body.word()? {
+                1 => Block::stop_if_48k(),
+                _ => Block::stop(),
+            },
             _ => continue,
         };
         play_alone(leader.take(), media, blocks);

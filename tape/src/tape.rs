@@ -22,6 +22,7 @@ impl Tape {
     pub fn read(bytes: &[u8]) -> (Tape, Option<Damage>) {
         let cause = match Media::read(bytes) {
             Ok(Media { cartridge: Some(_), .. }) => "it is a cartridge, not a tape".into(),
+            Ok(Media { snapshot: Some(_), .. }) => "it is a snapshot, not a tape".into(),
             Ok(media) => return (media.tape, media.damage.into_iter().next()),
             // This is what a blank tape is written as.
             Err(_) if bytes.is_empty() => return (Tape::default(), None),
@@ -40,6 +41,7 @@ impl Tape {
             Format::Wav | Format::Dck | Format::Bin | Format::Pzx | Format::Csw => self
                 .export(format, self.usual_machine(), &WavOptions::default())
                 .unwrap_or_default(),
+            Format::Sna | Format::Z80 | Format::Szx => Vec::new(),
         }
     }
 
@@ -68,6 +70,9 @@ impl Tape {
                 refuse("only the TS2068 takes DCK cartridges")
             }
             Format::Pzx | Format::Csw => refuse("PZX and CSW files are only read; use TZX or WAV"),
+            Format::Sna | Format::Z80 | Format::Szx => {
+                refuse("a snapshot holds a running machine, not a tape; use TAP, TZX or WAV")
+            }
             Format::Bin => Ok(Cartridge::from_tape(self)?.eprom()?.1),
             Format::Dck => Ok(Cartridge::from_tape(self)?.write()),
             Format::Wav => self.signal(machine).wav(wav),

@@ -119,6 +119,15 @@ pub fn is_named_image(bytes: &[u8]) -> bool {
     split_name(bytes).is_some_and(|(_, rest)| is_image(rest))
 }
 
+/// Whether it is an image, named or not, by signs that another file is most unlikely to show.
+pub fn is_certain(bytes: &[u8]) -> bool {
+    let is_usual = |image: &[u8]| {
+        let [display, variables, end] = [D_FILE, VARS, E_LINE].map(|at| pointer(image, at));
+        pointer(image, MEM) == Some(MEMBOT) && [Some(PROGRAM), display, variables, end].is_sorted()
+    };
+    is_usual(bytes) || split_name(bytes).is_some_and(|(_, image)| is_usual(image))
+}
+
 pub fn read_p(reader: &mut Reader, tape: &mut Tape) -> Result<(), Damage> {
     let image = image(reader.rest()).map_err(|cause| reader.damage(cause))?.to_vec();
     tape.programs.push(Zx81Program { name: Vec::new(), image });

@@ -122,6 +122,10 @@ pub fn is_dck(bytes: &[u8]) -> bool {
     kinds.iter().all(|kind| *kind <= FILLED_RAM) && kinds.iter().any(|kind| *kind != ABSENT)
 }
 
+pub fn is_whole(bytes: &[u8]) -> bool {
+    is_dck(bytes) && read(&mut Reader::new(bytes), &mut Cartridge::default()).is_ok()
+}
+
 /// Each bank counts as a block. The whole chunks of a bank that is cut short are kept.
 pub fn read(reader: &mut Reader, cartridge: &mut Cartridge) -> Result<(), Damage> {
     while reader.next_block()? {

@@ -44,6 +44,10 @@ impl Block {
         Block::new(Content::Stop, Part::pause(STOP_MS, STANDARD_HZ))
     }
 
+    pub fn stop_if_48k() -> Block {
+        Block::new(Content::StopIf48k, Part::pause(STOP_MS, STANDARD_HZ))
+    }
+
     pub fn steering(flow: Flow) -> Block {
         Block { flow, ..Block::default() }
     }

@@ -35,6 +35,8 @@ pub enum Content {
     Pulses,
     /// A second's silence, after which the tape waits to be started again.
     Stop,
+    /// The same, but a 128K, which has room for what follows, plays on.
+    StopIf48k,
 }
 
 /// One block and the pause after it, or what lies between blocks.

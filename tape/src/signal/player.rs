@@ -1,6 +1,7 @@
 //! A signal as a machine's EAR socket gets it.
 
 use super::{Content, Level, Pulse, Pulses, Section, Signal};
+use crate::Machine;
 
 /// A tape that moves as T-states pass. It is small, and clones go on from the same place.
 #[derive(Clone, Debug)]
@@ -9,13 +10,22 @@ pub struct Player {
     /// What is left of the pulse under the head. None at the end of the tape.
     current: Option<Pulse>,
     is_stopped: bool,
+    is_128k: bool,
 }
 
 impl Player {
     /// At the start of the tape and running, for a CPU of `clock_hz`.
     pub fn new(signal: &Signal, clock_hz: u32) -> Player {
         let mut pulses = signal.pulses(clock_hz);
-        Player { current: pulses.next(), pulses, is_stopped: false }
+        Player { current: pulses.next(), pulses, is_stopped: false, is_128k: false }
+    }
+
+    /// As [`Player::new`], but on a 128K it plays through the stops that are for a 48K.
+    pub fn for_machine(signal: &Signal, machine: Machine) -> Player {
+        Player {
+            is_128k: machine == Machine::Spectrum128,
+            ..Player::new(signal, machine.clock_hz())
+        }
     }
 
     /// Lets `t_states` pass. The tape stops by itself where a TZX file asks it to.
@@ -31,7 +41,11 @@ impl Player {
             let section = pulse.section;
             self.current = self.pulses.next();
             self.is_stopped = self.current.is_some_and(|next| next.section != section)
-                && self.pulses.signal().sections()[section].content == Content::Stop;
+                && match self.pulses.signal().sections()[section].content {
+                    Content::Stop => true,
+                    Content::StopIf48k => !self.is_128k,
+                    _ => false,
+                };
         }
     }
 

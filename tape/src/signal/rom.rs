@@ -98,7 +98,7 @@ pub fn restored(tape: &Tape, heard: &Signal) -> Signal {
                 let bits = program_bits(&tape.programs[index].bytes(), STANDARD_HZ);
                 (vec![bits, Part::silence(0, STANDARD_HZ)], ZX81_SILENCE_MS)
             }
-            Content::Silence | Content::Pulses | Content::Stop => {
+            Content::Silence | Content::Pulses | Content::Stop | Content::StopIf48k => {
                 gap_ms += section.duration.as_millis() as u32;
                 continue;
             }

@@ -1,6 +1,20 @@
 //! A machine stopped at one moment, and the SNA, Z80 and SZX files that hold one.
 
-use crate::{Cartridge, Machine};
+mod computer;
+mod fields;
+pub(crate) mod sna;
+pub(crate) mod szx;
+pub(crate) mod z80;
+
+use crate::damage::refuse;
+use crate::{Cartridge, Chunk, Format, Machine, Note, Refusal};
+
+const PAGE: usize = 0x4000;
+const RAM_START: usize = 0x4000;
+/// The 128K's pages that lie from 16384 up at power-on. Files number a 48K's RAM by them too.
+const PAGES_OF_48K: [usize; 3] = [5, 2, 0];
+/// In port 7FFD, the page at 49152.
+const PAGE_BITS: u8 = 7;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Snapshot {
@@ -76,4 +90,86 @@ impl Snapshot {
             Hardware::Ts2068 { .. } => Machine::Ts2068,
         }
     }
+
+    /// Reads a file that is known to have `format`. [`crate::Media::read`] finds the format out.
+    pub fn read(bytes: &[u8], format: Format) -> Result<Snapshot, Refusal> {
+        Snapshot::read_with_notes(bytes, format, &mut Vec::new())
+    }
+
+    pub(crate) fn read_with_notes(
+        bytes: &[u8],
+        format: Format,
+        notes: &mut Vec<Note>,
+    ) -> Result<Snapshot, Refusal> {
+        match format {
+            Format::Sna => sna::read(bytes),
+            Format::Z80 => z80::read(bytes, notes),
+            Format::Szx => szx::read(bytes, notes),
+            _ => no_snapshot_in(format),
+        }
+    }
+
+    /// The file, or why `format` cannot hold this machine. Only SZX keeps every field.
+    pub fn write(&self, format: Format) -> Result<Vec<u8>, Refusal> {
+        let size = self.page_numbers().len() * PAGE;
+        if self.ram.len() != size {
+            return refuse(format!("the machine has {size} bytes of RAM, not {}", self.ram.len()));
+        }
+        match format {
+            Format::Sna => sna::write(self),
+            Format::Z80 => z80::write(self),
+            Format::Szx => szx::write(self),
+            _ => no_snapshot_in(format),
+        }
+    }
+
+    /// The byte that the CPU sees at `address`, unless that is in the machine's ROM or a cartridge.
+    pub fn peek(&self, address: u16) -> Option<u8> {
+        let address = usize::from(address);
+        let offset = address.checked_sub(RAM_START)?;
+        let index = match self.hardware {
+            Hardware::Spectrum128 { paging, .. } => {
+                pages_in_view(paging)[offset / PAGE] * PAGE + offset % PAGE
+            }
+            Hardware::Ts2068 { chunks, .. } if chunks >> (address / Chunk::SIZE) & 1 != 0 => {
+                return None;
+            }
+            Hardware::Spectrum | Hardware::Ts2068 { .. } => offset,
+        };
+        self.ram.get(index).copied()
+    }
+
+    fn page_numbers(&self) -> &'static [usize] {
+        page_numbers(self.machine())
+    }
+
+    fn pages(&self) -> impl Iterator<Item = (usize, &[u8])> {
+        self.page_numbers().iter().copied().zip(self.ram.chunks(PAGE))
+    }
+
+    fn frame(&self) -> u32 {
+        self.machine().model().timing.frame()
+    }
+}
+
+/// The pages of [`Snapshot::ram`], in its order.
+fn page_numbers(machine: Machine) -> &'static [usize] {
+    if machine == Machine::Spectrum128 { &[0, 1, 2, 3, 4, 5, 6, 7] } else { &PAGES_OF_48K }
+}
+
+/// A 128K's pages from 16384 up.
+fn pages_in_view(paging: u8) -> [usize; 3] {
+    [5, 2, usize::from(paging & PAGE_BITS)]
+}
+
+/// The time for a file that gives none: a line before the interrupt, as Fuse has it, so that a
+/// program runs its first instructions undisturbed.
+fn usual_t_states(machine: Machine) -> u32 {
+    let timing = machine.model().timing;
+    timing.frame() - timing.line
+}
+
+fn no_snapshot_in<T>(format: Format) -> Result<T, Refusal> {
+    let name = format.extension().to_uppercase();
+    refuse(format!("a {name} file cannot hold a snapshot; use SZX, Z80 or SNA"))
 }

@@ -5,7 +5,8 @@
 
 use super::write::{self, LONGEST_SYMBOL};
 use super::{
-    DIRECT_RECORDING, PAUSE, PULSES, PURE_DATA, SIGNAL_LEVEL, STANDARD_DATA, TONE, TURBO_DATA,
+    DIRECT_RECORDING, PAUSE, PULSES, PURE_DATA, SIGNAL_LEVEL, STANDARD_DATA, STOP_IF_48K, TONE,
+    TURBO_DATA,
 };
 use crate::signal::{Edge, Part, STANDARD_HZ, Speed, Symbol};
 use crate::{Content, Level, Machine, Media, Section, Signal, Tape, tap};
@@ -116,10 +117,14 @@ pub fn copy(media: &Media, signal: &Signal, machine: Machine) -> Vec<u8> {
                     writer.pause(part, before);
                 }
             }
-            Content::Stop => {
+            Content::Stop | Content::StopIf48k => {
                 writer.end_silence();
                 writer.prepare_to_close(levels[0]);
-                writer.begin(PAUSE, &[0]);
+                if section.content == Content::Stop {
+                    writer.begin(PAUSE, &[0]);
+                } else {
+                    writer.begin(STOP_IF_48K, &[0, 0]);
+                }
                 writer.level = Level::Silent;
             }
             Content::Block(_) | Content::Program(_) | Content::Pulses => {

@@ -77,7 +77,8 @@ fn latin_1(text: &[u8]) -> String {
     text.iter().copied().map(char::from).collect()
 }
 
-/// The first machine whose hardware the tape uses, or else the first that it runs on.
+/// The first machine whose hardware the tape uses, or else the first that it runs on. Of the 48K
+/// and the 128K, it is the 128K only if the tape uses that one's hardware or cannot run on the other.
 fn hint(entries: &[u8]) -> Option<Hint> {
     let machines =
         entries.chunks_exact(3).filter(|entry| entry[0] == COMPUTER && entry[2] != DOES_NOT_RUN);
@@ -97,6 +98,13 @@ fn hint(entries: &[u8]) -> Option<Hint> {
         };
         Some((entry[2] != USES_ITS_HARDWARE, machine))
     });
-    let (_, machine) = known.min_by_key(|(is_indifferent, _)| *is_indifferent)?;
+    let known: Vec<(bool, Machine)> = known.collect();
+    let uses_128k = known.contains(&(false, Machine::Spectrum128));
+    let runs_on_48k = known.iter().any(|(_, machine)| *machine == Machine::Spectrum);
+    let machine = match known.iter().min_by_key(|(is_indifferent, _)| *is_indifferent)?.1 {
+        Machine::Spectrum | Machine::Spectrum128 if uses_128k => Machine::Spectrum128,
+        Machine::Spectrum128 if runs_on_48k => Machine::Spectrum,
+        machine => machine,
+    };
     Some(Hint { machine, reason: "its hardware block says so", is_stated: true })
 }

@@ -123,8 +123,7 @@ fn read_block(reader: &mut Reader, media: &mut Media, tally: &mut Tally) -> Resu
             0 => Block::stop(),
             milliseconds => Block::pause(Part::pause(milliseconds, STANDARD_HZ)),
         },
-        // None of these machines is a 128K Spectrum.
-        STOP_IF_48K => reader.counted(4).map(|_| Block::stop())?,
+        STOP_IF_48K => reader.counted(4).map(|_| Block::stop_if_48k())?,
         SIGNAL_LEVEL => {
             let level = Level::high_if(reader.body(4)?.byte()? != 0);
             Block::playing(vec![Part::leading_to(level)], 0)

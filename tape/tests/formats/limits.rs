@@ -42,7 +42,7 @@ fn a_huge_file_is_refused_by_its_start() {
     ] {
         let refusal = |size| {
             let file = Huge { start: Cursor::new(start.clone()), size };
-            Media::read_from(file, &mut |_| {}).unwrap_err().0
+            Media::read_from(file, None, &mut |_| {}).unwrap_err().0
         };
         assert!(refusal(largest).starts_with("it cannot be read"), "{why}");
         assert!(refusal(largest + 1).contains(why), "{why}");

@@ -9,6 +9,7 @@ mod recognition;
 mod recordings;
 mod robustness;
 mod signals;
+mod snapshots;
 mod sox;
 mod support;
 mod tools;

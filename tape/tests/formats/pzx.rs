@@ -112,7 +112,7 @@ fn other_blocks_give_notes_stop_the_tape_or_are_passed_over() {
         notes.join(";"),
         "Title=Café;Year=1984;Comment=Mood: a b;Author=;Description=Level 2"
     );
-    assert_eq!((media.signal.sections()[1].content, media.damage), (Content::Stop, vec![]));
+    assert_eq!((media.signal.sections()[1].content, media.damage), (Content::StopIf48k, vec![]));
 }
 
 #[test]

@@ -62,22 +62,15 @@ fn a_file_cut_short_keeps_its_whole_parts() {
 
 #[test]
 fn other_files_are_told_what_they_are() {
-    let mut z80 = noise(3000, 1);
-    z80[6] = 0;
-    z80[7] = 0;
-    z80[30] = 54;
-    z80[31] = 0;
     for (bytes, what) in [
         (vec![], "it is empty"),
         (vec![0; 5000], "nothing but zeros"),
         ("\u{FEFF}10 PRINT \"£\"\r\n".into(), "a text file"),
         (b"\n<!DOCTYPE html><html>404".to_vec(), "a web page"),
-        ([noise(7000, 2), vec![0; 42_179]].concat(), "a snapshot"),
-        (z80, "a snapshot"),
         (noise(16_384, 3), "a ROM image"),
         (noise(6912, 4), "a screen picture"),
         (b"ID3\x04\0\0".to_vec(), "convert it to WAV"),
-        (noise(999, 5), "not a TAP, TZX, PZX, CSW, P, P81, DCK or WAV"),
+        (noise(999, 5), "not a TAP, TZX, PZX, CSW, P, P81, DCK, WAV, SNA, Z80 or SZX"),
         (vec![1; (64 << 20) + 1], "over 64 MiB"),
     ] {
         assert!(refusal(&bytes).contains(what), "{what}: {}", refusal(&bytes));

@@ -98,7 +98,7 @@ fn a_recording_is_read_in_pieces_and_only_its_faults_are_heard_again() {
     let mut largest = 0;
     let mut steps = Vec::new();
     let cut = Watched(Cursor::new(file(&sound[..sound.len() - 3 * RATE])), &mut largest);
-    let media = Media::read_from(cut, &mut |step| steps.push(step)).unwrap();
+    let media = Media::read_from(cut, None, &mut |step| steps.push(step)).unwrap();
     assert_eq!(media.tape.blocks[..7], tape.blocks[..7]);
     assert!(media.damage[0].cause.starts_with("the recording ends after"), "{:?}", media.damage);
     assert!(media.damage[0].cause.ends_with("of its 2050 bytes") && largest < 100_000);

@@ -6,7 +6,7 @@ use tsdev_tape::{Cartridge, Format, Machine, Media, Player, WavOptions};
 use crate::support::*;
 
 /// Most structure is near the start, so most changes are too.
-fn spoil(file: &[u8], random: &mut Rng) -> Vec<u8> {
+pub fn spoil(file: &[u8], random: &mut Rng) -> Vec<u8> {
     let mut file = file.to_vec();
     for _ in 0..random.usize(1..5) {
         let reach = file.len().min(if random.bool() { 64 } else { usize::MAX });

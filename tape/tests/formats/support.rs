@@ -139,8 +139,12 @@ pub struct Bench(TempDir);
 impl Bench {
     pub fn with(name: &str, bytes: &[u8]) -> Bench {
         let bench = Bench(TempDir::new().unwrap());
-        std::fs::write(bench.0.path().join(name), bytes).unwrap();
+        bench.add(name, bytes);
         bench
+    }
+
+    pub fn add(&self, name: &str, bytes: &[u8]) {
+        std::fs::write(self.0.path().join(name), bytes).unwrap();
     }
 
     /// What the command printed. Some tools exit with 0 whatever happens, so callers must look.

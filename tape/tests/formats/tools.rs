@@ -103,6 +103,9 @@ fn skoolkit_loads_our_files_through_the_spectrum_rom() {
         let peeked = bench.run("snapinfo.py -p 40000-40255 a.z80");
         let byte = |line: &str| line.split_whitespace().nth(2).unwrap().parse().unwrap();
         assert_eq!(peeked.lines().map(byte).collect::<Vec<u8>>(), code);
-        assert!(refusal(&bench.file("a.z80")).contains("snapshot"));
+        assert_eq!(
+            read(&bench.file("a.z80")).snapshot.unwrap().ram[40_000 - 16_384..][..256],
+            code
+        );
     }
 }

@@ -235,6 +235,51 @@ fn silent_blocks_give_notes_and_the_machine() {
 }
 
 #[test]
+fn a_tape_is_for_the_128k_only_if_it_needs_or_uses_one() {
+    use Machine::{Spectrum, Spectrum128};
+    let machine = |info: Vec<u8>| read(&tzx(&[info, standard(&[7, 7])])).hint.map(|it| it.machine);
+    // Machine 1 is the 48K and 3 the 128K. Then 0 is "runs", 1 "uses its hardware", 2 "does not
+    // use it" and 3 "does not run".
+    for (entries, expected) in [
+        ([3, 0, 1, 0], Spectrum),
+        ([1, 0, 3, 0], Spectrum),
+        ([3, 2, 1, 0], Spectrum),
+        ([1, 0, 3, 1], Spectrum128),
+        ([1, 1, 3, 1], Spectrum128),
+        ([1, 3, 3, 0], Spectrum128),
+    ] {
+        let [first, its_use, second, other_use] = entries;
+        assert_eq!(
+            machine(vec![0x33, 2, 0, first, its_use, 0, second, other_use]),
+            Some(expected),
+            "{entries:?}"
+        );
+    }
+    for (text, expected) in [
+        ("Quest (128K)", Some(Spectrum128)),
+        ("For the Spectrum 128", Some(Spectrum128)),
+        ("Spectrum 48K and 128K", Some(Spectrum)),
+        ("Quest 48/128K", None),
+    ] {
+        assert_eq!(machine(block(0x30, &[], 1, text.as_bytes())), expected, "{text}");
+    }
+    assert_eq!(machine(block(0x21, &[], 1, b"128K music")), None);
+}
+
+#[test]
+fn a_128k_plays_through_a_stop_that_is_for_a_48k() {
+    let stop = block(0x2A, &[], 4, &[]);
+    let media = read(&tzx(&[standard(&[7, 7]), stop, standard(&[8, 8])]));
+    for media in [read(&media.to_tzx(Machine::Spectrum)), media] {
+        for (machine, stops) in [(Machine::Spectrum, true), (Machine::Spectrum128, false)] {
+            let mut player = tsdev_tape::Player::for_machine(&media.signal, machine);
+            player.advance(100_000_000);
+            assert_eq!((player.is_stopped(), player.section().is_some()), (stops, stops));
+        }
+    }
+}
+
+#[test]
 fn our_file_says_which_machine_it_is_for() {
     for machine in [Machine::Ts2068, Machine::Spectrum] {
         let file = blocks(8).export(Format::Tzx, machine, &WavOptions::default()).unwrap();
