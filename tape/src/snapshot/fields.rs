@@ -14,12 +14,7 @@ pub fn fault<T>(offset: usize, cause: impl Display) -> Result<T, Refusal> {
 }
 
 /// The `size` bytes at `offset` in `file`, which are `what`.
-pub fn part<'a>(
-    file: &'a [u8],
-    offset: usize,
-    size: usize,
-    what: impl Display,
-) -> Result<&'a [u8], Refusal> {
+pub fn part(file: &[u8], offset: usize, size: usize, what: impl Display) -> Result<&[u8], Refusal> {
     let rest = file.get(offset..).unwrap_or_default();
     match rest.get(..size) {
         Some(part) => Ok(part),
