@@ -1,8 +1,10 @@
 //! The shapes of what is printed as JSON. Scripts rely on their fields.
 
 use serde::Serialize;
-use tsdev_live::{Crash, Frame, Location, Locator};
+use serde_json::Value;
+use tsdev_live::{Crash, Frame, Locator};
 use tsdev_model::{Diagnostic, Severity, Sources, Span};
+use tsdev_model::{Location, Page};
 
 /// Each field is null where there is no place.
 #[derive(Default, Serialize)]
@@ -28,7 +30,8 @@ pub struct CrashReport {
     place: Place,
     message: String,
     /// Of the instruction to blame.
-    address: Option<u16>,
+    #[serde(flatten)]
+    address: Address,
     /// The other instruction that the message speaks of.
     related: Option<Place>,
     stack: Vec<StackFrame>,
@@ -39,7 +42,28 @@ struct StackFrame {
     name: String,
     #[serde(flatten)]
     place: Place,
+    #[serde(flatten)]
+    address: Address,
+}
+
+/// Its page is given only where that is not the machine's usual memory.
+#[derive(Serialize)]
+pub struct Address {
     address: Option<u16>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    page: Option<Value>,
+}
+
+impl Address {
+    pub fn of(location: Option<Location>) -> Address {
+        let page = location.map(|it| it.page).filter(|page| *page != Page::HOME);
+        Address { address: location.map(|it| it.address), page: page.map(page_value) }
+    }
+}
+
+/// As a manifest gives it.
+pub fn page_value(page: Page) -> Value {
+    page.ram_number().map_or_else(|| page.to_string().to_lowercase().into(), Value::from)
 }
 
 impl CrashReport {
@@ -48,17 +72,14 @@ impl CrashReport {
             |span| locator.project.map(|(_, sources)| Place::of(span, sources)).unwrap_or_default();
         let frame = |frame: &Frame| StackFrame {
             name: locator.name(*frame),
-            place: place(locator.span(frame.location)),
-            address: match frame.location {
-                Location::Code(address) => Some(address),
-                Location::Statement(_) => None,
-            },
+            place: place(locator.span(frame.place)),
+            address: Address::of(frame.place.location()),
         };
         let error = crash.explain(locator);
         CrashReport {
             place: place(error.span),
             message: crash.describe(locator),
-            address: crash.instruction,
+            address: Address::of(crash.instruction),
             related: error.related.first().map(|(span, _)| place(Some(*span))),
             stack: crash.stack.iter().map(frame).collect(),
         }

@@ -16,7 +16,7 @@ use serde_json::json;
 use tsdev_model::{Diagnostic, Diagnostics, Sources};
 
 use crate::arguments::MessageFormat;
-pub use json::{CrashReport, Message, Place, TestEvent, TestResult, WatchEvent};
+pub use json::{CrashReport, Message, Place, TestEvent, TestResult, WatchEvent, page_value};
 pub use text::{inert, quoted};
 
 /// Why a command failed.

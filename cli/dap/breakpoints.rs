@@ -248,8 +248,7 @@ impl Adapter {
         self.replace(Set::Addresses, breakpoints, |adapter, wish| {
             let start =
                 wish.instruction_reference.as_deref().ok_or("it has no `instructionReference`")?;
-            let address = u16::try_from(adapter.address(start, wish.offset)?);
-            address.map(Site::Address).map_err(|_| "that is outside memory".to_owned())
+            adapter.location(start, wish.offset).map(Site::Location)
         })
     }
 

@@ -6,6 +6,8 @@ use serde_json::{Value, json};
 use tsdev_live::debug::{Disassembled, disassemble};
 use tsdev_live::expression::Expression;
 
+use tsdev_model::{Location, Page};
+
 use super::Adapter;
 use super::places::{reference, with};
 use super::wire::Answer;
@@ -37,29 +39,49 @@ pub struct DisassembleArguments {
     instruction_count: u16,
 }
 
-fn within_memory(address: i64) -> Result<u16, String> {
-    u16::try_from(address).map_err(|_| format!("address {address} is outside memory"))
-}
-
 impl Adapter {
-    /// A reference may be any expression, such as `0x8000` or `@table + 2`.
-    pub(super) fn address(&self, reference: &str, offset: Option<i64>) -> Result<i64, String> {
-        let expression = Expression::parse(reference).map_err(|error| error.message)?;
-        let start = self.game()?.workbench.stopped().evaluate(|it| it.word(&expression))?;
-        Ok(i64::from(start).saturating_add(offset.unwrap_or(0)))
+    /// The page that a reference means, and its address with `offset` added. It is the index of a
+    /// location in hex, or any expression, such as `@table + 2`.
+    fn page_and_address(
+        &self,
+        reference: &str,
+        offset: Option<i64>,
+    ) -> Result<(Page, i64), String> {
+        let index = reference.strip_prefix("0x").and_then(|it| usize::from_str_radix(it, 16).ok());
+        let is_paged = |at: &Location| at.page.index() < Page::COUNT && at.with(at.address) == *at;
+        let start = match index.map(|index| (index, Location::from_index(index))) {
+            Some((index, location)) if location.index() == index && is_paged(&location) => location,
+            _ => {
+                let expression = Expression::parse(reference).map_err(|error| error.message)?;
+                self.game()?.workbench.stopped().evaluate(|it| it.location(&expression))?
+            }
+        };
+        Ok((start.page, i64::from(start.address).saturating_add(offset.unwrap_or(0))))
+    }
+
+    pub(super) fn location(
+        &self,
+        reference: &str,
+        offset: Option<i64>,
+    ) -> Result<Location, String> {
+        let (page, address) = self.page_and_address(reference, offset)?;
+        let within =
+            u16::try_from(address).map_err(|_| format!("address {address} is outside memory"));
+        Ok(page.at(within?))
     }
 
     pub(super) fn read_memory(
         &self,
         ReadArguments { memory_reference, offset, count }: ReadArguments,
     ) -> Answer {
-        let wanted = self.address(&memory_reference, offset)?;
+        let (page, wanted) = self.page_and_address(&memory_reference, offset)?;
         let [start, end] = [wanted, wanted.saturating_add(count.into())]
             .map(|it| it.clamp(0, MEMORY_SIZE) as usize);
-        let bytes = &self.game()?.session().machine.memory()[start..end];
+        let machine = &self.game()?.session().machine;
+        let bytes: Vec<u8> = (start..end).map(|at| machine.peek_at(page.at(at as u16))).collect();
         Ok(json!({
-            "address": format!("0x{start:04X}"),
-            "data": BASE64_STANDARD.encode(bytes),
+            "address": if start < end { reference(page.at(start as u16)) } else { format!("0x{start:04X}") },
+            "data": BASE64_STANDARD.encode(&bytes),
             "unreadableBytes": count as usize - bytes.len(),
         }))
     }
@@ -68,7 +90,7 @@ impl Adapter {
         &mut self,
         WriteArguments { memory_reference, offset, data }: WriteArguments,
     ) -> Answer {
-        let address = within_memory(self.address(&memory_reference, offset)?)?;
+        let address = self.location(&memory_reference, offset)?;
         let bytes = BASE64_STANDARD
             .decode(data)
             .map_err(|error| format!("`data` is not base64: {error}"))?;
@@ -79,7 +101,7 @@ impl Adapter {
 
     pub(super) fn disassemble(&self, arguments: DisassembleArguments) -> Answer {
         let game = self.game()?;
-        let address = within_memory(self.address(&arguments.memory_reference, arguments.offset)?)?;
+        let address = self.location(&arguments.memory_reference, arguments.offset)?;
         let skipped = arguments.instruction_offset.unwrap_or(0).into();
         let lines =
             disassemble(game.locator(), address, skipped, arguments.instruction_count.into());

@@ -53,8 +53,8 @@ impl Numbering {
     }
 }
 
-pub fn reference(address: u16) -> String {
-    format!("0x{address:04X}")
+pub fn reference(location: tsdev_model::Location) -> String {
+    format!("0x{:04X}", location.index())
 }
 
 /// Puts the fields of `more` into `object`.

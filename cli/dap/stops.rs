@@ -95,7 +95,7 @@ impl Adapter {
     ) -> Answer {
         let game = self.game()?;
         let (mut stack, session) = (game.workbench.call_stack(), game.session());
-        let pc = session.machine.cpu.pc;
+        let pc = session.pc();
         let is_in_rom = session.point() == Some(tsdev_live::Point::Instruction)
             && !session.is_programs_code(pc);
         if is_in_rom || stack.is_empty() {

@@ -172,9 +172,7 @@ impl Adapter {
         let watched = match variables_reference.filter(|reference| *reference > 0) {
             Some(reference) => self.child(reference, &name)?.watched,
             None if as_address == Some(true) => {
-                let (address, locator) =
-                    (u16::try_from(self.address(&name, None)?).ok(), self.game()?.locator());
-                address.map(|address| Watched::memory(address, 1, locator))
+                Some(Watched::memory(self.location(&name, None)?, 1, self.game()?.locator()))
             }
             // A variable can be watched before the program has made it.
             None => self

@@ -29,12 +29,14 @@ pub struct TapeFile {
 impl TapeFile {
     /// Fails if nothing at all can be had from it.
     pub fn read(path: &Path, console: Console) -> CommandResult<TapeFile> {
+        let named = path.extension().and_then(|extension| Format::named(extension.to_str()?));
+        let kind = if named.is_some_and(Format::is_snapshot) { "snapshot" } else { "tape" };
         let refuse = |cause: &dyn std::fmt::Display| {
-            Diagnostic::error(format!("{} is not a whole tape: {cause}", path.display()))
-                .hint("tsdev reads TAP, TZX, PZX, CSW, P, P81, DCK, WAV and ZIP files, and sources named .bas or .asm")
+            Diagnostic::error(format!("{} is not a whole {kind}: {cause}", path.display()))
+                .hint("tsdev reads TAP, TZX, PZX, CSW, P, P81, DCK, WAV, SNA, Z80, SZX and ZIP files, and sources named .bas or .asm")
         };
         let (file, size) = disk::open_tape(path).map_err(|it| disk::cannot("read", path, &it))?;
-        let media = if size == 0 {
+        let media = if size == 0 && kind == "tape" {
             Media::empty(Format::Tap)
         } else {
             let bar = console.progress_bar();
@@ -46,7 +48,7 @@ impl TapeFile {
                     bar.set_message(format!("pass {pass}"));
                 }
             };
-            Media::read_from(file, &mut show).map_err(|cause| refuse(&cause))?
+            Media::read_from(file, named, &mut show).map_err(|cause| refuse(&cause))?
         };
         let has_cartridge =
             media.cartridge.as_ref().is_some_and(|it| it.write().len() > 9 * it.banks.len());

@@ -101,7 +101,10 @@ fn source(place: Place, locator: Locator) -> Vec<SourceLine> {
             let lines = lines.into_iter().flatten();
             lines
                 .map(|it| {
-                    SourceLine::whole(format!("{} {}", it.address, it.text), it.address == address)
+                    SourceLine::whole(
+                        format!("{} {}", it.address.address, it.text),
+                        it.address == address,
+                    )
                 })
                 .collect()
         }

@@ -86,7 +86,7 @@ impl Machine {
     }
 
     /// Moves the clock on, with no frames passing.
-    pub(crate) fn skip_time(&mut self, t_states: u64) {
+    pub fn skip_time(&mut self, t_states: u64) {
         self.board.common_mut().earlier += t_states;
     }
 

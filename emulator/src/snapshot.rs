@@ -28,11 +28,17 @@ impl Machine {
     }
 
     pub fn snapshot(&self) -> Option<Snapshot> {
-        let (hardware, border) = self.board.hardware()?;
-        let (common, cpu) = (self.board.common(), &self.cpu);
+        let ((hardware, border), common) = (self.board.hardware()?, self.board.common());
+        let ram = self.ram_chunks().into_iter().flat_map(|start| common.memory.chunk(start));
+        let t_states = common.time % self.model().timing.frame();
+        Some(Snapshot { registers: self.registers(), t_states, border, ram: ram.collect(), hardware })
+    }
+
+    pub fn registers(&self) -> Registers {
+        let cpu = &self.cpu;
         // A HALT, or a prefix that has been fetched already, is run again.
         let is_begun = cpu.halted || !cpu.accepts_nmi();
-        let registers = Registers {
+        Registers {
             af: cpu.af(),
             bc: cpu.bc,
             de: cpu.de,
@@ -53,10 +59,7 @@ impl Machine {
             interrupt_mode: cpu.interrupt_mode,
             is_halted: cpu.halted,
             is_after_ei: cpu.after_ei,
-        };
-        let ram = self.ram_chunks().into_iter().flat_map(|start| common.memory.chunk(start));
-        let t_states = common.time % self.model().timing.frame();
-        Some(Snapshot { registers, t_states, border, ram: ram.collect(), hardware })
+        }
     }
 
     /// For a snapshot of this model, and a machine whose paging is not locked. Its clock never goes back.
@@ -78,7 +81,15 @@ impl Machine {
                 self.write_port(0xFF, *control);
             }
         }
-        let from = &snapshot.registers;
+        self.set_registers(&snapshot.registers);
+        let now = self.t_states();
+        let time = snapshot.t_states % self.model().timing.frame();
+        let common = self.board.common_mut();
+        common.earlier = now;
+        common.time = time;
+    }
+
+    pub fn set_registers(&mut self, from: &Registers) {
         let cpu = &mut self.cpu;
         *cpu = Z80::new();
         cpu.set_af(from.af);
@@ -90,10 +101,6 @@ impl Machine {
         cpu.memptr = from.memptr;
         cpu.halted = from.is_halted;
         cpu.pc = from.pc.wrapping_add(from.is_halted.into());
-        let (now, time) = (self.t_states(), snapshot.t_states % self.model().timing.frame());
-        let common = self.board.common_mut();
-        common.earlier = now;
-        common.time = time;
     }
 
     fn restore_ay(&mut self, ay: &Ay, [select, data]: [u16; 2]) {

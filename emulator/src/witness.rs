@@ -152,6 +152,11 @@ impl Witness {
         self.locate(self.instruction)
     }
 
+    /// Whether that is not one of the ROM's.
+    pub fn is_after_program(&self) -> bool {
+        self.instruction >= self.ram_start
+    }
+
     fn mark_mut(&mut self, location: Location) -> &mut u8 {
         let location = location.canonical();
         if self.locate(location.address) == location {

@@ -13,6 +13,8 @@ pub enum Fault {
         address: u16,
         in_exrom: bool,
     },
+    /// A jump into the 128K's first ROM, which has its editor.
+    NoEditor(u16),
     /// A jump into the TS2068's bank-switching code in RAM.
     NoRamRoutine(u16),
     /// A service of the TS2068's function dispatcher.
@@ -78,6 +80,7 @@ impl fmt::Display for Fault {
             Fault::NoRoutine { address, in_exrom } => {
                 (if in_exrom { "EXROM" } else { "ROM" }, address)
             }
+            Fault::NoEditor(address) => ("the editor ROM's", address),
             Fault::NoRamRoutine(address) => ("system RAM", address),
             Fault::NoService(code) => {
                 return write!(

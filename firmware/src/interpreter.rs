@@ -129,6 +129,22 @@ impl Interpreter {
         }
     }
 
+    /// For a machine that has been restored between statements. On a TS2068, `is_system_high` if its
+    /// second display file is open.
+    pub fn resumed(model: &Model, is_system_high: bool) -> Interpreter {
+        Interpreter { is_system_high, ..Interpreter::new(model) }
+    }
+
+    /// Whether it has nothing in hand but the rest of a statement whose USR is running.
+    pub fn is_at_rest(&self) -> bool {
+        matches!(self.agenda.last(), None | Some(Task::AfterUsr { .. }))
+    }
+
+    /// The address that it leaves on the stack to come back to, with one more word under that.
+    pub fn resume_address(model: &Model) -> u16 {
+        Rom::of(model).resume
+    }
+
     /// Whether the TS2068's routines in RAM have made way for the second display file.
     pub fn has_moved_routines(&self) -> bool {
         self.is_system_high

@@ -38,6 +38,15 @@ pub struct Call {
     pub is_interrupt: bool,
 }
 
+impl Place {
+    pub fn location(self) -> Option<Location> {
+        match self {
+            Place::Code(location) => Some(location),
+            Place::Statement(_) => None,
+        }
+    }
+}
+
 impl Frame {
     pub(crate) fn at(place: Place) -> Frame {
         Frame { place, is_handler: false }
@@ -76,10 +85,7 @@ impl Session {
         let write = witness.write_at(below);
         let is_resumed = write.kind == WriteKind::Interrupt
             && machine.peek_word(below) == machine.cpu.pc
-            && matches!(
-                self.operation_at(witness.instruction()).action,
-                Action::Return(_)
-            );
+            && matches!(self.operation_at(witness.instruction()).action, Action::Return(_));
         let last = if is_resumed { write.by } else { Some(witness.instruction()) };
         last.filter(|last| self.is_programs_code(*last))
     }
@@ -112,9 +118,15 @@ impl Session {
         let site = match write.kind {
             WriteKind::Call => write.by,
             // The handler may have paged out what it interrupted.
-            WriteKind::Interrupt => Some(write.by.filter(|by| by.address >> 13 == word >> 13).unwrap_or(back).with(word)),
+            WriteKind::Interrupt => Some(
+                write.by.filter(|by| by.address >> 13 == word >> 13).unwrap_or(back).with(word),
+            ),
             // A reload, or the built-in firmware, has put it back.
-            _ if write.by.is_none() && let Some(call) = self.own_call_before(back) => Some(call),
+            _ if write.by.is_none()
+                && let Some(call) = self.own_call_before(back) =>
+            {
+                Some(call)
+            }
             _ => return None,
         };
         let site = site.filter(|site| self.is_programs_code(*site));
@@ -127,7 +139,10 @@ impl Session {
         let pages = [back.page].into_iter().chain(others.copied());
         pages.map(|page| page.at(back.address.wrapping_sub(3))).find(|start| {
             self.is_own_instruction(*start)
-                && matches!(self.operation_at(*start), Operation { action: Action::Call(..), length: 3 })
+                && matches!(
+                    self.operation_at(*start),
+                    Operation { action: Action::Call(..), length: 3 }
+                )
         })
     }
 

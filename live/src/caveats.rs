@@ -23,7 +23,7 @@ impl MetCaveat {
             Some(Position { line, statement }) => {
                 build.locate(&session.line_bytes(line), line, statement)
             }
-            None => build.locate_code(self.instruction?),
+            None => build.locate_code(session.machine.locate(self.instruction?)),
         }
     }
 

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use tsdev_basic::Number;
 use tsdev_basic::variables::{Position, Value};
-use tsdev_emulator::{Bank, Breakpoints};
+use tsdev_emulator::Breakpoints;
 use tsdev_model::{Family, sysvar};
 use tsdev_project::{Addresses, Compilation, StatementStart};
 
@@ -91,6 +91,15 @@ impl Session {
     pub(crate) fn follow_later(&mut self, code: Option<Arc<Compilation>>) {
         self.follow(code);
         self.set_runner(Runner::Lent(0));
+    }
+
+    /// The same for a machine that has been restored, in which either may have the program.
+    pub(crate) fn rejoin(&mut self, code: Option<Arc<Compilation>>) {
+        self.follow(code);
+        let Some(compiled) = &self.compiled else { return };
+        let error_return = self.machine.peek_word(self.machine.model().shared.err_sp);
+        let is_ours = self.machine.peek_word(error_return) == compiled.addresses.error_return;
+        self.set_runner(if is_ours { Runner::Code } else { Runner::Lent(0) });
     }
 
     /// Whether compiled code has the program, though the ROM may be running a statement for it.

@@ -30,10 +30,18 @@ pub struct EditorRom {
     after_report: u16,
 }
 
-pub static SINCLAIR: EditorRom =
-    EditorRom { statement_starts: 0x17CA, between_statements: 0x1821, menu: 0x259F, after_report: 0x25CB };
-pub static AMSTRAD: EditorRom =
-    EditorRom { statement_starts: 0x17E9, between_statements: 0x1840, menu: 0x25BE, after_report: 0x25EA };
+pub static SINCLAIR: EditorRom = EditorRom {
+    statement_starts: 0x17CA,
+    between_statements: 0x1821,
+    menu: 0x259F,
+    after_report: 0x25CB,
+};
+pub static AMSTRAD: EditorRom = EditorRom {
+    statement_starts: 0x17E9,
+    between_statements: 0x1840,
+    menu: 0x25BE,
+    after_report: 0x25EA,
+};
 
 impl EditorRom {
     pub fn landmarks(&self) -> [(Landmark, u16); 8] {

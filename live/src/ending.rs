@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tsdev_firmware::Fault;
 use tsdev_model::{Diagnostic, Location, Report, Span};
 
-use crate::{Crash, Place, Locator, Position, Session};
+use crate::{Crash, Locator, Place, Position, Session};
 
 /// How and where a run ended.
 #[derive(Clone, Debug, PartialEq, Eq)]

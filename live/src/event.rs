@@ -68,11 +68,7 @@ impl Interest {
         self.add_breakpoints(session, location.range(1));
     }
 
-    pub(crate) fn add_breakpoints(
-        &mut self,
-        session: &Session,
-        locations: Range<usize>,
-    ) {
+    pub(crate) fn add_breakpoints(&mut self, session: &Session, locations: Range<usize>) {
         let first = || ChosenBreakpoints {
             chosen: Breakpoints::default(),
             all: (*session.breakpoints).clone(),

@@ -63,7 +63,11 @@ impl Session {
     /// The colours of a cell, if the machine has any.
     pub fn attribute(&self, row: u8, column: u8) -> Option<u8> {
         let address = display::attribute_address(display::cell_address(row, column));
-        self.machine.model().board.has_pixels().then(|| self.machine.peek_at(self.machine.shown(address)))
+        self.machine
+            .model()
+            .board
+            .has_pixels()
+            .then(|| self.machine.peek_at(self.machine.shown(address)))
     }
 
     /// There are none while they are the capitals that they start as.

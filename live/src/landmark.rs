@@ -37,7 +37,8 @@ impl Landmark {
             (Landmark::PrinterRow, marks.printer_row),
         ];
         let tape_page = if marks.tape_in_exrom { Page::EXROM } else { Page::HOME };
-        let of_tape = [(Landmark::LoadBlock, marks.load_block), (Landmark::SaveBlock, marks.save_block)];
+        let of_tape =
+            [(Landmark::LoadBlock, marks.load_block), (Landmark::SaveBlock, marks.save_block)];
         let in_editor = editor.into_iter().flat_map(EditorRom::landmarks);
         (in_home.map(|(landmark, address)| (landmark, Location::home(address))).into_iter())
             .chain(in_editor.map(|(landmark, address)| (landmark, Page::EXROM.at(address))))

@@ -69,7 +69,11 @@ impl<'a> Locator<'a> {
     }
 
     /// The nearest of the labels that `is_wanted` picks, at or before an address of the build's.
-    fn nearest(self, address: Location, is_wanted: impl Fn(&Symbol) -> bool) -> Option<(Location, &'a str)> {
+    fn nearest(
+        self,
+        address: Location,
+        is_wanted: impl Fn(&Symbol) -> bool,
+    ) -> Option<(Location, &'a str)> {
         use SymbolKind::*;
         let map = &self.project?.0.map;
         self.placement(address)?;
@@ -83,7 +87,9 @@ impl<'a> Locator<'a> {
         let placed = labels.filter_map(|it| Some((it.location()?.canonical(), &*it.name)));
         let address = address.canonical();
         // Of those at one address, `ship` is a better name than `ship.x`.
-        placed.filter(|(at, _)| at.page == address.page && *at <= address).max_by_key(|(at, name)| (*at, !name.contains('.')))
+        placed
+            .filter(|(at, _)| at.page == address.page && *at <= address)
+            .max_by_key(|(at, name)| (*at, !name.contains('.')))
     }
 
     /// Such as `draw` or `table+3`, by the project's labels or else the system's names.

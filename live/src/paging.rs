@@ -18,16 +18,22 @@ impl Session {
         self.machine.locate(self.machine.cpu.pc)
     }
 
+    /// On the 128K.
+    pub(crate) fn set_paging(&mut self, paging: u8) {
+        self.machine.write_port(PAGING_PORT, paging);
+        self.machine.poke(BANKM, paging);
+    }
+
     /// Lets the CPU see `location`. On the TS2068, the rest of the build's bytes that adjoin it come too.
     pub fn page_in(&mut self, location: Location) {
         if self.machine.locate(location.address) == location {
             return;
         }
         match self.machine.hardware() {
-            Some(Hardware::Spectrum128 { paging, .. }) if Page::WINDOW.contains(&location.address.into()) => {
-                let paging = paging & !7 | location.page.ram_number().unwrap_or(0);
-                self.machine.write_port(PAGING_PORT, paging);
-                self.machine.poke(BANKM, paging);
+            Some(Hardware::Spectrum128 { paging, .. })
+                if Page::WINDOW.contains(&location.address.into()) =>
+            {
+                self.set_paging(paging & !7 | location.page.ram_number().unwrap_or(0));
             }
             Some(Hardware::Ts2068 { chunks, control, .. }) => {
                 let runs = self.names.iter().flat_map(|map| &map.units).flat_map(|unit| &unit.runs);

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use tsdev_emulator::z80::Z80;
 use tsdev_emulator::{Breakpoints, Input, Machine, Stop, Stops};
 use tsdev_firmware::{Fault, Interpreter, Trapped};
 use tsdev_model::{Location, Model};
@@ -77,6 +78,8 @@ pub struct Session {
     stopping: Option<Ending>,
     pub(crate) guard: Guard,
     pub(crate) compiled: Option<Compiled>,
+    /// The CPU as machine code last called the built-in firmware, with interrupts on, in this statement.
+    pub(crate) last_call: Option<Z80>,
     /// See [`Instant`].
     events: u64,
     pub(crate) point: Option<Point>,
@@ -115,6 +118,7 @@ impl Session {
             stopping: None,
             guard: Guard::default(),
             compiled: None,
+            last_call: None,
             events: 0,
             point: None,
         };
@@ -378,10 +382,15 @@ impl Session {
         {
             return Ok(Trapped::Done);
         }
-        match &mut self.interpreter {
-            Some(interpreter) => interpreter.trap(&mut self.machine),
-            None => Ok(Trapped::NotOurs),
+        let (Some(interpreter), machine) = (&mut self.interpreter, &mut self.machine) else {
+            return Ok(Trapped::NotOurs);
+        };
+        if machine.cpu.pc == machine.model().landmarks.between_statements {
+            self.last_call = None;
+        } else if machine.cpu.iff1 && interpreter.is_at_rest() && machine.witness().is_after_program() {
+            self.last_call = Some(machine.cpu.clone());
         }
+        interpreter.trap(machine)
     }
 
     /// Halts the CPU for good. Frames go on, so the picture can still be seen; an NMI that wakes it

@@ -31,7 +31,10 @@ pub struct Font {
 impl Font {
     pub const SIZE: usize = 96;
     fn at(machine: &Machine, address: u16, first: u8, count: usize) -> Font {
-        Font { first, shapes: machine.peek_bytes_at(address.into(), count as u16 * 8).as_chunks().0.into() }
+        Font {
+            first,
+            shapes: machine.peek_bytes_at(address.into(), count as u16 * 8).as_chunks().0.into(),
+        }
     }
 
     /// The one that CHARS points to.

@@ -25,6 +25,8 @@ pub enum StartError {
     LoadFailed(String),
     /// Why a cartridge cannot be run.
     Cartridge(String),
+    /// Why a snapshot needs the original ROM.
+    Snapshot(String),
     /// A label that cannot be started at, and why.
     Label(String, &'static str),
 }
@@ -37,7 +39,7 @@ impl fmt::Display for StartError {
                 write!(out, "the tape has no BASIC program for LOAD \"\" to load")
             }
             StartError::Label(label, cause) => write!(out, "cannot start at `@{label}`: {cause}"),
-            StartError::Cartridge(cause) => write!(out, "{cause}"),
+            StartError::Cartridge(cause) | StartError::Snapshot(cause) => write!(out, "{cause}"),
             StartError::LoadFailed(report) => write!(out, "loading stops with {report}"),
         }
     }
@@ -119,7 +121,9 @@ impl Session {
         if let Some(blueprint) = Blueprint::of(build, || Arc::new(Layout::of(build))) {
             self.set_blueprint(Some(blueprint));
         }
-        if build.is_cartridge() {
+        if let Some(snapshot) = build.snapshot() {
+            return self.resume(&snapshot);
+        } else if build.is_cartridge() {
             let burnt = build.cartridge(Autostart::default());
             return self.plug_in(&burnt.map_err(|it| StartError::Cartridge(it.message))?.cartridge);
         } else if build.starts_from_tape() {
@@ -167,9 +171,10 @@ impl Session {
 
     /// At the prompt, starts whatever a file holds.
     pub fn load_media(&mut self, media: &Media) -> Result<(), StartError> {
-        match &media.cartridge {
-            Some(cartridge) => self.plug_in(cartridge),
-            None => self.load_from(&media.tape, &media.signal),
+        match (&media.snapshot, &media.cartridge) {
+            (Some(snapshot), _) => self.resume(snapshot),
+            (None, Some(cartridge)) => self.plug_in(cartridge),
+            (None, None) => self.load_from(&media.tape, &media.signal),
         }
     }
 

@@ -3,9 +3,21 @@
 use std::fmt;
 use std::ops::{Add, Range, Sub};
 
+use serde::{Deserialize, Serialize};
+
 /// Memory that can be put at some of the CPU's addresses.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "u8")]
 pub struct Page(u8);
+
+impl TryFrom<u8> for Page {
+    type Error = String;
+
+    fn try_from(index: u8) -> Result<Page, String> {
+        let is_known = usize::from(index) < Page::COUNT;
+        is_known.then_some(Page(index)).ok_or_else(|| format!("there is no page {index}"))
+    }
+}
 
 impl Page {
     /// The 64K that BASIC runs in. On the 128K that is the second ROM, and RAM pages 5, 2 and 0.
@@ -75,7 +87,8 @@ impl fmt::Display for Page {
 
 /// A page and an offset. The offset counts from the CPU's address 0, and not from the start of the
 /// page, so on a machine with no paging a location is just an address.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(from = "(Page, u16)", into = "(Page, u16)")]
 pub struct Location {
     pub page: Page,
     pub address: u16,
@@ -143,6 +156,18 @@ impl Location {
 impl From<u16> for Location {
     fn from(address: u16) -> Location {
         Location::home(address)
+    }
+}
+
+impl From<(Page, u16)> for Location {
+    fn from((page, address): (Page, u16)) -> Location {
+        page.at(address)
+    }
+}
+
+impl From<Location> for (Page, u16) {
+    fn from(location: Location) -> (Page, u16) {
+        (location.page, location.address)
     }
 }
 

@@ -137,6 +137,10 @@ impl MemoryFiles {
         self.0.insert(path.into(), contents.as_ref().to_vec());
         self
     }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&Path, &[u8])> {
+        self.0.iter().map(|(path, bytes)| (path.as_path(), &bytes[..]))
+    }
 }
 
 impl Files for MemoryFiles {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use tsdev_assembler::Note;
 use tsdev_basic::{Analysis, Line, Program};
 use tsdev_compiler::Compilation;
+use tsdev_tape::Snapshot;
 use tsdev_model::{Location, Model, Page, Span};
 
 use crate::art::PreviewData;
@@ -81,6 +82,8 @@ pub struct Build {
     pub screen: Option<LoadingScreen>,
     /// A ZX81's whole memory from $4009, where a source assembles that. There is then no program.
     pub image: Option<Vec<u8>>,
+    /// The machine that its blocks are put into, for a project that starts from a snapshot.
+    pub base: Option<Arc<Snapshot>>,
     /// The last address left to BASIC, if blocks need it kept away.
     pub clear: Option<u16>,
 
@@ -111,6 +114,7 @@ impl Build {
             entry: None,
             screen: None,
             image: None,
+            base: None,
             clear: None,
 
             free: 0,
@@ -127,6 +131,16 @@ impl Build {
     /// Where the program is while it runs, which a screen in a Timex mode makes higher.
     pub fn program_start(&self) -> u16 {
         self.memory.program_start()
+    }
+
+    /// Its base, with its blocks in.
+    pub fn snapshot(&self) -> Option<Snapshot> {
+        let mut snapshot = Snapshot::clone(self.base.as_ref()?);
+        let home = self.blocks.iter().map(|block| (block.address.into(), block));
+        for (start, block) in home.chain(self.paged_blocks()) {
+            snapshot.put(start, &block.bytes);
+        }
+        Some(snapshot)
     }
 
     /// The bytes that the project takes in memory.

@@ -105,7 +105,7 @@ pub fn check_page(
     for error in found {
         diagnostics.push(Diagnostic { message: format!("in {page}, {}", error.message), ..error });
     }
-    PageContents { page, blocks: merge(blocks, |_, _| page.ram_number().is_some()), regions }
+    PageContents { page, blocks: merge(blocks, |_, _| page.ram_number().is_some() && !memory.has_base), regions }
 }
 
 /// `contents` are in order of address. BASIC and its stack must stay under `ceiling`.
@@ -117,6 +117,9 @@ pub fn check(
     diagnostics: &mut Diagnostics,
 ) -> Layout {
     report_overlaps(memory, &memory.reserved(), &contents.regions, diagnostics);
+    if memory.has_base {
+        return Layout { clear: None, free: 0 };
+    }
     let above_program = program.start..memory.basic_end();
     let lowest = contents.regions.iter().find(|region| above_program.contains(&region.start));
     match memory.model.dialect.family {
@@ -166,6 +169,7 @@ pub fn merge_in_home(blocks: Vec<Block>, memory: Memory) -> Vec<Block> {
         one.address >= memory.program_start()
             && next.address <= memory.top()
             && memory.model.saving == Saving::Files
+            && !memory.has_base
     })
 }
 

@@ -22,6 +22,8 @@ pub struct Memory {
     pub has_second_display: bool,
     /// The manifest puts something in a page.
     pub has_pages: bool,
+    /// The project starts from a snapshot, so all of RAM is its own.
+    pub has_base: bool,
 }
 
 impl Memory {
@@ -67,6 +69,7 @@ impl Memory {
         let program = usize::from(self.program_start());
         let mut all = vec![("the ROM", 0..self.model.ram_start())];
         match self.model.dialect.family {
+            _ if self.has_base => {}
             Family::Zx81 => {
                 all.push((SYSTEM, RAM_START.into()..PROGRAM_START.into()));
                 all.push(("addresses where there is no RAM", self.model.ram_end()..ADDRESS_SPACE));

@@ -179,7 +179,7 @@ impl Bench {
     fn stack(&self) -> Vec<String> {
         let frames = self.workbench.call_stack().into_iter();
         frames
-            .filter_map(|frame| Some(self.text(self.workbench.locator().span(frame.location)?)))
+            .filter_map(|frame| Some(self.text(self.workbench.locator().span(frame.place)?)))
             .collect()
     }
 

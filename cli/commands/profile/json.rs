@@ -18,7 +18,10 @@ fn work_json(work: &Work, span: Option<Span>, sources: &Sources) -> Value {
             "routine"
         }
         Work::Instruction(address) => {
-            object["address"] = json!(address);
+            object["address"] = json!(address.address);
+            if address.page != tsdev_model::Page::HOME {
+                object["page"] = console::page_value(address.page);
+            }
             "instruction"
         }
         Work::Interrupts => "interrupts",

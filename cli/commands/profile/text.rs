@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use tsdev_model::{Location, Page};
 use tsdev_model::{Sources, Span};
 use tsdev_project::Build;
 use tsdev_testing::{Branch, Entry, Profile, Work};
@@ -21,7 +22,8 @@ pub fn describe(work: &Work, span: Option<Span>, build: &Build, sources: &Source
             format!("{number} {text:.QUOTED$}{more}")
         }
         Work::Routine(name) => format!("{name}:"),
-        Work::Instruction(address) => format!("${address:04X}"),
+        Work::Instruction(Location { page: Page::HOME, address }) => format!("${address:04X}"),
+        Work::Instruction(Location { page, address }) => format!("${address:04X} in {page}"),
         Work::Interrupts if !build.model.board.has_pixels() => "(the display, in SLOW)".to_owned(),
         Work::Interrupts => "(interrupts)".to_owned(),
         Work::Start => "(RUN)".to_owned(),

@@ -103,7 +103,10 @@ impl Session {
                 return Some(crash);
             }
             self.suspect(crash, false);
-        } else if !has_run && self.is_programs_code(self.pc()) && self.is_stray_return(arrival.route) {
+        } else if !has_run
+            && self.is_programs_code(self.pc())
+            && self.is_stray_return(arrival.route)
+        {
             self.suspect(self.straying(arrival), true);
         }
         None
@@ -142,7 +145,9 @@ impl Session {
         let ends_text = machine.peek(pc) == 0 && self.is_own_instruction(here + 1);
         let is_data = match blueprint.content_at(here) {
             None | Some(Content::File) => false,
-            Some(_) => !ends_text && blueprint.layout.byte(here.canonical()) == Some(machine.peek(pc)),
+            Some(_) => {
+                !ends_text && blueprint.layout.byte(here.canonical()) == Some(machine.peek(pc))
+            }
         };
         (is_data && !self.is_written_by_program(pc) && !self.reads_as_code(blueprint))
             || self.is_blank(SHORT_BLANK)
@@ -155,7 +160,9 @@ impl Session {
         let is_data =
             |at: &Location| blueprint.layout.is_built(*at) && !blueprint.layout.is_instruction(*at);
         starts.take_while(is_data).any(|at| match self.operation_at(at).action {
-            Action::Jump(Condition::Always, target) => blueprint.layout.is_built(self.machine.locate(target).canonical()),
+            Action::Jump(Condition::Always, target) => {
+                blueprint.layout.is_built(self.machine.locate(target).canonical())
+            }
             action => matches!(action, Action::Return(Condition::Always) | Action::JumpThrough(_)),
         })
     }

@@ -42,7 +42,9 @@ impl Session {
             (Action::Call(_, target), _) if target == cpu.pc => Route::Call,
             (Action::Jump(_, target), _) if target == cpu.pc => Route::Jump,
             (Action::JumpThrough(_), _) => Route::JumpThroughRegister,
-            _ if [0, length].map(|it| from.address.wrapping_add(it.into())).contains(&cpu.pc) => Route::RunOn,
+            _ if [0, length].map(|it| from.address.wrapping_add(it.into())).contains(&cpu.pc) => {
+                Route::RunOn
+            }
             _ => Route::Unseen,
         };
         Arrival { from: Some(from), route }
@@ -52,8 +54,11 @@ impl Session {
     fn vector_spoiler(&self) -> Option<Location> {
         let (machine, layout) = (&self.machine, &self.guard.blueprint.as_ref()?.layout);
         let vector = pair(machine.cpu.i, 0xFF);
-        let is_changed =
-            |at: &u16| layout.byte(machine.locate(*at).canonical()).is_some_and(|byte| byte != 0 && byte != machine.peek(*at));
+        let is_changed = |at: &u16| {
+            layout
+                .byte(machine.locate(*at).canonical())
+                .is_some_and(|byte| byte != 0 && byte != machine.peek(*at))
+        };
         [vector, vector.wrapping_add(1)]
             .into_iter()
             .filter(is_changed)
@@ -140,6 +145,10 @@ impl Session {
             Route::SpoiltVector(write) => Some(write),
             _ => from,
         };
-        self.crash(CrashKind::Strayed { route, to: self.pc() }, blamed, self.call_stack_from(from, sp))
+        self.crash(
+            CrashKind::Strayed { route, to: self.pc() },
+            blamed,
+            self.call_stack_from(from, sp),
+        )
     }
 }

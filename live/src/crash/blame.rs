@@ -13,7 +13,12 @@ use crate::{Frame, Place, Session};
 const SUSPECT_FRAMES: u64 = 25;
 
 impl Session {
-    pub(super) fn crash(&self, kind: CrashKind, blamed: Option<Location>, stack: Vec<Frame>) -> Crash {
+    pub(super) fn crash(
+        &self,
+        kind: CrashKind,
+        blamed: Option<Location>,
+        stack: Vec<Frame>,
+    ) -> Crash {
         let innermost = match stack.first().map(|frame| frame.place) {
             Some(Place::Code(address)) => Some(address),
             _ => None,

@@ -23,9 +23,10 @@ pub struct Blueprint {
 }
 
 impl Blueprint {
-    /// None for a build with no instructions. `layout` is made only if it is needed.
+    /// None for a build with no instructions, or whose sources are only what could be told of a
+    /// snapshot. `layout` is made only if it is needed.
     pub fn of(build: &Build, layout: impl FnOnce() -> Arc<Layout>) -> Option<Arc<Blueprint>> {
-        build.map.instructions().next()?;
+        build.map.instructions().next().filter(|_| build.base.is_none())?;
         let (map, layout, is_image) = (build.map.clone(), layout(), build.image.is_some());
         let fences = if is_image { Vec::new() } else { fences(&map, &layout) };
         Some(Arc::new(Blueprint { map, layout, is_image, fences }))
@@ -54,7 +55,8 @@ fn fences(map: &Map, layout: &Layout) -> Vec<Location> {
     };
     let mut fences = Vec::new();
     for (index, at) in map.placements.iter().enumerate().filter(|(_, at)| at.length > 0) {
-        let next = map.placements.get(index + 1).filter(|next| at.range().end == next.range().start);
+        let next =
+            map.placements.get(index + 1).filter(|next| at.range().end == next.range().start);
         if next.is_none_or(is_room) && (!is_room(at) || labelled.contains(&at.location())) {
             fences.push(Location::from_index(at.range().end - 1));
         }
@@ -63,6 +65,11 @@ fn fences(map: &Map, layout: &Layout) -> Vec<Location> {
 }
 
 impl Session {
+    /// The same, by the build that it has.
+    pub(crate) fn forget_past(&mut self) {
+        self.set_blueprint(self.guard.blueprint.clone());
+    }
+
     /// Judges the run by another build from now on. What the CPU did under the last is forgotten.
     pub(crate) fn set_blueprint(&mut self, blueprint: Option<Arc<Blueprint>>) {
         let sp = self.machine.cpu.sp;

@@ -5,7 +5,7 @@ use tsdev_model::{Diagnostic, Location};
 
 use super::{Crash, CrashKind, DisplayFault, Imbalance, Route};
 use crate::trace::code::operation::Action;
-use crate::{Frame, Place, Locator, spell_address};
+use crate::{Frame, Locator, Place, spell_address};
 
 /// More of the call stack than this is only counted.
 const FRAMES_SHOWN: usize = 8;
@@ -173,7 +173,8 @@ impl Crash {
 
     pub fn describe(&self, locator: Locator) -> String {
         let message = self.account(locator).message;
-        let has_said_so = matches!(self.kind, CrashKind::Strayed { to, .. } if is_reset(to, locator));
+        let has_said_so =
+            matches!(self.kind, CrashKind::Strayed { to, .. } if is_reset(to, locator));
         if self.has_reset && !has_said_so {
             format!("{message}, and the machine was reset")
         } else {
@@ -194,10 +195,8 @@ impl Crash {
             Diagnostic::error(format!("the program crashed: {}", self.describe(locator)));
         error = error.at(span);
         if let Some((address, note)) = account.other {
-            error = error.related(
-                locator.span(Place::Code(address)).filter(|it| Some(*it) != span),
-                note,
-            );
+            error = error
+                .related(locator.span(Place::Code(address)).filter(|it| Some(*it) != span), note);
         }
         error.hints.extend(account.advice.map(str::to_owned));
         error.hints.extend(list(&self.stack, locator));

@@ -21,7 +21,8 @@ impl Session {
         let cpu = &self.machine.cpu;
         let write = self.machine.witness().write_at(cpu.pc);
         let by = write.by.filter(|by| self.is_programs_code(*by))?;
-        let kind = CrashKind::Overwritten { address: self.pc(), by_stack: write.kind.grows_stack() };
+        let kind =
+            CrashKind::Overwritten { address: self.pc(), by_stack: write.kind.grows_stack() };
         let top = if self.is_own_instruction(self.pc()) { from } else { Some(self.pc()) };
         Some(self.crash(kind, Some(by), self.call_stack_from(top, cpu.sp)))
     }
@@ -43,8 +44,8 @@ impl Session {
         if bytes.len() > LONGEST_OVERRUN && bytes.iter().any(|byte| *byte != bytes[1]) {
             return false;
         }
-        let has_run_over =
-            write.kind == WriteKind::Store && !blueprint.layout.is_instruction(self.machine.locate(first).canonical());
+        let has_run_over = write.kind == WriteKind::Store
+            && !blueprint.layout.is_instruction(self.machine.locate(first).canonical());
         let action = blueprint.layout.operation_at(by.canonical()).action;
         let names_its_place = matches!(action, Action::Load { to: Operand::Absolute(_), .. });
         let is_by_return_address =
@@ -56,7 +57,8 @@ impl Session {
 impl Blueprint {
     /// From the start of the unbroken run of instructions that has `location`, to just past that.
     fn code_up_to(&self, location: Location) -> RangeInclusive<u16> {
-        let (address, is_code) = (location.address, |at| self.layout.is_instruction(location.with(at).canonical()));
+        let (address, is_code) =
+            (location.address, |at| self.layout.is_instruction(location.with(at).canonical()));
         let first = (0..=address).rev().take_while(|at| is_code(*at)).last();
         first.unwrap_or(address).saturating_sub(1)..=address.saturating_add(NEAR)
     }

@@ -28,7 +28,9 @@ pub enum Site {
     },
     /// Of BASIC or assembler, without its `@`.
     Label(String),
-    Address(tsdev_model::Location),
+    /// In whichever page is there.
+    Address(u16),
+    Location(tsdev_model::Location),
     Data(Watched),
 }
 

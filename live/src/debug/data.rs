@@ -72,7 +72,12 @@ impl Datum {
         let data = labels.iter().filter(|(_, label)| label.kind == SymbolKind::Data);
         data.filter_map(|(address, label)| {
             let next = labels.get(labels.partition_point(|(other, _)| other <= address));
-            Datum::at(map, &label.name, *address, next.map_or(usize::MAX, |(next, _)| (*next).into()))
+            Datum::at(
+                map,
+                &label.name,
+                *address,
+                next.map_or(usize::MAX, |(next, _)| (*next).into()),
+            )
         })
         .collect()
     }

@@ -4,7 +4,7 @@ use tsdev_assembler::decode;
 use tsdev_emulator::Chip;
 use tsdev_model::{Location, Span};
 
-use crate::{Place, Locator};
+use crate::{Locator, Place};
 
 const LONGEST_INSTRUCTION: usize = 4;
 /// Decoding that starts this far back has fallen into step with the real instructions.
@@ -21,7 +21,8 @@ pub struct Disassembled {
 /// The bytes of an instruction or of one datum, and its text.
 fn read(location: Location, locator: Locator) -> (Vec<u8>, String) {
     let (session, machine, address) = (locator.session, &locator.session.machine, location.address);
-    let mut bytes = machine.peek_bytes_at(location, location.range(LONGEST_INSTRUCTION).len() as u16);
+    let mut bytes =
+        machine.peek_bytes_at(location, location.range(LONGEST_INSTRUCTION).len() as u16);
     let is_in = machine.locate(address) == location;
     let is_data = locator.placement(location).is_some_and(|at| !at.is_instruction())
         && !(is_in && (machine.witness().has_run(address) || address == machine.cpu.pc));
@@ -30,7 +31,8 @@ fn read(location: Location, locator: Locator) -> (Vec<u8>, String) {
     let page = locator.project.and_then(|(build, _)| {
         let fields = &build.map.fields;
         let field = fields.get(fields.partition_point(|field| field.location <= location))?;
-        (usize::from(field.location - location) < LONGEST_INSTRUCTION).then(|| build.map.page_of(field))
+        (usize::from(field.location - location) < LONGEST_INSTRUCTION)
+            .then(|| build.map.page_of(field))
     });
     let name = |(operand, may_be_number): (u16, bool)| {
         let target = page.map_or(machine.locate(operand), |page| page.at(operand));
@@ -60,7 +62,8 @@ fn before(end: Location, locator: Locator) -> Option<Location> {
     let next = |at: &Location| after(at, locator).filter(|next| next.address < end.address);
     let mut ends = (end.address.saturating_sub(RUN_UP)..end.address)
         .filter_map(|start| std::iter::successors(Some(end.with(start)), next).last());
-    ends.find(|at| after(at, locator).is_some_and(|next| next.address == end.address)).or(Some(last))
+    ends.find(|at| after(at, locator).is_some_and(|next| next.address == end.address))
+        .or(Some(last))
 }
 
 /// `count` instructions, starting `skipped` from the one at `address`. Those that would be beyond

@@ -127,7 +127,9 @@ impl Stopped<'_> {
     fn register(self, register: Register) -> Item {
         let number = register.value(&self.locator.session.machine.cpu);
         let (value, address) = match register.largest() {
-            0xFFFF => (self.spell(number.into(), 2), Some(self.locator.session.machine.locate(number))),
+            0xFFFF => {
+                (self.spell(number.into(), 2), Some(self.locator.session.machine.locate(number)))
+            }
             0xFF => (self.spell(number.into(), 1), None),
             _ => (number.to_string(), None),
         };

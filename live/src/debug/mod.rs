@@ -17,7 +17,7 @@ mod watched;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::{Cause, Ending, Event, Instant, Interest, Place, News, Point, Session, Version};
+use crate::{Cause, Ending, Event, Instant, Interest, News, Place, Point, Session, Version};
 pub use breakpoint::{Breakpoint, HitRule, LogMessage, Site};
 pub use data::Datum;
 pub use disassembly::{Disassembled, disassemble};

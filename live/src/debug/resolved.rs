@@ -4,11 +4,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use tsdev_model::{Location, Span};
+use tsdev_model::{Location, Page, Span};
 use tsdev_project::map::SymbolKind;
 
 use super::{Breakpoint, Site, Stopped, VariablePart, Watched, follow_line, motion};
-use crate::{Interest, Place, Locator, Point, Position, Session, Version};
+use crate::{Interest, Locator, Place, Point, Position, Session, Version};
 
 pub(super) struct Resolved {
     pub version: Option<Arc<Version>>,
@@ -21,10 +21,7 @@ pub(super) struct Resolved {
 
 impl Site {
     /// Where it stops a run of `version`, with the source of each place, or else why it cannot.
-    pub fn places(
-        &self,
-        version: Option<&Version>,
-    ) -> Result<Vec<(Option<Span>, Place)>, String> {
+    pub fn places(&self, version: Option<&Version>) -> Result<Vec<(Option<Span>, Place)>, String> {
         let source = || version.ok_or("a tape has no source");
         match self {
             Site::Data(Watched::Memory { label: Some(label), .. })
@@ -33,7 +30,14 @@ impl Site {
                 Err(format!("there is no label `{label}`"))
             }
             Site::Data(_) => Ok(Vec::new()),
-            Site::Address(address) => Ok(vec![(None, Place::Code(address.canonical()))]),
+            Site::Address(address) => {
+                let pages = (0..8).map(Page::ram).filter(|page| page.twin().is_none());
+                let mut all: Vec<Location> =
+                    pages.chain([Page::DOCK]).map(|it| it.at(*address)).collect();
+                all.dedup();
+                Ok(all.into_iter().map(|location| (None, Place::Code(location))).collect())
+            }
+            Site::Location(location) => Ok(vec![(None, Place::Code(location.canonical()))]),
             Site::Label(label) => Ok(vec![source()?.place_of(label)?]),
             Site::Line { file, text, line, column } => {
                 let version = source()?;
@@ -106,11 +110,7 @@ impl Resolved {
                 }
                 site => {
                     for (span, place) in site.places(version).unwrap_or_default() {
-                        resolved
-                            .places
-                            .entry(place)
-                            .or_default()
-                            .push((breakpoint.clone(), span));
+                        resolved.places.entry(place).or_default().push((breakpoint.clone(), span));
                         if let Place::Code(location) = place {
                             resolved.interest.add_breakpoint(session, location);
                         }

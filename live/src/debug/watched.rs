@@ -127,7 +127,11 @@ impl fmt::Display for Watched {
         match self {
             Watched::Variable(part) => write!(out, "{part}"),
             Watched::Memory { label: None, offset, length } => write!(out, "{offset}[{length}]"),
-            Watched::Memory { label: Some(label), offset: Location { page: Page::HOME, address: 0 }, length } => {
+            Watched::Memory {
+                label: Some(label),
+                offset: Location { page: Page::HOME, address: 0 },
+                length,
+            } => {
                 write!(out, "@{label}[{length}]")
             }
             Watched::Memory { label: Some(label), offset, length } => {

@@ -275,10 +275,13 @@ impl<'a> Evaluator<'a> {
                 has_text(&there, &wanted).into()
             }
             Function::Line => self.number(first)?,
-            Function::Peek => self.location(first).map(|at| self.session.machine.peek_at(at))?.into(),
+            Function::Peek => {
+                self.location(first).map(|at| self.session.machine.peek_at(at))?.into()
+            }
             Function::PeekWord => {
                 let start = self.location(first)?;
-                u16::from_le_bytes([start, start + 1].map(|at| self.session.machine.peek_at(at))).into()
+                u16::from_le_bytes([start, start + 1].map(|at| self.session.machine.peek_at(at)))
+                    .into()
             }
             Function::Attribute => {
                 let (row, column) = (self.below(first, ROWS)?, self.below(&operands[1], COLUMNS)?);

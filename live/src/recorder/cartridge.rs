@@ -44,7 +44,8 @@ impl Session {
         };
         let (mut ahead, patience) = (self.clone(), self.frames + INSTALLING_FRAMES);
         while !is_own(&ahead) {
-            if matches!(ahead.advance(&Interest::STEPS), Event::Ended(_)) || ahead.frames > patience {
+            if matches!(ahead.advance(&Interest::STEPS), Event::Ended(_)) || ahead.frames > patience
+            {
                 return;
             }
         }

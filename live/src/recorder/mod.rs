@@ -99,7 +99,10 @@ impl Session {
     }
 
     fn play_from(&mut self, section: usize) {
-        let mut player = Player::new(&self.recorder.signal, self.machine.model().timing.clock_hz);
+        let mut player = Player::for_machine(
+            &self.recorder.signal,
+            tsdev_tape::Machine::of(self.machine.model()),
+        );
         player.seek(section);
         self.machine.play(Some(player));
     }
@@ -114,8 +117,9 @@ impl Session {
             .checked_sub(1)
             .and_then(|last| places.get(last).or(places.last()));
         let rest = signal.sections().iter().map(|it| it.content).enumerate();
-        rest.skip(loaded.map_or(0, |place| place + 1).max(*unheard))
-            .find(|(_, content)| !matches!(content, Content::Silence | Content::Stop))
+        rest.skip(loaded.map_or(0, |place| place + 1).max(*unheard)).find(|(_, content)| {
+            !matches!(content, Content::Silence | Content::Stop | Content::StopIf48k)
+        })
     }
 
     /// Whether the ROM's loader, which is about to run, is to be given a whole block.

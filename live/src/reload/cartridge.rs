@@ -3,22 +3,20 @@
 //! A cartridge's BASIC may have a line and some expressions that the build's program does not, so a
 //! place in one is found in the other by its line. The ROM runs each line from a copy in RAM.
 
-use tsdev_basic::Line;
 use tsdev_model::charset::ENTER;
-use tsdev_model::sysvar::CHANS;
+use tsdev_model::sysvar::{CHANS, DATADD};
 use tsdev_project::{Autostart, Build};
 use tsdev_tape::{Aros, Cartridge, Chunk};
 
 use super::Reason;
 use super::basic::BasicMatch;
 use crate::version::Listing;
-use crate::{Session, StoredLine};
+use crate::Session;
 
 /// Holds the address of the copy, which has an ENTER before its text.
-const ARSBUF: u16 = 23748;
-/// These hold the address and the length of the line that READ has got to.
+pub const ARSBUF: u16 = 23748;
+/// Holds the address of the line that READ has got to.
 const ADATLN: u16 = 23751;
-const DTLNLN: u16 = 23753;
 
 /// The new build's cartridge, if it differs from the old. The ROM reads a header only at power-on.
 pub fn replacement(old: &Build, new: &Build) -> Result<Option<Cartridge>, Reason> {
@@ -27,9 +25,11 @@ pub fn replacement(old: &Build, new: &Build) -> Result<Option<Cartridge>, Reason
         burnt.transpose().map(|burnt| Some(burnt?.cartridge)).map_err(|_| Reason::Cartridge)
     };
     let outline = |cartridge: &Cartridge| {
-        let kinds = |bank: &tsdev_tape::Bank| (bank.id, bank.chunks.each_ref().map(std::mem::discriminant));
+        let kinds =
+            |bank: &tsdev_tape::Bank| (bank.id, bank.chunks.each_ref().map(std::mem::discriminant));
         let has_lines = cartridge.basic_lines().is_some();
-        let aros = cartridge.aros().map(|it| Aros { start: if has_lines { it.start } else { 0 }, ..it });
+        let aros =
+            cartridge.aros().map(|it| Aros { start: if has_lines { it.start } else { 0 }, ..it });
         (aros, cartridge.lros().is_some(), cartridge.banks.iter().map(kinds).collect::<Vec<_>>())
     };
     let (old, new) = (burn(old)?, burn(new)?);
@@ -52,7 +52,9 @@ impl Session {
     }
 
     pub(super) fn has_other_lines(&self, cartridge: &Cartridge) -> bool {
-        self.cartridge_lines.as_ref().is_some_and(|(_, own)| Some(&**own) != cartridge.basic_lines().as_deref())
+        self.cartridge_lines
+            .as_ref()
+            .is_some_and(|(_, own)| Some(&**own) != cartridge.basic_lines().as_deref())
     }
 
     /// Where an `address` among the lines that run is in `listing`, counted from its start.
@@ -70,7 +72,8 @@ impl Session {
         // Its end is its end, whatever has been written out in it.
         let rest = stored.bytes.len().saturating_sub((address - stored.address).into());
         let from_start = line.bytes.start + usize::from(address - stored.address);
-        Some(if rest <= 1 { line.bytes.end - rest } else { from_start.min(line.bytes.end - 1) } as isize)
+        Some(if rest <= 1 { line.bytes.end - rest } else { from_start.min(line.bytes.end - 1) }
+            as isize)
     }
 
     /// The reverse of that.
@@ -79,11 +82,13 @@ impl Session {
             return self.program_range().start.wrapping_add_signed(offset as i16);
         };
         let line = listing.analysis.lines.iter().rfind(|line| line.bytes.start as isize <= offset);
-        let Some((line, stored)) = line.and_then(|line| Some((line, self.line(line.number)?))) else {
+        let Some((line, stored)) = line.and_then(|line| Some((line, self.line(line.number)?)))
+        else {
             return start.wrapping_sub(1);
         };
         let rest = line.bytes.end.saturating_sub(offset as usize);
-        let within = if rest <= 1 { stored.bytes.len() - rest } else { offset as usize - line.bytes.start };
+        let within =
+            if rest <= 1 { stored.bytes.len() - rest } else { offset as usize - line.bytes.start };
         stored.address.wrapping_add(within as u16)
     }
 
@@ -100,17 +105,32 @@ impl Session {
     }
 
     /// For an address such as CH_ADD's, while `statement` runs.
-    pub(super) fn offset_in_line(&self, listing: Listing, statement: usize, address: u16) -> Option<usize> {
+    pub(super) fn offset_in_line(
+        &self,
+        listing: Listing,
+        statement: usize,
+        address: u16,
+    ) -> Option<usize> {
         Some(address.wrapping_sub(self.running_origin(listing, statement)?).into())
     }
 
-    pub(super) fn address_in_line(&self, listing: Listing, statement: usize, offset: usize) -> Option<u16> {
+    pub(super) fn address_in_line(
+        &self,
+        listing: Listing,
+        statement: usize,
+        offset: usize,
+    ) -> Option<u16> {
         Some(self.running_origin(listing, statement)?.wrapping_add(offset as u16))
     }
 
     /// Renews the copy of the line whose new `statement` is waiting for machine code. That ends as it
     /// did in `old`.
-    pub(super) fn copy_running_line(&mut self, old: &Session, basic: &BasicMatch, statement: usize) -> Result<(), Reason> {
+    pub(super) fn copy_running_line(
+        &mut self,
+        old: &Session,
+        basic: &BasicMatch,
+        statement: usize,
+    ) -> Result<(), Reason> {
         if self.cartridge_lines.is_none() {
             return Ok(());
         }
@@ -131,7 +151,11 @@ impl Session {
     }
 
     /// Tells the ROM which line READ is in, now that DATADD has moved.
-    pub(super) fn find_data_line(&mut self, old: &Session) {
-        let _ = (old, ADATLN, DTLNLN, Line::HEADER_SIZE, None::<StoredLine>);
+    pub(crate) fn find_data_line(&mut self) {
+        let reached = self.machine.peek_word(DATADD);
+        let line = self.lines().take_while(|line| line.address <= reached).last();
+        if let Some(address) = line.map(|line| line.address).filter(|_| self.cartridge_lines.is_some()) {
+            self.machine.poke_word(ADATLN, address);
+        }
     }
 }

@@ -94,8 +94,7 @@ impl Plan<'_> {
             });
         }
         let (mut landing, layout) = (self.landing_in_code(moment, trace)?, &self.code.old.layout);
-        let is_called =
-            layout.holds_code(moment.session.pc()) && !trace.code.is_in_interrupt();
+        let is_called = layout.holds_code(moment.session.pc()) && !trace.code.is_in_interrupt();
         match (self.basic, &trace.basic) {
             _ if !is_called => {}
             (Some(basic), Some(record)) => {
@@ -176,7 +175,10 @@ impl Plan<'_> {
             loop_began: Tick::default(),
         };
         let anchor_at = |slot: u16| {
-            tag::anchor_of([None, code.marks.get(layout.unmirrored(machine.locate(slot.wrapping_add(1)))).cell.tag])
+            tag::anchor_of([
+                None,
+                code.marks.get(layout.unmirrored(machine.locate(slot.wrapping_add(1)))).cell.tag,
+            ])
         };
         let points = code.frames.iter().filter_map(|frame| match anchor_at(frame.slot)? {
             Anchor::Call(address) => Some(Point::AfterCall(address)),
@@ -207,7 +209,8 @@ impl Plan<'_> {
                 Point::AfterCall(source + 1)
             })?;
             // A copy keeps its shape, or is refused for that.
-            landing.pc = (source == own).then_some(place.location.address.wrapping_add(address - own));
+            landing.pc =
+                (source == own).then_some(place.location.address.wrapping_add(address - own));
             landing.live = self.places.live(&place, landing.live)?;
             landing.doubts +=
                 u32::from(place.is_between_edits) + u32::from(landing.live & place.stale != 0);

@@ -7,7 +7,7 @@
 //! new one, and there moves everything that the program holds.
 
 mod basic;
-mod cartridge;
+pub(crate) mod cartridge;
 mod changes;
 mod code;
 mod landing;

@@ -189,7 +189,9 @@ impl<'a> Mover<'a> {
         let is_built = self.is_built(address);
         let in_basic = || Some(address.with(self.in_basic(address.address)?));
         match self.trace.marks.get(address).home {
-            _ if self.stack.contains(&address.into()) => Some(self.on_stack(address.address).into()),
+            _ if self.stack.contains(&address.into()) => {
+                Some(self.on_stack(address.address).into())
+            }
             Some(Anchor::Label(id)) if is_built && self.follows(id, address) => {
                 let at_label = self.beside(id, address).filter(|_| address == self.values(id).0);
                 self.code
@@ -261,9 +263,9 @@ impl<'a> Mover<'a> {
             Anchor::Constant(id) => renamed(id),
             Anchor::Call(call) if call.address == old => Some(Anchor::Call(call.with(new))),
             Anchor::Interrupt(at) if at.address == old => Some(Anchor::Interrupt(at.with(new))),
-            Anchor::Call(call) => {
-                Some(self.pointer(anchor, call.address).map_or(here, |to| Anchor::Call(call.with(to))))
-            }
+            Anchor::Call(call) => Some(
+                self.pointer(anchor, call.address).map_or(here, |to| Anchor::Call(call.with(to))),
+            ),
             Anchor::Interrupt(_) => Some(here),
             Anchor::Here(_) | Anchor::Basic | Anchor::Stack => Some(anchor),
         }

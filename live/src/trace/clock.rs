@@ -1,9 +1,10 @@
 //! When a piece of the program was last used.
 
+use serde::{Deserialize, Serialize};
 use crate::{Instant, Session};
 
 /// A time in a run, in units of 1024 T-states. Zero is before any run.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Tick(u32);
 
 // Every model's clock is within a tenth of this.
@@ -37,7 +38,7 @@ impl Tick {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Clock {
     pub now: Tick,
     /// When the program last looked at the keys. That ends one job and starts the next.
@@ -45,7 +46,7 @@ pub struct Clock {
 }
 
 /// How an instruction, a statement or an item of data has been used.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Usage {
     pub first: Tick,
     pub last: Tick,

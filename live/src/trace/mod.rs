@@ -5,7 +5,7 @@
 pub mod basic;
 mod clock;
 pub mod code;
-pub mod pages;
+pub mod table;
 
 use std::sync::Arc;
 
@@ -118,6 +118,11 @@ impl Moment {
         if let Some(version) = version.as_ref().filter(|version| version.build.is_cartridge()) {
             session.pass_installer(&version.build);
         }
+        Moment::resumed(session, version)
+    }
+
+    /// For one that is anywhere in its run. Its trace knows nothing yet.
+    pub fn resumed(session: Session, version: Option<Arc<Version>>) -> Moment {
         let (model, machine) = (session.machine.model(), &session.machine);
         let rom = machine.peek_bytes_at(Location::home(0), 0x4000);
         let mut trace = version.map(|version| Trace {
@@ -182,6 +187,11 @@ impl Moment {
     #[inline]
     pub fn advance(&mut self) -> Event {
         self.advance_for(&NO_STEPS)
+    }
+
+    /// The same, with every instruction an event.
+    pub fn step(&mut self) -> Event {
+        self.advance_for(&STEPS)
     }
 
     /// The same for a caller that wants more events. It may get steps in place of its breakpoints.

@@ -130,7 +130,10 @@ impl Layout {
         };
         for (index, part) in field.location.range(parts.len()).zip(parts) {
             self.flags[index] |= TAGGED;
-            self.tags.insert(Location::from_index(index), Tag { anchor, target: field.target, part: *part });
+            self.tags.insert(
+                Location::from_index(index),
+                Tag { anchor, target: field.target, part: *part },
+            );
         }
     }
 

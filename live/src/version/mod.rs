@@ -9,7 +9,7 @@ mod sequence;
 
 use std::sync::{Arc, OnceLock};
 
-use tsdev_model::Sources;
+use tsdev_model::{MemoryFiles, Sources};
 use tsdev_project::Build;
 
 use crate::crash::Blueprint;
@@ -22,6 +22,8 @@ pub(crate) use sequence::{Item, Sequence, hash};
 pub struct Version {
     pub build: Build,
     pub sources: Sources,
+    /// What it was built from, if its moments are to be saved.
+    pub files: Option<Arc<MemoryFiles>>,
     pub(crate) layout: Arc<Layout>,
     pub(crate) blueprint: Option<Arc<Blueprint>>,
     /// Of the main program, and then of each part.
@@ -39,6 +41,7 @@ impl Version {
         Version {
             build,
             sources,
+            files: None,
             layout,
             blueprint,
             programs,
@@ -69,7 +72,8 @@ impl Version {
         const FOR_EACH_PLACEMENT: usize = 420;
         const FOR_EACH_BYTE_OF_BASIC: usize = 130;
         let basic: usize = self.listings().map(|listing| listing.bytes().len()).sum();
-        TABLES
+        TABLES * (1 + self.build.pages.len())
+            + self.files.iter().flat_map(|files| files.iter()).map(|(_, bytes)| bytes.len()).sum::<usize>()
             + self.build.map.placements.len() * FOR_EACH_PLACEMENT
             + basic * FOR_EACH_BYTE_OF_BASIC
     }

@@ -196,7 +196,9 @@ impl Pieces {
 
     /// The instruction that a jump or a call leads to.
     pub fn target_of(&self, piece: &Piece) -> Option<usize> {
-        let (Action::Jump(_, target) | Action::Call(_, target)) = piece.action? else { return None };
+        let (Action::Jump(_, target) | Action::Call(_, target)) = piece.action? else {
+            return None;
+        };
         self.instruction_at(piece.target_page.at(target).canonical())
     }
 
@@ -212,7 +214,12 @@ impl Pieces {
 }
 
 impl Piece {
-    fn new(range: Range<usize>, placement: &Placement, named: Option<Page>, layout: &Layout) -> Piece {
+    fn new(
+        range: Range<usize>,
+        placement: &Placement,
+        named: Option<Page>,
+        layout: &Layout,
+    ) -> Piece {
         let location = Location::from_index(range.start);
         let address = location.address;
         let action = (placement.content == Content::Instruction).then(|| {
@@ -226,7 +233,8 @@ impl Piece {
                 (other, _) => other,
             }
         });
-        let is_moved_jump = placement.runs_at != address && matches!(action, Some(Action::Jump(..)));
+        let is_moved_jump =
+            placement.runs_at != address && matches!(action, Some(Action::Jump(..)));
         let target_page = named.filter(|_| !is_moved_jump).unwrap_or(location.page);
         Piece { location, target_page, length: range.len(), placement: *placement, action }
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Workbench;
 use crate::debug::reverse::{self, Hit};
 use crate::debug::{Breakpoint, Change, Grain, Motion, Step, Stop, Stopped, StopsAt, Target};
-use crate::{Ending, Event, Frame, Instant, Place, Locator, News, Version};
+use crate::{Ending, Event, Frame, Instant, Locator, News, Place, Version};
 
 impl Workbench {
     /// The build that is in memory, unless that is a tape.
@@ -143,7 +143,11 @@ impl Workbench {
         self.make(self.stopped().change(target, value)?)
     }
 
-    pub fn write_memory(&mut self, address: u16, bytes: Vec<u8>) -> Result<(), String> {
+    pub fn write_memory(
+        &mut self,
+        address: tsdev_model::Location,
+        bytes: Vec<u8>,
+    ) -> Result<(), String> {
         self.make(Change::Memory(address, bytes))
     }
 

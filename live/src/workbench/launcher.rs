@@ -51,7 +51,7 @@ impl Launcher {
         Ok(self.furnish(session))
     }
 
-    fn furnish(&self, mut session: Session) -> Session {
+    pub(super) fn furnish(&self, mut session: Session) -> Session {
         match &self.extra_tape {
             Some(media) if session.is_out_of_tape() => {
                 session.insert_tape(&media.tape, &media.signal)
@@ -95,10 +95,7 @@ impl Session {
                     return Ok(());
                 }
                 Event::Step
-                    if build
-                        .map
-                        .placement_at(self.pc())
-                        .is_some_and(|it| it.is_instruction()) =>
+                    if build.map.placement_at(self.pc()).is_some_and(|it| it.is_instruction()) =>
                 {
                     self.page_in(symbol.page.at(value));
                     self.machine.cpu.pc = value;

@@ -12,6 +12,7 @@ use tsdev_emulator::Input;
 
 use crate::debug::{Debugger, Stop};
 use crate::reload::{Changes, Refusal};
+use crate::saved::SavedMoment;
 use crate::trace::{Moment, Tick};
 use crate::{Ending, Event, Session, StartError, Version};
 use history::History;
@@ -215,6 +216,26 @@ impl Workbench {
                 Moment::new(beginning.clone().unwrap_or_else(|| self.session().clone()), None)
             }
         };
+        self.run_from(moment);
+        Ok(())
+    }
+
+    /// The present, or the next point that can be stored.
+    pub fn save_moment(&self) -> Result<SavedMoment, String> {
+        SavedMoment::of(&self.moment, || self.history.statement(self.moment.last_start))
+    }
+
+    /// Plays on from a saved moment, whose build was `version`, on a machine that `launcher` has.
+    /// [`Workbench::catch_up`] then puts the newest build in.
+    pub fn open_moment(
+        &mut self,
+        saved: &SavedMoment,
+        version: Option<Arc<Version>>,
+        launcher: &Launcher,
+    ) -> Result<(), String> {
+        let mut moment = saved.open(launcher.booted.clone(), version)?;
+        moment.session = launcher.furnish(moment.session);
+        self.ending = None;
         self.run_from(moment);
         Ok(())
     }

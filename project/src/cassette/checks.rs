@@ -37,7 +37,7 @@ impl TapeBuilder<'_, '_> {
             let span = error.span.unwrap_or(options.span);
             self.diagnostics.push(error.at(span));
         }
-        if self.model.saving == Saving::MemoryImage {
+        if self.model.saving == Saving::MemoryImage || build.base.is_some() {
             return;
         } else if build.cassette.loader.is_none() {
             self.make_room(build);

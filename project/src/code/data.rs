@@ -111,6 +111,8 @@ impl Data {
                 span,
                 call: None,
                 target: None,
+                target_page: None,
+                runs_with: page,
                 content,
             };
             if length > 0 {

@@ -13,6 +13,7 @@ mod contents;
 mod file_names;
 mod guess;
 mod program;
+mod snapshot;
 mod state;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -60,6 +61,12 @@ fn quoted(text: &str) -> String {
     toml::Value::from(text).to_string()
 }
 
+/// The manifest's line for some warnings.
+fn allowing(warnings: &BTreeSet<&str>) -> String {
+    let names: Vec<String> = warnings.iter().map(|name| quoted(name)).collect();
+    if names.is_empty() { String::new() } else { format!("allow = [{}]\n", names.join(", ")) }
+}
+
 struct DraftProject<'a> {
     media: &'a Media,
     model: &'static Model,
@@ -78,6 +85,9 @@ pub fn with_ram_for(model: &'static Model, tape: &Tape) -> &'static Model {
 
 /// The project for `media`, or the reason that there can be none.
 pub fn import(media: &Media, model: &'static Model, name: &str) -> Result<Files, String> {
+    if let Some(snapshot) = &media.snapshot {
+        return snapshot::project(snapshot, name);
+    }
     let size =
         size_of_tape(&media.tape) + media.cartridge.as_ref().map_or(0, |it| it.write().len());
     check(media, size, model)?;
@@ -140,10 +150,7 @@ impl DraftProject<'_> {
         if self.model.ram_size != MODELS[self.model.index()].ram_size {
             manifest += &format!("ram = {}\n", self.model.ram_size / 1024);
         }
-        if !allowed.is_empty() {
-            let names: Vec<String> = allowed.iter().map(|name| quoted(name)).collect();
-            manifest += &format!("allow = [{}]\n", names.join(", "));
-        }
+        manifest += &allowing(allowed);
         manifest.extend(candidates.clone().map(|candidate| candidate.tables.as_str()));
         if self.media.cartridge.is_none() && self.model.saving == Saving::Files {
             manifest += "\n[tape]\nloader = false\n";

@@ -1,5 +1,6 @@
 //! Puts a project's sources together. Every stage runs even after errors, so all are reported.
 
+mod base;
 mod machine_code;
 mod mentions;
 mod pages;
@@ -47,11 +48,13 @@ pub fn link(manifest: &Manifest, loader: &mut Loader, diagnostics: &mut Diagnost
     let screen = (manifest.graphics.screen.as_ref())
         .and_then(|source| screen::read(&source.image, source.options, model, loader, diagnostics));
     let has_second_display = screen.as_ref().is_some_and(|screen| screen.mode() != Mode::Standard);
-    let memory = Memory { model, has_second_display, has_pages: manifest.has_pages };
+    let base = manifest.snapshot.as_ref().map(|file| base::read(file, manifest, loader));
+    let memory = Memory { model, has_second_display, has_pages: manifest.has_pages, has_base: base.is_some() };
     let mut art = Art::load(&manifest.graphics, memory, loader, diagnostics);
     art.preview_data.screen = screen;
 
     let mut build = Build::empty(&manifest.name, memory);
+    build.base = base.and_then(|base| base.map_err(|error| diagnostics.push(error)).ok()).map(Arc::new);
     build.is_named = manifest.is_named;
     let mut names = std::mem::take(&mut art.names);
     let of_art = std::mem::take(&mut names.symbols);

@@ -20,7 +20,13 @@ pub(super) fn move_to_cartridge(code: &mut [Code], build: &Build, is_cartridge: 
         assembly
             .paged
             .push(tsdev_assembler::PageBytes { start: Page::DOCK.at(assembly.start), bytes });
-        assembly.placements.iter_mut().for_each(|at| moved(&mut at.page));
+        for at in &mut assembly.placements {
+            moved(&mut at.page);
+            // What is built to be copied runs in RAM.
+            if at.runs_at == at.address {
+                moved(&mut at.runs_with);
+            }
+        }
         let labels = assembly.symbols.iter_mut().filter(|it| it.kind == SymbolKind::Label);
         labels.for_each(|label| moved(&mut label.page));
         assembly.records.instances.iter_mut().for_each(|it| moved(&mut it.location.page));

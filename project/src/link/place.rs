@@ -57,7 +57,7 @@ impl Linker<'_, '_> {
                 zx81::blank_display(build.ramtop()).len(),
             ));
         }
-        regions.push(main);
+        regions.extend((!memory.has_base).then_some(main));
         regions.sort_by_key(|region| region.start);
         build.map_mut().regions = regions;
         let screen = self.art.preview_data.screen.as_ref().zip(manifest.graphics.screen.as_ref());

@@ -34,6 +34,7 @@ impl Linker<'_, '_> {
                 self.names = names;
                 program
             }
+            None if self.memory.has_base => Program::default(),
             None => self.starter(code, &mut build.entry),
         };
         rems::insert(&mut build.program, code, build.model, self.diagnostics);

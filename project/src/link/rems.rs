@@ -49,7 +49,7 @@ pub fn insert(program: &mut Program, code: &[Code], model: &Model, diagnostics: 
                     Warning::RemHidesData,
                     format!("this code stops the machine finding {name}"),
                 )
-                .at(first.source.at.map(|(_, span)| span))
+                .at(first.source.wanted.at.map(|(_, span)| span))
                 .hint(format!(
                     "it looks through the REM for {name}, and takes some of the code for BASIC"
                 ))

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use tsdev_model::Page;
+
 use super::Linker;
 use crate::code::Code;
 use crate::map::{Content, Placement, Scope, Symbol, SymbolKind, UnitKind};
@@ -53,13 +55,15 @@ impl Linker<'_, '_> {
             let address = bank.start;
             let length = bank.size;
             let placement = |span| Placement {
-                page: tsdev_model::Page::HOME,
+                page: Page::HOME,
                 address,
                 runs_at: address,
                 length,
                 span,
                 call: None,
                 target: None,
+                target_page: None,
+                runs_with: Page::HOME,
                 content: Content::File,
             };
             if let Some(span) = bank.span {

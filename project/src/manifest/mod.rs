@@ -71,6 +71,8 @@ pub struct Manifest {
     pub graphics: Graphics,
     /// Something has been given a `page`.
     pub has_pages: bool,
+    /// The machine that it starts as, in place of loading.
+    pub snapshot: Option<NamedFile>,
     pub tape: tape::TapeSettings,
 }
 
@@ -103,6 +105,7 @@ impl Manifest {
             include_folders: Vec::new(),
             graphics,
             has_pages: false,
+            snapshot: None,
             tape: tape::TapeSettings::default(),
         }
     }
@@ -155,8 +158,9 @@ impl Manifest {
         let top = Table::new(&document, Span::new(file, 0..0), &keys, errors);
         let project = top
             .require("project", "[project]", errors)?
-            .table(&["name", "model", "ram", "allow", "defines"], errors)?;
+            .table(&["name", "model", "ram", "allow", "defines", "snapshot"], errors)?;
         let mut manifest = Manifest::from_project(&project, errors)?;
+        manifest.snapshot = project.get("snapshot").and_then(|entry| entry.file(loader, errors));
         let basic_keys = [
             "main",
             "notation",
@@ -188,6 +192,7 @@ impl Manifest {
         }
         manifest.tape = tape::TapeSettings::read(&top, loader, errors);
         let has_program = manifest.main.is_some()
+            || manifest.snapshot.is_some()
             || !manifest.code.is_empty()
             || manifest.graphics.screen.is_some();
         if !has_program && !manifest.tape.has_contents() && !errors.has_errors() {

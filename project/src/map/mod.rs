@@ -10,6 +10,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 pub use tsdev_assembler::{Content, PageBytes, Part, Placement};
+use serde::{Deserialize, Serialize};
 use tsdev_basic::Analysis;
 use tsdev_basic::grammar::Kind;
 use tsdev_graphics::Drawing;
@@ -21,7 +22,7 @@ pub(crate) use builder::{MapBuilder, runs};
 pub use names::Unresolved;
 
 /// An index into [`Map::symbols`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct SymbolId(pub u32);
 
 /// An index into [`Map::units`].

@@ -3,6 +3,7 @@
 mod build;
 mod headers;
 
+pub(crate) use headers::lines_end;
 pub use headers::{Aros, Language, Lros};
 
 use crate::damage::refuse;

@@ -1,5 +1,6 @@
 //! A machine stopped at one moment, and the SNA, Z80 and SZX files that hold one.
 
+mod contents;
 mod computer;
 mod fields;
 pub(crate) mod sna;

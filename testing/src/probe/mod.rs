@@ -10,8 +10,8 @@ mod steer;
 use std::ops::Range;
 use std::rc::Rc;
 
-use tsdev_emulator::Bank;
 use tsdev_live::{Ending, Event as SessionEvent, Interest, Landmark, Position, Session};
+use tsdev_model::Location;
 use tsdev_project::Build;
 
 use crate::Coverage;
@@ -24,7 +24,7 @@ pub(crate) enum Event {
     /// [`Probe::site`] is about to run.
     Statement,
     /// A watched instruction is about to run.
-    Instruction(u16),
+    Instruction(Location),
     FrameEnd,
     Ended,
 }
@@ -90,8 +90,8 @@ impl<'a> Probe<'a> {
     }
 
     /// Asks for an [`Event::Instruction`] there.
-    pub fn watch(&mut self, bank: Bank, address: u16) {
-        self.interest.add_breakpoint(&self.now.session, bank, address);
+    pub fn watch(&mut self, location: Location) {
+        self.interest.add_breakpoint(&self.now.session, location);
     }
 
     pub fn cover(&mut self, coverage: &'a mut Coverage) {
@@ -142,7 +142,7 @@ impl<'a> Probe<'a> {
             }
             match event {
                 SessionEvent::FrameEnd => return Event::FrameEnd,
-                SessionEvent::Breakpoint(address) => return Event::Instruction(address),
+                SessionEvent::Breakpoint(at) => return Event::Instruction(at.canonical()),
                 SessionEvent::Ended(ending) => self.ending = Some(ending),
                 SessionEvent::Step => {
                     if let Some(coverage) = &mut self.coverage {

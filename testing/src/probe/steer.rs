@@ -22,8 +22,8 @@ impl Probe<'_> {
         self.change(|session| session.machine.set_input(input));
     }
 
-    pub fn poke(&mut self, address: u16, bytes: &[u8]) {
-        self.change(|session| session.machine.poke_bytes(address, bytes));
+    pub fn poke(&mut self, start: tsdev_model::Location, bytes: &[u8]) {
+        self.change(|session| session.machine.poke_bytes_at(start, bytes));
     }
 
     /// Continues from another state, and gives back the one that it replaces.

@@ -24,7 +24,7 @@ pub enum Work {
     Line(u16),
     /// From its label to the next, with the ROM routines that it calls.
     Routine(String),
-    Instruction(u16),
+    Instruction(tsdev_model::Location),
     /// The ROM's keyboard scan; on a ZX81 in SLOW, its display.
     Interrupts,
     /// RUN itself, before the first line.
@@ -115,13 +115,13 @@ impl Profile {
         let mut instructions = Vec::new();
         let mut entries = Vec::<Entry>::new();
         for at in &build.map.placements {
-            let spent = tally.instructions[usize::from(at.address)];
-            let own = entry(Work::Instruction(at.address), Some(span_of(at)), spent);
-            let starts_routine = tally.routines.routine_at(at.address) == Some(at.address);
+            let spent = tally.instructions[at.range().start];
+            let own = entry(Work::Instruction(at.location()), Some(span_of(at)), spent);
+            let starts_routine = tally.routines.routine_at(at.location()) == Some(at.location());
             match entries.last_mut().filter(|_| !starts_routine) {
                 Some(routine) => routine.t_states += own.t_states,
                 None => {
-                    let work = Work::Routine(tally.routines.name(at.address));
+                    let work = Work::Routine(tally.routines.name(at.location()));
                     entries.push(Entry { work, ..own.clone() });
                 }
             }

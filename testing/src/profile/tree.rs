@@ -14,7 +14,7 @@ const DEPTH_LIMIT: usize = 200;
 pub enum Callee {
     Line(LineKey),
     /// By the address that it starts at.
-    Routine(u16),
+    Routine(tsdev_model::Location),
     Interrupts,
     Start,
 }

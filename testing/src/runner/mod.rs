@@ -13,12 +13,13 @@ mod values;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use tsdev_emulator::Input;
 use tsdev_emulator::z80::Z80;
-use tsdev_emulator::{Bank, Input};
 use tsdev_live::expression::text::spell;
 use tsdev_live::expression::{EvaluationError, Expression, Memo, Value};
 use tsdev_live::{Ending, Locator, Session};
 use tsdev_model::{Diagnostic, Files, Sources, Span};
+use tsdev_model::{Location, Page};
 use tsdev_project::Build;
 use tsdev_project::map::SymbolKind;
 
@@ -120,7 +121,7 @@ struct Runner<'a> {
     effort: Effort,
     values: BTreeMap<String, Value>,
     /// The instructions whose labels the tests use.
-    named: BTreeSet<u16>,
+    named: BTreeSet<Location>,
     /// What a call of machine code has left in the registers, until the program runs again.
     called_cpu: Option<Z80>,
     t_states_taken: Option<u64>,
@@ -154,18 +155,20 @@ impl<'a> Runner<'a> {
         let symbols = bench.suite.symbols.iter().filter_map(|name| map.resolve(name).ok());
         let addresses =
             symbols.map(|id| map.symbol(id)).filter(|symbol| symbol.kind != SymbolKind::Line);
-        let starts_instruction = |address: &u16| {
+        let starts_instruction = |address: &Location| {
             map.placement_at(*address)
-                .is_some_and(|at| at.is_instruction() && at.address == *address)
+                .is_some_and(|at| at.is_instruction() && at.location() == *address)
         };
-        let named: BTreeSet<u16> = addresses
-            .filter_map(|symbol| Some(symbol.value? as u16))
+        let named: BTreeSet<Location> = addresses
+            .filter_map(|symbol| Some(symbol.location()?.canonical()))
             .filter(starts_instruction)
             .collect();
         for address in &named {
-            probe.watch(Bank::Ram, *address);
+            probe.watch(*address);
         }
-        probe.watch(Bank::Rom, calls::RETURN_ADDRESS);
+        for page in [Page::HOME, Page::EXROM] {
+            probe.watch(page.at(calls::RETURN_ADDRESS));
+        }
         let keyboard = Keyboard::new(&mut probe);
         Runner { named, ..Runner::bare(bench, probe, keyboard) }
     }
@@ -245,7 +248,7 @@ impl<'a> Runner<'a> {
             None => self
                 .bench
                 .build
-                .locate_code(machine.cpu.pc)
+                .locate_code(machine.locate(machine.cpu.pc))
                 .or(self.probe.site().and_then(|site| site.span)),
         };
         let error = error.related(place, "the program is here");

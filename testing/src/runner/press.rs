@@ -7,8 +7,9 @@
 //! reads input is inside another, `lookahead` picks the turn.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tsdev_emulator::{Bank, Input};
+use tsdev_emulator::Input;
 use tsdev_live::{KeySources, Position};
+use tsdev_model::Location;
 use tsdev_model::token;
 
 use super::{Runner, StepResult};
@@ -33,7 +34,7 @@ const NEARBY: u32 = 4;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum ReadPlace {
     Statement(Position),
-    Instruction(u16),
+    Instruction(Location),
 }
 
 /// The reads of one turn of a loop.
@@ -55,7 +56,7 @@ struct Press {
 #[derive(Clone, Default)]
 pub struct Keyboard {
     /// Instructions that read input.
-    readers: FxHashMap<u16, InputRead>,
+    readers: FxHashMap<Location, InputRead>,
     /// When machine code first read input in this statement.
     first_read: Option<u64>,
     press: Option<Press>,
@@ -73,7 +74,8 @@ impl Keyboard {
             |bytes: &[u8]| variables.contains(&u16::from_le_bytes([bytes[0], bytes[1]]));
         let mut readers = FxHashMap::default();
         for at in probe.build.map.instructions() {
-            let input_read = match probe.machine().peek_bytes(at.address, at.length as u16)[..] {
+            let input_read = match probe.machine().peek_bytes_at(at.location(), at.length as u16)[..]
+            {
                 // IN, and then loads from an address or of one.
                 [0xDB, _] => InputRead::Direct,
                 [0xED, code] if code & 0xC7 == 0x40 => InputRead::Direct,
@@ -85,10 +87,10 @@ impl Keyboard {
                 }
                 _ => continue,
             };
-            readers.insert(at.address, input_read);
+            readers.insert(at.location(), input_read);
         }
         for address in readers.keys() {
-            probe.watch(Bank::Ram, *address);
+            probe.watch(*address);
         }
         Keyboard { readers, ..Keyboard::default() }
     }

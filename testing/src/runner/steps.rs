@@ -158,9 +158,9 @@ impl<'a> Runner<'a> {
     }
 
     fn poke(&mut self, address: &Expression, values: &[Expression]) -> StepResult {
-        let start = self.word(address)?;
+        let start = self.evaluate(|it| it.location(address))?;
         let mut bytes = Vec::new();
-        if usize::from(start) < self.bench.build.model.ram_start() {
+        if self.probe.machine().chip_at(start) != tsdev_emulator::Chip::Ram {
             return Err(Diagnostic::error(format!("address {start} is in the ROM"))
                 .at(address.span)
                 .into());
@@ -171,7 +171,7 @@ impl<'a> Runner<'a> {
                 Value::Number(_) => bytes.push(self.whole(value, -128..=255)? as u8),
             }
         }
-        if usize::from(start) + bytes.len() > 0x10000 {
+        if usize::from(start.address) + bytes.len() > 0x10000 {
             let message = format!("{} bytes from {start} run past the end of memory", bytes.len());
             return Err(Diagnostic::error(message).into());
         }

@@ -73,7 +73,7 @@ impl Runner<'_> {
             self.reach_boundary()?;
         }
         match self.evaluate(|it| it.assignment(name, subscripts, value, span))? {
-            Assignment::Poke(address, bytes) => self.probe.poke(address, &bytes),
+            Assignment::Poke(address, bytes) => self.probe.poke(address.into(), &bytes),
             Assignment::Make(value) => {
                 self.reach_boundary()?;
                 let made = self.probe.now.session.set_written_variable(name, &value);

@@ -213,7 +213,8 @@ impl Mover<'_> {
         };
         let cells = &self.code.old.layout.cells;
         let is_in_ram = |cell: &u16| {
-            old.cartridge_lines.is_none() || ![Some(shared.nxtlin), cells.data].contains(&Some(*cell))
+            old.cartridge_lines.is_none()
+                || ![Some(shared.nxtlin), cells.data].contains(&Some(*cell))
         };
         for cell in cells.pointers.iter().copied().filter(is_systems).filter(is_in_ram) {
             let address = old.machine.peek_word(cell);
@@ -264,7 +265,7 @@ impl BasicMatch<'_> {
         if let Some((cell, offset)) = layout.cells.data.zip(offset) {
             let moved = self.data_offset(offset, trace.is_restored);
             new.machine.poke_word(cell, new.address_in(self.new, moved));
-            new.find_data_line(old);
+            new.find_data_line();
         }
         let entries = new.go_sub_entries();
         let (dropped, kept) = entries.split_at(entries.len().saturating_sub(state.returns.len()));

@@ -50,7 +50,7 @@ impl BasicMatch<'_> {
                 usages[place] = usage;
             }
         };
-        usages[0] = trace.falls.get(0);
+        usages[0] = trace.falls.get(0usize);
         for (from, to) in &self.targets {
             lead_to(&mut usages, *to, runs(*from));
         }

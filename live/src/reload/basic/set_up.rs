@@ -189,7 +189,8 @@ impl SetUp<'_> {
         if first < run.start {
             // Its IF held then, whatever it would say now.
             (0..STEP_LIMIT).find(|_| stage.advance() == Event::At(Landmark::StatementStarts))?;
-            let address = stage.session.address_in_line(new, run.start, new.range(run.start).start)?;
+            let address =
+                stage.session.address_in_line(new, run.start, new.range(run.start).start)?;
             let (cells, machine) =
                 (&moment.trace.as_ref()?.version.layout.cells, &mut stage.session.machine);
             machine.poke_word(machine.model().shared.ch_add, address);

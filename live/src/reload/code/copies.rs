@@ -75,19 +75,23 @@ impl Copies {
     pub fn check(&self, mover: &Mover) -> Result<(), Refusal> {
         let (code, pieces) = (mover.code, mover.code.old.pieces());
         let refusal = |address: usize| {
-            Reason::CopyChanged
-                .at(pieces.index_of(Location::from_index(address)).and_then(|piece| code.span_near(piece)))
+            Reason::CopyChanged.at(pieces
+                .index_of(Location::from_index(address))
+                .and_then(|piece| code.span_near(piece)))
         };
         for block in self.blocks.values().flatten() {
             // One that has gone altogether is not going to be copied again.
             if block.clone().all(|address| code.byte(Location::from_index(address)).is_none()) {
                 continue;
             }
-            let start = code.start(Location::from_index(block.start)).ok_or_else(|| refusal(block.start))?;
+            let start = code
+                .start(Location::from_index(block.start))
+                .ok_or_else(|| refusal(block.start))?;
             let expected =
                 |address: usize| Some(Location::from_index(start.index() + address - block.start));
-            let out_of_place =
-                block.clone().find(|address| code.byte(Location::from_index(*address)) != expected(*address));
+            let out_of_place = block
+                .clone()
+                .find(|address| code.byte(Location::from_index(*address)) != expected(*address));
             let has_grown = code
                 .ends
                 .get(&Location::from_index(block.end))

@@ -220,8 +220,9 @@ impl CodeMatch<'_> {
     fn map_bytes(&mut self, old: Range<usize>, new: Range<usize>) {
         let (shorter, mut tail) = (old.len().min(new.len()), 0);
         if old.len() != new.len() {
-            let is_same =
-                |(from, to): &(usize, usize)| self.means_the_same(Location::from_index(*from), Location::from_index(*to));
+            let is_same = |(from, to): &(usize, usize)| {
+                self.means_the_same(Location::from_index(*from), Location::from_index(*to))
+            };
             let head = old.clone().zip(new.clone()).take_while(is_same).count();
             tail = old
                 .clone()
@@ -267,7 +268,10 @@ impl CodeMatch<'_> {
                 *self.bytes.get_mut(address) =
                     moved.filter(|moved| to.contains(moved)).map(Location::from_index);
                 if index % offsets.len() == 0 {
-                    self.instances.insert(Location::from_index(address), Location::from_index(element.min(to.end)));
+                    self.instances.insert(
+                        Location::from_index(address),
+                        Location::from_index(element.min(to.end)),
+                    );
                 }
             }
             self.instances.insert(Location::from_index(from.end), Location::from_index(to.end));
@@ -279,7 +283,9 @@ impl CodeMatch<'_> {
         let (map, pieces) = (&*self.old.build.map, self.old.pieces());
         let piece = &pieces.all[pieces.index_of(address)?];
         let word_start = match piece.placement.content {
-            Content::Values { size: 2 } => address.wrapping_sub((address - piece.placement.location()) % 2),
+            Content::Values { size: 2 } => {
+                address.wrapping_sub((address - piece.placement.location()) % 2)
+            }
             Content::Instruction => {
                 let start = piece.end().wrapping_sub(2);
                 Some(start).filter(|start| {

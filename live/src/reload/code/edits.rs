@@ -89,8 +89,8 @@ impl CodeMatch<'_> {
                     .filter(|_| !is_labelled);
                 earliest(piece.locations().filter_map(|address| {
                     before = sources.get(address).or(before);
-                    let is_same = sources.get(address)
-                        .is_some_and(|from| self.means_the_same(from, address));
+                    let is_same =
+                        sources.get(address).is_some_and(|from| self.means_the_same(from, address));
                     let is_padding =
                         sources.get(address).is_none() && piece.placement.content == Content::Space;
                     let neighbour = before
@@ -233,9 +233,7 @@ impl Mover<'_> {
             if piece.action.is_some() {
                 uses.set(piece.location, usage);
             } else if piece.placement.content != Content::Space {
-                for address in
-                    piece.locations().skip(skipped).filter(|at| !is_old.get(*at))
-                {
+                for address in piece.locations().skip(skipped).filter(|at| !is_old.get(*at)) {
                     uses.set(address, uses.get(address.wrapping_sub(1)));
                 }
             }

@@ -255,7 +255,9 @@ impl Mover<'_> {
             set_register(&mut session.machine.cpu, register, held.value);
             trace.registers[usize::from(register)] = held.cell;
         }
-        let moved = |frame: &Frame| Some(Frame { slot: self.content(old.machine.locate(frame.slot))?.address, ..*frame });
+        let moved = |frame: &Frame| {
+            Some(Frame { slot: self.content(old.machine.locate(frame.slot))?.address, ..*frame })
+        };
         trace.frames = self.trace.frames.iter().filter_map(moved).collect();
         for cell in trace
             .rom_calls

@@ -91,8 +91,7 @@ impl<'a> Places<'a> {
 
     fn find(&self, point: Point) -> Result<Counterpart, Refusal> {
         let ((old, new), matching) = (self.code.pieces(), &self.code.matching);
-        let after =
-            |at: usize| matching.anchor(at).map(|at| (at + 1, new.all[at].end()));
+        let after = |at: usize| matching.anchor(at).map(|at| (at + 1, new.all[at].end()));
         let before = |at: usize| (at, new.all[at].location);
         let (place, choices) = match point {
             Point::AfterCall(address) => {
@@ -183,8 +182,7 @@ impl<'a> Places<'a> {
     /// The registers that a new instruction reads, with any routine that it calls, and those it sets.
     pub fn accesses(&self, piece: &Piece) -> (Registers, Registers) {
         match piece.action.unwrap_or(Action::Nothing) {
-            Action::Call(..) if let Some(routine) = self.code.new.pieces().target_of(piece) =>
-            {
+            Action::Call(..) if let Some(routine) = self.code.new.pieces().target_of(piece) => {
                 (self.flows[1].needs(routine).live(0), 0)
             }
             action => flow::accesses(action),

@@ -25,7 +25,8 @@ pub fn read(machine: &Machine, reader: &mut ScreenReader) {
     }
     let recogniser = reader.recogniser(fonts);
     let start = machine.shown(display::PIXELS);
-    let hidden = (machine.locate(start.address) != start).then(|| machine.peek_bytes_at(start, display::SIZE));
+    let hidden = (machine.locate(start.address) != start)
+        .then(|| machine.peek_bytes_at(start, display::SIZE));
     let file = hidden.as_deref().unwrap_or(&machine.memory()[start.address.into()..]);
     for row in 0..ROWS {
         let starts = shapes::rows_of_cell(display::cell_address(row, 0));

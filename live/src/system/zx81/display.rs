@@ -1,6 +1,7 @@
 //! What a program can do to the display, which in SLOW shares the CPU with it.
 
 use tsdev_emulator::Machine;
+use tsdev_model::Location;
 use tsdev_model::display::{COLUMNS, ROWS};
 use tsdev_model::zx81::Routine;
 use tsdev_model::zx81::charset::{NEWLINE, is_shape};
@@ -22,7 +23,7 @@ fn has_roms_driver(machine: &Machine) -> bool {
 }
 
 /// A byte of the display file that the program has made unfit to be run, and the instruction that did.
-fn spoilt_byte(machine: &Machine) -> Option<(u16, u16)> {
+fn spoilt_byte(machine: &Machine) -> Option<(u16, Location)> {
     let start = machine.peek_word(D_FILE);
     let size = machine.peek_word(VARS).checked_sub(start).filter(|size| *size <= FULL_SIZE)?;
     let is_spoilt = |offset: &u16| match machine.peek(start + offset) {
@@ -33,7 +34,7 @@ fn spoilt_byte(machine: &Machine) -> Option<(u16, u16)> {
     spoilt.find_map(|address| Some((address, machine.witness().write_at(address).by?)))
 }
 
-pub fn fault(machine: &Machine) -> Option<(DisplayFault, u16)> {
+pub fn fault(machine: &Machine) -> Option<(DisplayFault, Location)> {
     let last = machine.witness().last;
     if !is_slow(machine) {
         None

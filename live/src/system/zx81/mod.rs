@@ -241,7 +241,7 @@ impl System for Zx81 {
         display::is_lost(machine, knows_file)
     }
 
-    fn display_fault(&self, machine: &Machine) -> Option<(DisplayFault, u16)> {
+    fn display_fault(&self, machine: &Machine) -> Option<(DisplayFault, tsdev_model::Location)> {
         display::fault(machine)
     }
 

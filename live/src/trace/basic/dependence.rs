@@ -3,6 +3,7 @@
 //! It is kept as a sum of terms, so that the value can follow its names through any number of
 //! additions. What cannot be put that way is lost: its names are known, but not what it is of them.
 
+use serde::{Deserialize, Serialize};
 use tsdev_emulator::z80::{high, low, pair};
 use tsdev_project::map::SymbolId;
 
@@ -11,7 +12,7 @@ use crate::trace::code::tag::{Anchor, Part, Tag};
 /// A number with more terms than this is lost.
 const TERM_LIMIT: usize = 8;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Base {
     Line(SymbolId),
     Address(Anchor),
@@ -24,14 +25,14 @@ pub enum Base {
     Returned,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Half {
     Whole,
     Low,
     High,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Term {
     pub base: Base,
     pub half: Half,
@@ -42,7 +43,7 @@ pub struct Term {
     pub at: usize,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Dependence {
     pub terms: Vec<Term>,
     pub is_lost: bool,
@@ -92,6 +93,12 @@ impl Dependence {
             _ => Part::Spoiled { steps: 0, has_high: true },
         };
         Some(Tag { anchor, target: term.value, part })
+    }
+
+    /// With each term as `changed` gives it, if it gives them all.
+    pub fn with_terms(&self, changed: impl Fn(Term) -> Option<Term>) -> Option<Dependence> {
+        let terms = self.terms.iter().copied().map(changed).collect::<Option<_>>()?;
+        Some(Dependence { terms, is_lost: self.is_lost })
     }
 
     pub fn is_empty(&self) -> bool {

@@ -449,7 +449,8 @@ impl<'a, S: Store> Evaluator<'a, S> {
             Action::Command(token::POKE) => {
                 let (mut operand, address) = (self.stack.pop()?, self.stack.pop()?);
                 operand.value = operand.value.and_then(|value| value.byte()).map(Datum::of_byte);
-                let effect = self.give(self.store.slot_at(address.whole()?), operand, Some(source(0)));
+                let effect =
+                    self.give(self.store.slot_at(address.whole()?), operand, Some(source(0)));
                 if let Some(Term { base: Base::Address(anchor), half: Half::Whole, .. }) =
                     address.names.only()
                 {

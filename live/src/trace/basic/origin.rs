@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use serde::{Deserialize, Serialize};
 use tsdev_basic::Number;
 use tsdev_basic::analysis::{VariableId, VariableName};
 use tsdev_basic::grammar::Kind;
@@ -79,7 +80,7 @@ pub struct Recipe {
     pub is_stale: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Source {
     /// One of the values that a statement gives, by its place among them.
     Statement { index: usize, ordinal: usize },

@@ -9,6 +9,7 @@ mod step;
 pub mod tag;
 mod traps;
 
+use serde::{Deserialize, Serialize};
 use tsdev_emulator::Chip;
 use tsdev_emulator::z80::Z80;
 use tsdev_model::Location;
@@ -27,14 +28,14 @@ const FRAME_LIMIT: usize = 256;
 const LONGEST_DROP: u16 = 512;
 
 /// What is known of a byte in memory or in a register.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cell {
     pub tag: Option<Tag>,
     /// The byte of the build that it is a copy of.
     pub source: Option<Location>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum State {
     #[default]
     Untouched,
@@ -44,7 +45,7 @@ pub enum State {
     Popped,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mark {
     pub state: State,
     pub cell: Cell,
@@ -53,7 +54,7 @@ pub struct Mark {
 }
 
 /// A return address on a stack.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Frame {
     pub slot: u16,
     pub is_interrupt: bool,

@@ -1,5 +1,6 @@
 //! The tag that says a byte is some of an address, and what arithmetic makes of it.
 
+use serde::{Deserialize, Serialize};
 use tsdev_emulator::z80::{high, low, pair};
 use tsdev_model::{Location, Page};
 
@@ -7,7 +8,7 @@ use tsdev_model::{Location, Page};
 const SPOILING_LIMIT: u8 = 12;
 
 /// What an address is an offset from. It moves with that.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Anchor {
     /// An index into the map's symbols, as the next is.
     Label(u16),
@@ -25,7 +26,7 @@ pub enum Anchor {
     Stack,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Part {
     Low,
     High,
@@ -42,7 +43,7 @@ pub enum Part {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tag {
     pub anchor: Anchor,
     /// The whole address.

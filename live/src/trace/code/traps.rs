@@ -67,7 +67,8 @@ impl Tracer<'_> {
         self.release(before.sp, top);
         let is_loading = before.pc == machine.model().landmarks.load_block;
         for (location, _) in pokes {
-            let is_built = is_loading && self.layout.byte(*location) == Some(machine.peek_at(*location));
+            let is_built =
+                is_loading && self.layout.byte(*location) == Some(machine.peek_at(*location));
             let state = if is_built { State::Untouched } else { State::Written };
             self.write_at(*location, Mark { state, ..Mark::default() });
         }
