@@ -74,11 +74,17 @@ impl Pass<'_, '_> {
         let outer = std::mem::take(&mut self.conditions);
         self.outer_conditions += outer.len();
         self.depth += 1;
-        if self.symbols.has_comment_keywords() {
-            self.read_with_comments(&mut reader);
-        }
-        while self.stop.is_none() && reader.next_statement() {
-            if !self.skip_fixed(&mut reader) {
+        let mut last_statement =
+            self.symbols.has_comment_keywords().then(|| self.running_location());
+        while self.stop.is_none() {
+            let gap_start = reader.at;
+            let has_more = reader.next_statement();
+            if let Some(location) = &mut last_statement {
+                *location = self.note_comments(&reader, gap_start, *location);
+            }
+            if !has_more {
+                break;
+            } else if !self.skip_fixed(&mut reader) {
                 self.step(&mut reader);
             }
         }
@@ -94,7 +100,7 @@ impl Pass<'_, '_> {
         }
     }
 
-    pub fn step(&mut self, reader: &mut Scanner) {
+    fn step(&mut self, reader: &mut Scanner) {
         let start = reader.at;
         if reader.at_line_end() {
             reader.at += 2;
@@ -187,6 +193,10 @@ impl Pass<'_, '_> {
         let Some(mut condition) = self.conditions.pop() else {
             return Err(line.error(start, "this has no `if`"));
         };
+        // sjasmplus reads no further, so people repeat the condition there.
+        if block == Block::Else && self.syntax == SJASMPLUS {
+            line.rest_of_statement();
+        }
         let holds = match block {
             Block::EndIf => return Ok(Control::Continue),
             _ if condition.has_else => Err(line.error(start, "this `if` has had its `else`")),

@@ -288,10 +288,11 @@ impl<'a, 'files> Pass<'a, 'files> {
         }
     }
 
+    #[inline(always)]
     pub fn emit(&mut self, bytes: &[u8]) {
         let Output { memory, placements, writes, .. } = &mut self.output;
         if !self.paging.is_flat {
-            self.paging.pending.extend(bytes);
+            self.paging.hold(bytes);
         } else if let Some(room) =
             memory.home_mut().get_mut(self.address..self.address + bytes.len())
         {

@@ -119,8 +119,11 @@ impl Pass<'_, '_> {
     }
 
     fn statement_follows(&self, mut line: Scanner) -> bool {
-        line.word()
-            .is_some_and(|word| mnemonic::keyword(word).is_some() || self.template(word).is_some())
+        line.word().is_some_and(|word| match mnemonic::keyword(word) {
+            // With no operand, as in `module text`, it is a name.
+            Some((Keyword::Data(_), false)) if self.structure.is_none() => !line.at_statement_end(),
+            found => found.is_some() || self.template(word).is_some(),
+        })
     }
 
     /// Whether `keyword` takes no operands, and has a meaning here.

@@ -170,7 +170,10 @@ impl Pass<'_, '_> {
     }
 
     fn emit_form(&mut self, mnemonic: Mnemonic, operands: &[Operand], span: Span) -> Parsed<()> {
-        if self.encode(mnemonic, operands).is_some() || self.encode_as_value(mnemonic, operands) {
+        if self.encode(mnemonic, operands).is_some()
+            || self.encode_as_value(mnemonic, operands)
+            || self.encode_bare_port(mnemonic, operands)
+        {
             if let (Mnemonic::Arithmetic(2 | 4..), [A, _], None) = (mnemonic, operands, self.syntax)
             {
                 let message = "this is one instruction here, but one for each operand in sjasmplus";
@@ -195,6 +198,16 @@ impl Pass<'_, '_> {
             Some(_) => Err(error.hint(Syntax::Sjasmplus.advice()).into()),
             None => Err(error.into()),
         }
+    }
+
+    /// sjasmplus needs no brackets about a port's number.
+    fn encode_bare_port(&mut self, mnemonic: Mnemonic, operands: &[Operand]) -> bool {
+        let operands = match (mnemonic, operands, self.syntax) {
+            (Mnemonic::In, &[A, Immediate(port)], SJASMPLUS) => [A, At(port)],
+            (Mnemonic::Out, &[Immediate(port), A], SJASMPLUS) => [At(port), A],
+            _ => return false,
+        };
+        self.encode(mnemonic, &operands).is_some()
     }
 
     /// Where memory cannot be meant, the other assemblers take brackets as only grouping. Unless

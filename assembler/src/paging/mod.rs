@@ -46,7 +46,7 @@ pub struct Paging {
     last_slot: usize,
     first_use: Option<Span>,
     /// The bytes emitted and not yet placed, while memory is not flat.
-    pub pending: Vec<u8>,
+    pending: Vec<u8>,
 }
 
 impl Paging {
@@ -93,6 +93,11 @@ impl Paging {
         self.is_flat = self.whole == Page::HOME
             && self.phase_page.is_none()
             && self.slots.is_none_or(|slots| slots.is_flat());
+    }
+
+    #[cold]
+    pub fn hold(&mut self, bytes: &[u8]) {
+        self.pending.extend(bytes);
     }
 
     pub fn end_phase(&mut self) {

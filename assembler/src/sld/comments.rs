@@ -1,7 +1,5 @@
 //! `sldopt comment`, and the comments that it picks out for a debugger.
 
-use std::ops::Range;
-
 use tsdev_model::{Location, Span};
 
 use crate::pass::{PLACEMENT_LIMIT, Pass};
@@ -30,33 +28,24 @@ impl Pass<'_, '_> {
         }
     }
 
-    /// Carries out the statements at `reader`, and looks at the comments between them.
-    #[cold]
-    pub fn read_with_comments(&mut self, reader: &mut Scanner) {
-        let mut last_statement = self.running_location();
-        while self.stop.is_none() {
-            let gap_start = reader.at;
-            let has_more = reader.next_statement();
-            self.note_comments(reader, gap_start..reader.at, last_statement);
-            if !has_more {
-                return;
-            }
-            last_statement = self.running_location();
-            self.step(reader);
-        }
-    }
-
-    fn running_location(&self) -> Location {
+    pub fn running_location(&self) -> Location {
         self.paging.running_page().at(self.here() as u16)
     }
 
-    /// A comment on the first line of the `gap` belongs to the statement before it.
-    fn note_comments(&mut self, reader: &Scanner, gap: Range<usize>, last_statement: Location) {
+    /// Looks at the comments from `gap_start` to the next statement, and gives where that runs.
+    /// One on the gap's first line belongs to the statement before it.
+    #[cold]
+    pub fn note_comments(
+        &mut self,
+        reader: &Scanner,
+        gap_start: usize,
+        last_statement: Location,
+    ) -> Location {
         let here = self.running_location();
-        let Some(recorder) = &mut self.output.recorder else { return };
+        let Some(recorder) = &mut self.output.recorder else { return here };
         let comments = &mut recorder.records.comments;
-        let mut start = gap.start;
-        for line in reader.text[gap.clone()].split('\n') {
+        let mut start = gap_start;
+        for line in reader.text[gap_start..reader.at].split('\n') {
             if let Some(offset) = line.find(';').into_iter().chain(line.find("//")).min()
                 && self.symbols.comment_keywords().iter().any(|it| line[offset..].contains(it))
                 && comments.len() < PLACEMENT_LIMIT
@@ -64,10 +53,11 @@ impl Pass<'_, '_> {
                 comments.push(Comment {
                     span: Span::new(reader.origin.file, start + offset..start + line.len()),
                     call: self.call.as_ref().map(|call| call.outermost),
-                    location: if start == gap.start { last_statement } else { here },
+                    location: if start == gap_start { last_statement } else { here },
                 });
             }
             start += line.len() + 1;
         }
+        here
     }
 }

@@ -5,7 +5,10 @@ mod diagnostics;
 mod files;
 mod limits;
 mod opcodes;
+mod paging;
 mod records;
+mod saving;
+mod sld;
 mod syntaxes;
 
 use std::path::Path;
