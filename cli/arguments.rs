@@ -1,7 +1,7 @@
 //! The command line.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use tsdev_assembler::{Syntax, parse_define};
@@ -10,6 +10,7 @@ use tsdev_emulator::Joystick;
 use tsdev_live::Script;
 use tsdev_model::{MODELS, Model};
 use tsdev_project::Overrides;
+use tsdev_tape::Format;
 
 use crate::commands::asm::AsmOptions;
 use crate::commands::build::BuildOptions;
@@ -29,7 +30,7 @@ use crate::lsp::LspOptions;
 
 const FIRST_STEPS: &str = "To start, run `tsdev new my-game` and then `tsdev watch my-game`.";
 const PROJECT_OR_TAPE: &str =
-    "A project folder, a .bas or .asm file, or a tape [default: the nearest tsdev.toml]";
+    "A project folder, a .bas or .asm file, a tape or a snapshot [default: the nearest tsdev.toml]";
 const PROJECT_OR_SOURCE: &str =
     "A project folder, or one source, sheet or test [default: the nearest tsdev.toml]";
 const PROJECT_OR_TEST: &str =
@@ -69,17 +70,17 @@ pub enum Command {
     Check(SourceOptions),
     /// Build into build/, and show the memory used and left
     Build(BuildOptions),
-    /// Run a project, a source file or a tape
+    /// Run a project, a source file, a tape or a snapshot
     #[command(mut_arg("path", |path| path.help(PROJECT_OR_TAPE)))]
     Run(RunOptions),
     /// Run, and put every save into the running program
     Watch(WatchOptions),
-    /// Write or play a tape for the real machine, or write a cartridge
+    /// Write or play a tape for the real machine, or write a cartridge or a snapshot
     #[command(mut_arg("path", |path| path.help(PROJECT_OR_TAPE)))]
     Tape(TapeOptions),
-    /// Show the blocks and BASIC of a tape
+    /// Show the blocks and BASIC of a tape or a snapshot
     List(ListOptions),
-    /// Turn a tape into a project
+    /// Turn a tape or a snapshot into a project
     Import(ImportOptions),
     /// Run a project's own tests
     #[command(mut_arg("path", |path| path.help(PROJECT_OR_TEST)))]
@@ -88,7 +89,7 @@ pub enum Command {
     Profile(ProfileOptions),
     /// Be an editor's debugger, by the Debug Adapter Protocol on standard input and output
     Dap,
-    /// Assemble one file to a plain binary
+    /// Assemble one file to a plain binary, or to the files that it saves
     Asm(AsmOptions),
     /// Lay out sources in the usual way, without changing what they build
     #[command(mut_arg("path", |path| path.help(PROJECT_OR_SOURCE).index(1)))]
@@ -110,7 +111,7 @@ impl Command {
         match self {
             Command::Run(run) | Command::Watch(WatchOptions { run, .. }) => run.outputs().collect(),
             Command::Asm(asm) => {
-                asm.listing.iter().chain(&asm.symbols).chain([&asm.output]).collect()
+                asm.listing.iter().chain(&asm.symbols).chain(&asm.output).collect()
             }
             Command::Tape(tape) => tape.output.iter().collect(),
             Command::Test(test) => test.lcov.iter().chain(&test.junit).collect(),
@@ -138,7 +139,7 @@ impl WritingOptions {
 pub struct SourceOptions {
     /// A project folder, or a .bas or .asm file [default: the nearest tsdev.toml]
     pub path: Option<PathBuf>,
-    /// The machine: 2068, 48, 1000, 1500 or zx81 [default: the project's, or 2068]
+    /// The machine: 2068, 48, 128, 1000, 1500 or zx81 [default: the project's, or 2068]
     #[arg(long, value_parser = model)]
     pub model: Option<&'static Model>,
     /// The RAM of a TS1000 or ZX81: 1, 2, 16, 32 or 56 [default: the project's, or 16]
@@ -245,6 +246,9 @@ pub struct RunOptions {
     /// Write the 65,536 bytes that the CPU sees at the end
     #[arg(long, value_name = "FILE")]
     pub dump: Option<PathBuf>,
+    /// Write the last moment as a .szx, .z80 or .sna snapshot
+    #[arg(long, value_name = "FILE", value_parser = snapshot_path)]
+    pub snapshot: Option<PathBuf>,
     /// Where LPRINT, LLIST and COPY go, as text [default: build/printer.txt]
     #[arg(long, value_name = "FILE")]
     pub printer: Option<PathBuf>,
@@ -256,13 +260,22 @@ pub struct RunOptions {
 }
 
 impl RunOptions {
+    pub fn snapshot(&self) -> Option<(&Path, Format)> {
+        self.snapshot.as_deref().and_then(|path| Some((path, Format::of_path(path)?)))
+    }
+
     pub fn outputs(&self) -> impl Iterator<Item = &PathBuf> {
-        self.screenshot.iter().chain(&self.dump).chain(&self.printer)
+        self.screenshot.iter().chain(&self.dump).chain(&self.snapshot).chain(&self.printer)
     }
 }
 
 pub fn model(name: &str) -> Result<&'static Model, String> {
     Model::named(name).ok_or_else(|| format!("the models are {}", Model::names()))
+}
+
+fn snapshot_path(name: &str) -> Result<PathBuf, String> {
+    let is_snapshot = Format::of_path(name.as_ref()).is_some_and(Format::is_snapshot);
+    is_snapshot.then(|| name.into()).ok_or_else(|| "end it in .szx, .z80 or .sna".to_owned())
 }
 
 fn ram(text: &str) -> Result<u16, String> {

@@ -9,6 +9,7 @@ mod dap;
 mod disk;
 mod lettering;
 mod lsp;
+mod moment_file;
 mod player;
 mod project;
 mod rom_store;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use tsdev_model::{Diagnostic, Files, Model, Sources, text};
+use tsdev_model::{Diagnostic, Files, Model, Sources};
 use tsdev_project::{Build, BuildReport, MANIFEST_NAME, Overrides, Root};
 
 use crate::arguments::SourceOptions;
@@ -12,7 +12,7 @@ use crate::disk::{self, Disk};
 
 pub struct Project {
     pub root: Root,
-    overrides: Overrides,
+    pub overrides: Overrides,
     /// Where its outputs go.
     pub build_folder: PathBuf,
 }
@@ -55,10 +55,10 @@ pub fn root_of(path: &Path) -> Option<Root> {
     }
 }
 
-/// A .z80 file is a source or a snapshot, whose header keeps its flags as small numbers.
+/// A .z80 file is a source or a snapshot.
 fn is_snapshot(path: &Path) -> bool {
-    const HEADER_SIZE: u64 = 30;
-    disk::read_start(path, HEADER_SIZE).is_ok_and(|start| !text::is_text(&start))
+    const LARGEST: u64 = 1 << 18;
+    disk::read_start(path, LARGEST).is_ok_and(|start| tsdev_tape::is_z80_snapshot(&start))
 }
 
 /// The file that `options` names, unless that is a project or a source.
@@ -123,6 +123,11 @@ impl Project {
         path.unwrap_or_default().file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
+    /// The folder that its paths start from.
+    pub fn folder(&self) -> &Path {
+        self.root.path().parent().unwrap_or(Path::new(""))
+    }
+
     pub fn build_from(&self, files: &dyn Files) -> BuildReport {
         tsdev_project::build(files, &self.root, self.overrides.clone())
     }
@@ -134,8 +139,12 @@ impl Project {
 
     /// `build/NAME.extension`, whatever the project's name holds.
     pub fn output(&self, build: &Build, extension: &str) -> PathBuf {
+        self.output_named(&build.name, extension)
+    }
+
+    pub fn output_named(&self, name: &str, extension: &str) -> PathBuf {
         let is_safe = |character: char| character.is_alphanumeric() || "-_ .+".contains(character);
-        let name = build.name.replace(|character| !is_safe(character), "_");
+        let name = name.replace(|character| !is_safe(character), "_");
         let name = Some(name.trim_matches(['.', ' ']))
             .filter(|name| !name.is_empty())
             .unwrap_or("program");

@@ -37,7 +37,11 @@ impl Pass<'_, '_> {
             Foreign::Device if self.device(line, head)? => return Ok(()),
             Foreign::Debugging if self.debugging_option(line)? => return Ok(()),
             Foreign::Save(saving) if self.can_save(saving) => return self.save(saving, line, head),
-            Foreign::Save(Saving::Snapshot | Saving::Tape) => self.snapshot_entry(line)?,
+            Foreign::Save(saving @ (Saving::Snapshot | Saving::Tape))
+                if self.name_program(saving, line)? =>
+            {
+                return Ok(());
+            }
             Foreign::Lua => self.refuse_lua(word, line, head),
             _ => {}
         }
@@ -71,16 +75,5 @@ impl Pass<'_, '_> {
         while is_script && !is_last(line.rest_of_line()) && line.at < line.text.len() {
             line.at += 1;
         }
-    }
-
-    /// Takes the entry from `savesna FILE,START` or `savetap FILE,START`.
-    fn snapshot_entry(&mut self, line: &mut Scanner) -> Parsed<()> {
-        file_name(line)?;
-        let mut ahead = *line;
-        if ahead.eat(b',') && !ahead.clone().rest_of_statement().contains(',') {
-            let entry = self.expression(&mut ahead)?;
-            self.output.entry = Some(self.word(entry));
-        }
-        Ok(())
     }
 }

@@ -69,7 +69,7 @@ pub use placement::{Content, Placement};
 pub use record::{
     Comment, Field, Instance, Named, Origin, Part, Records, Reference, Symbol, SymbolKind,
 };
-pub use saved::{SavedFile, SavedKind, SavedProgram};
+pub use saved::{SavedFile, SavedKind, SavedName, SavedProgram};
 use symbols::Symbols;
 pub use syntax::Syntax;
 use syntax::{Strength, SyntaxEvidence};
@@ -155,6 +155,8 @@ pub struct Assembly {
     pub listing: Option<String>,
     /// The files that the source names, if [`Options::saves`] asked.
     pub saved: Vec<SavedFile>,
+    /// Otherwise, the whole programs among them.
+    pub saved_programs: Vec<SavedName>,
 }
 
 impl Assembly {

@@ -1,14 +1,19 @@
 //! `tsdev check` and `tsdev build`.
 
+use std::path::{Path, PathBuf};
+
 use clap::Args;
 use serde_json::{Value, json};
-use tsdev_model::{Saving, Sources};
-use tsdev_project::{Autostart, Build};
+use tsdev_model::{Page, Saving, Sources};
+use tsdev_project::{Autostart, Build, Region};
+use tsdev_tape::Format;
 
 use super::compiled;
+use super::tape::opening_of;
 use crate::arguments::{MessageFormat, SourceOptions, WritingOptions};
-use crate::console::{CommandResult, Console};
+use crate::console::{CommandResult, Console, page_value};
 use crate::disk::Disk;
+use crate::player::encode_snapshot;
 use crate::project::{Built, Project};
 
 #[derive(Args)]
@@ -24,7 +29,7 @@ pub struct BuildOptions {
     /// Write structured BASIC as it is stored, and compiled BASIC and assembler with bytes and T-states
     #[arg(long)]
     pub listing: bool,
-    /// Write an `equ` for each symbol
+    /// Write an `equ` for each symbol, and an SLD file for other debuggers
     #[arg(long)]
     pub symbols: bool,
     #[command(flatten)]
@@ -48,10 +53,27 @@ pub fn run(options: &BuildOptions, console: Console) -> CommandResult {
     let writer = options.writing.writer(inputs);
     let format = build.usual_format();
     let path = project.output(&build, format.extension());
-    writer.write_own(&path, &build.tape(Autostart::FirstLine).write(format))?;
+    writer.write_own(&path, &encode(&build, &path, format, console)?)?;
+    let mut others = extra_files(options, &project, &build, &sources);
+    for saved in &build.saved_programs {
+        let format = if saved.is_snapshot { Format::Sna } else { Format::Tap };
+        let stem = Path::new(saved.name.rsplit(['/', '\\']).next().unwrap_or_default()).file_stem();
+        let other =
+            project.output_named(&stem.unwrap_or_default().to_string_lossy(), format.extension());
+        // A source's snapshot is no reason to fail a build for a machine that has none.
+        let is_possible = build.model.saving == Saving::Files
+            && !(saved.is_snapshot && build.model.board.is_timex());
+        if !is_possible {
+            console.note(format!(
+                "{} is not written for the {}; `--model` chooses another",
+                saved.name, build.model.title
+            ));
+        } else if other != path {
+            others.push((other.clone(), encode(&build, &other, format, console)?));
+        }
+    }
     let mut extras: Vec<String> = Vec::new();
-    for (extension, bytes) in extra_files(options, &build, &sources) {
-        let path = project.output(&build, &extension);
+    for (path, bytes) in others {
         writer.write_own(&path, &bytes)?;
         extras.push(path.to_string_lossy().into_owned());
     }
@@ -59,11 +81,9 @@ pub fn run(options: &BuildOptions, console: Console) -> CommandResult {
     let used = build.used();
     let mut lines =
         vec![format!("{} for the {}: {}", path.display(), build.model.title, build.totals())];
-    lines.extend(
-        build.map.regions.iter().map(|region| {
-            format!("  {:5}  {:5} bytes  {}", region.start, region.size, region.name)
-        }),
-    );
+    lines.extend(build.regions().map(|(page, region)| {
+        format!("  {:5}  {:5} bytes  {}{}", region.start, region.size, region.name, in_page(page))
+    }));
     if let Some(address) = build.clear {
         lines.push(match build.model.saving {
             Saving::MemoryImage => format!("  RAMTOP {}", build.ramtop()),
@@ -80,12 +100,7 @@ pub fn run(options: &BuildOptions, console: Console) -> CommandResult {
     if options.map {
         lines.extend(map(&build));
     }
-    let regions: Vec<Value> = build
-        .map
-        .regions
-        .iter()
-        .map(|region| json!({"name": region.name, "start": region.start, "size": region.size}))
-        .collect();
+    let regions: Vec<Value> = build.regions().map(region_json).collect();
     let mut summary = json!({"file": path.to_string_lossy(), "model": build.model.name, "used": used, "free": build.free, "clear": build.clear, "regions": regions, "ram_notice": build.stock_ram_notice(), "other_files": extras});
     if let Some(compiled) = &build.compiled {
         summary["compiled"] = compiled::json(compiled);
@@ -96,6 +111,28 @@ pub fn run(options: &BuildOptions, console: Console) -> CommandResult {
     }
     console.result(lines.join("\n"), summary);
     Ok(())
+}
+
+fn in_page(page: Page) -> String {
+    if page == Page::HOME { String::new() } else { format!(", in {page}") }
+}
+
+fn region_json((page, region): (Page, &Region)) -> Value {
+    let mut object = json!({"name": region.name, "start": region.start, "size": region.size});
+    if page != Page::HOME {
+        object["page"] = page_value(page);
+    }
+    object
+}
+
+fn encode(build: &Build, path: &Path, format: Format, console: Console) -> CommandResult<Vec<u8>> {
+    if format.is_snapshot() {
+        encode_snapshot(opening_of(build), path, format, console)
+    } else if format.is_cartridge() {
+        Ok(build.cartridge(Autostart::FirstLine)?.cartridge.write())
+    } else {
+        Ok(build.tape(Autostart::FirstLine).write(format))
+    }
 }
 
 /// Builds, and writes the pictures that go with any errors.
@@ -117,14 +154,22 @@ fn build_and_illustrate(
     built
 }
 
-/// The extension and contents of each file that was asked for besides the tape.
-fn extra_files(options: &BuildOptions, build: &Build, sources: &Sources) -> Vec<(String, Vec<u8>)> {
-    let listing = options.listing.then(|| ("lst", build.listing(&Disk, sources)));
-    let symbols = options.symbols.then(|| ("sym", build.symbol_file()));
-    let texts =
-        listing.into_iter().chain(symbols).map(|(kind, text)| (kind.to_owned(), text.into()));
+/// Each file that was asked for besides the tape.
+fn extra_files(
+    options: &BuildOptions,
+    project: &Project,
+    build: &Build,
+    sources: &Sources,
+) -> Vec<(PathBuf, Vec<u8>)> {
+    let texts = [
+        ("lst", options.listing.then(|| build.listing(&Disk, sources))),
+        ("sym", options.symbols.then(|| build.symbol_file())),
+        ("sld", options.symbols.then(|| build.sld(&Disk, sources, project.folder())).flatten()),
+    ];
+    let texts = texts.into_iter().filter_map(|(kind, text)| Some((kind.to_owned(), text?.into())));
     let previews = options.preview.then(|| build.previews()).into_iter().flatten();
-    texts.chain(previews.map(|it| (format!("{}.png", it.subject), it.png))).collect()
+    let files = texts.chain(previews.map(|it| (format!("{}.png", it.subject), it.png)));
+    files.map(|(extension, bytes)| (project.output(build, &extension), bytes)).collect()
 }
 
 fn map(build: &Build) -> Vec<String> {
@@ -138,9 +183,10 @@ fn map(build: &Build) -> Vec<String> {
     if !symbols.is_empty() {
         lines.push("\nSymbols".to_owned());
     }
-    lines.extend(
-        symbols.iter().map(|(value, name)| format!("  {value:5}  ${:04X}  {name}", *value as u16)),
-    );
+    lines.extend(symbols.iter().map(|(value, name)| {
+        let page = build.map.resolve(name).map_or(Page::HOME, |id| build.map.symbol(id).page);
+        format!("  {value:5}  ${:04X}  {name}{}", *value as u16, in_page(page))
+    }));
     if !labels.is_empty() {
         lines.push("\nBASIC labels".to_owned());
     }

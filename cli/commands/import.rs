@@ -15,12 +15,12 @@ use crate::player::TapeFile;
 
 #[derive(Args)]
 pub struct ImportOptions {
-    /// A TAP, TZX, PZX, CSW, P, P81, DCK or WAV file, or a ZIP that holds one
+    /// A TAP, TZX, PZX, CSW, P, P81, DCK or WAV file, an SNA, Z80 or SZX snapshot, or a ZIP that holds one
     pub tape: PathBuf,
     /// The folder to make, which also names the project
     #[arg(value_name = "DIR")]
     pub folder: PathBuf,
-    /// The machine: 2068, 48, 1000, 1500 or zx81 [default: a guess]
+    /// The machine: 2068, 48, 128, 1000, 1500 or zx81 [default: a guess]
     #[arg(long, value_parser = arguments::model)]
     pub model: Option<&'static Model>,
 }
@@ -33,7 +33,10 @@ pub fn run(
     let file = TapeFile::read(tape, console)?;
     let cannot =
         |cause: &str| Diagnostic::error(format!("cannot import {}: {cause}", tape.display()));
-    if file.media.cartridge.is_none() && file.media.tape == Tape::default() {
+    if file.media.cartridge.is_none()
+        && file.media.snapshot.is_none()
+        && file.media.tape == Tape::default()
+    {
         file.report_faults(console)?;
         let error = cannot("no block of bytes can be made out in it");
         return Err(error

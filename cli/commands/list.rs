@@ -13,9 +13,9 @@ use crate::player::{TapeFile, describe, listings};
 
 #[derive(Args)]
 pub struct ListOptions {
-    /// A TAP, TZX, PZX, CSW, P, P81, DCK or WAV file, or a ZIP that holds one
+    /// A TAP, TZX, PZX, CSW, P, P81, DCK or WAV file, an SNA, Z80 or SZX snapshot, or a ZIP that holds one
     pub tape: PathBuf,
-    /// The machine: 2068, 48, 1000, 1500 or zx81 [default: a guess]
+    /// The machine: 2068, 48, 128, 1000, 1500 or zx81 [default: a guess]
     #[arg(long, value_parser = arguments::model)]
     pub model: Option<&'static Model>,
 }
@@ -35,7 +35,7 @@ fn print_text(TapeFile { path, media }: &TapeFile, model: &Model, console: Conso
     let format = media.format.extension().to_uppercase();
     let member =
         media.member.as_ref().map(|name| format!("{}, ", name.escape_debug())).unwrap_or_default();
-    let time = if media.cartridge.is_some() {
+    let time = if media.cartridge.is_some() || media.snapshot.is_some() {
         String::new()
     } else {
         format!(", {} long", minutes(media.signal.duration()))
@@ -45,7 +45,7 @@ fn print_text(TapeFile { path, media }: &TapeFile, model: &Model, console: Conso
     lines.extend(
         media.notes.iter().map(|note| format!("  {}: {}", note.label, printable(&note.text))),
     );
-    let files = describe(&media.tape, media.cartridge.as_ref(), model.dialect);
+    let files = describe(media, model.dialect);
     lines.extend(files.iter().map(|(text, _)| text.clone()));
     if media.needs_pulses {
         lines.push("  Some of it is sound for a custom loader.".to_owned());
@@ -77,7 +77,7 @@ fn print_json(TapeFile { path, media }: &TapeFile, model: &Model, console: Conso
         console.print_part(&format!("\"{key}\":{value},"));
     }
     console.print_part("\"files\":[");
-    let files = describe(&media.tape, media.cartridge.as_ref(), model.dialect);
+    let files = describe(media, model.dialect);
     let mut separator = "";
     for ((_, mut entry), source) in files.into_iter().zip(listings(media, model.dialect)) {
         if let Some(source) = source {

@@ -44,7 +44,7 @@ pub fn run(options: &RunOptions, console: Console) -> CommandResult {
     } else if unseen_frames.is_some() {
         console.print(game.session().screen().join("\n"));
     }
-    game.write_outputs(options)?;
+    game.write_outputs(options, console)?;
     match game.workbench.ending().filter(|ending| ending.is_error()) {
         Some(ending) if unseen_frames.is_some() => {
             game.announce(ending, console);

@@ -1,5 +1,7 @@
 //! `tsdev watch`.
 
+use std::path::PathBuf;
+
 use clap::{Args, ValueEnum};
 use tsdev_live::Policy;
 
@@ -25,13 +27,16 @@ pub struct WatchOptions {
     /// What a save does to the running program
     #[arg(long, value_enum, ignore_case = true, value_name = "POLICY", default_value = "keep")]
     pub reload: ReloadChoice,
+    /// Start from this saved moment, with the newest build put in
+    #[arg(long, value_name = "FILE", conflicts_with = "start")]
+    pub from: Option<PathBuf>,
     /// Look at the files four times a second, where the system does not tell of saves
     #[arg(long)]
     pub poll: bool,
 }
 
 pub fn run(
-    WatchOptions { run: options, reload, poll }: &WatchOptions,
+    WatchOptions { run: options, reload, from, poll }: &WatchOptions,
     console: Console,
 ) -> CommandResult {
     let project = Project::find(&options.source)?;
@@ -43,10 +48,10 @@ pub fn run(
         ReloadChoice::Again => Policy::Again,
         ReloadChoice::Restart => Policy::Restart,
     };
-    studio.watch(Saves::new(project, policy, *poll)?)?;
+    studio.watch(Saves::new(project, policy, *poll)?, from.as_deref())?;
     let Some(mut game) = studio.run() else { return Ok(()) };
     if options.json {
         console.print(game.to_json());
     }
-    game.write_outputs(options)
+    game.write_outputs(options, console)
 }

@@ -87,7 +87,7 @@ fn open(options: &'static RunOptions, console: Console) -> CommandResult<(Studio
     }
     let project = Project::find(&options.source)?;
     let (mut studio, is_unseen) = studio(&project.title(), &project.build_folder);
-    studio.watch(Saves::new(project, Policy::Keep, false)?)?;
+    studio.watch(Saves::new(project, Policy::Keep, false)?, None)?;
     Ok((studio, is_unseen))
 }
 
@@ -161,7 +161,7 @@ impl Adapter {
     /// that `run` would have.
     pub(super) fn close(&mut self) -> Option<u8> {
         let (mut game, options) = self.studio.take()?.close().zip(self.launch.options)?;
-        if let Err(Failure::Error(error)) = game.write_outputs(options) {
+        if let Err(Failure::Error(error)) = game.write_outputs(options, self.console) {
             self.console.diagnostic(&error, &Default::default());
         }
         Some(game.workbench.ending().is_some_and(|ending| ending.is_error()).into())

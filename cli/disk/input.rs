@@ -8,10 +8,10 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use tsdev_model::Files;
+use tsdev_model::{Files, MemoryFiles};
 
 /// Far above any real source or picture.
-const SIZE_LIMIT: u64 = 32 << 20;
+pub const SIZE_LIMIT: u64 = 32 << 20;
 /// An hour of sound, in stereo at 96,000 samples a second.
 const RECORDING_SIZE_LIMIT: u64 = 2 << 30;
 
@@ -36,6 +36,15 @@ pub type Version = Option<(Option<SystemTime>, Vec<u8>)>;
 #[derive(Default)]
 pub struct WatchedDisk {
     pub seen: RefCell<BTreeMap<PathBuf, Version>>,
+}
+
+impl WatchedDisk {
+    /// What it could read.
+    pub fn files(&self) -> MemoryFiles {
+        let seen = self.seen.borrow();
+        let read = seen.iter().filter_map(|(path, version)| Some((path, &version.as_ref()?.1)));
+        read.fold(MemoryFiles::default(), |files, (path, bytes)| files.with(path, bytes))
+    }
 }
 
 impl Files for WatchedDisk {

@@ -13,9 +13,11 @@ use std::path::Path;
 use tsdev_model::Diagnostic;
 
 pub use folder::EmptyFolder;
-pub use input::{Disk, Version, WatchedDisk, modified, open_tape, read, read_start, version};
+pub use input::{
+    Disk, SIZE_LIMIT, Version, WatchedDisk, modified, open_tape, read, read_start, version,
+};
 pub use output::{is_same_file, is_standard_output, is_stream, report_oversized_files};
-pub use writer::Writer;
+pub use writer::{Writer, write_new};
 
 /// An error about a file, such as "cannot read a.tap: there is no such file".
 pub fn cannot(action: &str, path: &Path, error: &io::Error) -> Diagnostic {

@@ -13,7 +13,7 @@ use crate::console::CommandResult;
 /// Files with these are what tools make, whatever they hold.
 const PRODUCT_EXTENSIONS: &[&str] = &[
     "tap", "tzx", "p", "81", "p81", "wav", "dck", "bin", "rom", "raw", "out", "o", "obj", "com",
-    "dump", "lst", "sym", "map", "lcov", "info", "log",
+    "sna", "szx", "sld", "dump", "lst", "sym", "map", "lcov", "info", "log",
 ];
 /// Files with these are what people make, as is any other text.
 const WORK_EXTENSIONS: &[&str] = &[
@@ -92,6 +92,12 @@ impl Writer {
     fn guarded(&self, path: &Path) -> Option<PathBuf> {
         path.canonicalize().ok().filter(|_| !self.is_forced && !is_stream(path))
     }
+}
+
+/// Writes the first of `paths` that is not there yet, and gives it.
+pub fn write_new(mut paths: impl Iterator<Item = PathBuf>, bytes: &[u8]) -> CommandResult<PathBuf> {
+    let path = paths.find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
+    replace(&path, bytes).map(|()| path)
 }
 
 fn refusal(path: &Path, cause: &str) -> crate::console::Failure {

@@ -1,17 +1,12 @@
-//! A tape or cartridge that the user names: reading it, and saying what is in it.
+//! A tape, cartridge or snapshot that the user names: reading it, and finding its machine.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use serde_json::{Value, json};
-use tsdev_basic::Program;
 use tsdev_live::choose_model;
-use tsdev_model::{Diagnostic, Dialect, Model, Saving};
-use tsdev_project::import::{Item, guess_model, items};
-use tsdev_tape::{
-    Bank, Cartridge, Chunk, FileKind, Format, Header, Language, Machine, Media, Progress, Tape,
-    Zx81Program, minutes,
-};
+use tsdev_model::{Diagnostic, Model, Saving};
+use tsdev_project::import::guess_model;
+use tsdev_tape::{Format, Machine, Media, Progress, Tape, minutes};
 
 use crate::console::{CommandResult, Console, Failure};
 use crate::{disk, project};
@@ -29,7 +24,7 @@ pub struct TapeFile {
 impl TapeFile {
     /// Fails if nothing at all can be had from it.
     pub fn read(path: &Path, console: Console) -> CommandResult<TapeFile> {
-        let named = path.extension().and_then(|extension| Format::named(extension.to_str()?));
+        let named = Format::of_path(path);
         let kind = if named.is_some_and(Format::is_snapshot) { "snapshot" } else { "tape" };
         let refuse = |cause: &dyn std::fmt::Display| {
             Diagnostic::error(format!("{} is not a whole {kind}: {cause}", path.display()))
@@ -94,7 +89,8 @@ impl TapeFile {
         asked: Option<&'static Model>,
         console: Console,
     ) -> CommandResult<&'static Model> {
-        let Some(model) = asked else {
+        let stated = self.media.snapshot.as_ref().map(|snapshot| snapshot.machine().model());
+        let Some(model) = asked.or(stated) else {
             let (model, reason) = match project::model_around(&self.path) {
                 Some(model) if self.suits(model) && !self.names_another(model) => {
                     (model, "it is in a project for that machine".to_owned())
@@ -113,15 +109,20 @@ impl TapeFile {
         if self.suits(model) {
             return Ok(model);
         }
-        let kind = if self.media.cartridge.is_some() { "cartridge" } else { "tape" };
+        let kind = match &self.media {
+            Media { snapshot: Some(_), .. } => "snapshot",
+            Media { cartridge: Some(_), .. } => "cartridge",
+            _ => "tape",
+        };
         let error = Diagnostic::error(format!("this {kind} is not for the {}", model.title));
         Err(error.hint(format!("try `--model {}`", choose_model(&self.media).model.name)).into())
     }
 
     /// Whether `model` can load files of its kind at all.
     fn suits(&self, model: &Model) -> bool {
-        let Media { tape, cartridge, .. } = &self.media;
+        let Media { tape, cartridge, snapshot, .. } = &self.media;
         match cartridge {
+            _ if let Some(snapshot) = snapshot => snapshot.machine() == Machine::of(model),
             Some(_) => model == guess_model(&self.media).model,
             None if *tape == Tape::default() => true,
             None => (model.saving == Saving::Files) == tape.programs.is_empty(),
@@ -131,80 +132,4 @@ impl TapeFile {
     fn names_another(&self, model: &Model) -> bool {
         self.media.hint.as_ref().is_some_and(|it| it.is_stated && it.machine != Machine::of(model))
     }
-}
-
-/// Each file of a tape, and any cartridge, as text and as JSON.
-pub fn describe(
-    tape: &Tape,
-    cartridge: Option<&Cartridge>,
-    dialect: Dialect,
-) -> Vec<(String, Value)> {
-    let files = items(tape).into_iter().map(|item| describe_file(&item, dialect));
-    files.chain(cartridge.map(describe_cartridge)).collect()
-}
-
-/// The BASIC of each thing that [`describe`] gives, if it has any. Each is made as it is wanted,
-/// since all of a large tape's would take gigabytes.
-pub fn listings(media: &Media, dialect: Dialect) -> impl Iterator<Item = Option<String>> {
-    let files = items(&media.tape).into_iter().map(move |item| item.program(dialect));
-    let lines = media.cartridge.iter().map(Cartridge::basic_lines);
-    let programs = files.chain(lines.map(move |lines| Some(Program::read(&lines?, dialect))));
-    programs.map(move |program| Some(program?.source(dialect)))
-}
-
-fn describe_file(item: &Item, dialect: Dialect) -> (String, Value) {
-    let (kind, size, start, remark) = match *item {
-        Item::File { header: Some(header), data, .. } => {
-            let remark = match header.kind {
-                FileKind::PROGRAM if header.start < Header::UNUSED => {
-                    format!(", starts at line {}", header.start)
-                }
-                FileKind::BYTES => format!(" at {}", header.start),
-                _ => String::new(),
-            };
-            (header.kind.title().unwrap_or_default(), data.len(), Some(header.start), remark)
-        }
-        Item::File { flag, data, .. } => {
-            ("Block", data.len(), None, format!(", no header, flag {flag}"))
-        }
-        Item::Scrap(bytes) => ("Block", bytes.len(), None, ", too short to load".to_owned()),
-        Item::Image(program) => {
-            let line = item.program(dialect).and_then(|lines| item.autostart(&lines));
-            let remark = line.map(|line| format!(", starts at line {line}")).unwrap_or_default();
-            ("Program", program.image.len(), Some(Zx81Program::ORIGIN), remark)
-        }
-    };
-    let name = item.name(dialect);
-    let text = format!("  {kind:7}  {name:10}  {size:5} bytes{remark}");
-    (text, json!({"kind": kind, "name": name, "size": size, "start": start}))
-}
-
-/// What starts it and what it has in each bank.
-fn describe_cartridge(cartridge: &Cartridge) -> (String, Value) {
-    let (what, start) = match (cartridge.lros(), cartridge.aros()) {
-        (Some(lros), _) => ("a system of its own (LROS)", Some(lros.entry)),
-        (_, Some(aros)) if aros.language == Language::Basic => ("BASIC (AROS)", Some(aros.start)),
-        (_, Some(aros)) => ("machine code (AROS)", Some(aros.start)),
-        _ => ("with no header, so the ROM does not start it", None),
-    };
-    let mut text =
-        format!("  Cartridge, {what}{}", start.map(|it| format!(" at {it}")).unwrap_or_default());
-    let mut size = 0;
-    for bank in &cartridge.banks {
-        let name = match bank.id {
-            Bank::DOCK => "DOCK".to_owned(),
-            Bank::EXROM => "EXROM".to_owned(),
-            Bank::HOME => "HOME".to_owned(),
-            other => format!("bank {other}"),
-        };
-        for (index, chunk) in bank.chunks.iter().enumerate().filter(|it| *it.1 != Chunk::Absent) {
-            let kind = if matches!(chunk, Chunk::Rom(_)) { "ROM" } else { "RAM" };
-            text += &format!(
-                "\n  {name:7}  chunk {index}      8192 bytes of {kind} at {}",
-                index * Chunk::SIZE
-            );
-            size += Chunk::SIZE;
-        }
-    }
-    (text, json!({"kind": "Cartridge", "name": "", "size": size, "start": start}))
 }

@@ -2,6 +2,7 @@
 //! when it is over.
 
 mod breaks;
+mod contents;
 mod keeper;
 mod media;
 mod outputs;
@@ -12,7 +13,7 @@ use std::sync::Arc;
 
 use tsdev_live::debug::Stop;
 use tsdev_live::{
-    Ending, Launcher, Locator, MetCaveat, Place, Policy, Session, Version, Workbench,
+    Ending, Launcher, Locator, MetCaveat, Place, Policy, Session, Taken, Version, Workbench,
 };
 use tsdev_model::{Diagnostic, Model, Sources, Span};
 use tsdev_project::Build;
@@ -24,9 +25,10 @@ use crate::project::Built;
 use crate::rom_store;
 use crate::studio::Banner;
 pub use breaks::{site_of, source_at};
+pub use contents::{describe, describe_cartridge, describe_snapshot, describe_tape, listings};
 use keeper::Keeper;
-pub use media::{TapeFile, describe, listings};
-pub use outputs::encode_png;
+pub use media::TapeFile;
+pub use outputs::{encode_png, encode_snapshot};
 
 /// A machine at its prompt, ready to be copied for each start.
 pub struct Booted<'a> {
@@ -119,8 +121,13 @@ impl<'a> Booted<'a> {
     }
 
     /// For the first of a series of builds.
-    pub fn watch(&self, built: Box<Built>, policy: Policy) -> CommandResult<Game> {
-        let workbench = Workbench::watching(self.launcher.clone(), policy, built.version());
+    pub fn watch(
+        &self,
+        built: Box<Built>,
+        version: Arc<Version>,
+        policy: Policy,
+    ) -> CommandResult<Game> {
+        let workbench = Workbench::watching(self.launcher.clone(), policy, version);
         let workbench = workbench.map_err(|error| Diagnostic::error(error.to_string()))?;
         self.game(workbench, Program::Built(built))
     }
@@ -132,6 +139,10 @@ impl<'a> Booted<'a> {
         workbench.set_breakpoints(breaks::breakpoints(&options.breaks, source)?);
         let writer = options.writing.writer(program.inputs(options));
         options.outputs().try_for_each(|path| writer.check(path))?;
+        if let Some((path, format)) = options.snapshot() {
+            let trial = self.launcher.booted.snapshot().map(|it| Taken { notes: Vec::new(), ..it });
+            encode_snapshot(trial, path, format, self.console)?;
+        }
         let keeper = Keeper::new(writer, &self.build_folder, options.printer.clone(), self.console);
         Ok(Game { workbench, program, firmware: self.firmware, keeper, noted_caveats: Vec::new() })
     }

@@ -1,7 +1,5 @@
 //! What the window's own keys do.
 
-use std::path::PathBuf;
-
 use tsdev_live::{WayBack, Workbench};
 use tsdev_model::Diagnostic;
 
@@ -10,7 +8,7 @@ use super::film::Film;
 use super::inspection::Inspection;
 use super::view::{Command, Tone};
 use crate::console::CommandResult;
-use crate::disk::Writer;
+use crate::disk;
 use crate::player::encode_png;
 
 /// The inspector is brought up to date once in this many frames, which is as fast as it can be read.
@@ -32,6 +30,14 @@ impl Studio<'_> {
             Command::RunBack => _ = self.debug(Workbench::continue_backwards),
             Command::Restart => self.restart(),
             Command::GoBack => self.go_back(),
+            Command::SaveMoment => {
+                let outcome = self.save_moment();
+                self.report_failure(outcome);
+            }
+            Command::ReturnToMoment => {
+                let outcome = self.return_to_moment();
+                self.report_failure(outcome);
+            }
             Command::Screenshot => {
                 let outcome = self.screenshot();
                 self.report_failure(outcome);
@@ -92,10 +98,9 @@ impl Studio<'_> {
 
     /// Writes `build/STEM-1.EXTENSION`, or the first such file that is not there yet.
     fn keep(&mut self, stem: &str, extension: &str, bytes: &[u8]) -> CommandResult {
-        let mut paths =
+        let paths =
             (1..).map(|number| self.build_folder.join(format!("{stem}-{number}.{extension}")));
-        let path: PathBuf = paths.find(|path| !path.exists()).unwrap_or_default();
-        Writer::default().write_own(&path, bytes)?;
+        let path = disk::write_new(paths, bytes)?;
         self.say(Tone::Good, format!("wrote {}", path.display()));
         Ok(())
     }

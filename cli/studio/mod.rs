@@ -3,6 +3,7 @@
 mod film;
 mod inspection;
 mod keys;
+mod moments;
 mod pausing;
 mod saves;
 mod stage;
@@ -23,6 +24,7 @@ use crate::player::Game;
 use film::Film;
 #[cfg(window)]
 pub use inspection::{Body, Inspection, SourceLine};
+use moments::Kept;
 pub use saves::Saves;
 pub use stage::Stage;
 pub use view::Banner;
@@ -43,6 +45,7 @@ pub struct Studio<'a> {
     game: Option<Game>,
     /// Present under `watch`.
     saves: Option<Saves<'a>>,
+    kept: Option<Kept>,
     is_rewinding: bool,
     typist: Typist,
     /// Present while an editor wants to hear of each stop.
@@ -82,6 +85,7 @@ impl<'a> Studio<'a> {
             stage,
             game: None,
             saves: None,
+            kept: None,
             is_rewinding: false,
             typist: Typist::default(),
             stops: None,

@@ -1,13 +1,15 @@
 //! Building each save, putting it into the running game, and saying what came of it.
 
+use std::path::Path;
+use std::sync::Arc;
 use std::time::Instant;
 
-use tsdev_live::{Changes, Policy, Refusal, WayBack};
+use tsdev_live::{Changes, Policy, Refusal, Version, WayBack};
 use tsdev_model::{Diagnostic, Diagnostics, Sources};
 
-use super::Studio;
 use super::summary::describe;
 use super::view::{Banner, Tone, excerpt};
+use super::{Kept, Studio};
 use crate::console::{CommandResult, Failure, Message, Place, WatchEvent};
 use crate::disk::WatchedDisk;
 use crate::player::{Booted, Program};
@@ -15,10 +17,10 @@ use crate::project::{Built, Project};
 use crate::watcher::Watcher;
 
 pub struct Saves<'a> {
-    project: Project,
+    pub(super) project: Project,
     pub(super) watcher: Watcher,
     policy: Policy,
-    booted: Option<Booted<'a>>,
+    pub(super) booted: Option<Booted<'a>>,
     /// The save that is being put in, until the first frame after it has been shown.
     current: Option<Save>,
 }
@@ -44,7 +46,8 @@ impl<'a> Saves<'a> {
 
 impl<'a> Studio<'a> {
     /// Makes the first build. Only a fault that no save can mend is an error.
-    pub fn watch(&mut self, saves: Saves<'a>) -> CommandResult {
+    pub fn watch(&mut self, saves: Saves<'a>, from: Option<&Path>) -> CommandResult {
+        self.kept = from.map(|path| Kept::read(path, &saves.project)).transpose()?;
         self.saves = Some(saves);
         self.rebuild(Instant::now())
     }
@@ -75,12 +78,14 @@ impl<'a> Studio<'a> {
             return Ok(());
         }
         let files = saves.watcher.changed_among(&disk.seen.borrow());
+        let contents = disk.files();
         saves.watcher.follow(disk.seen.into_inner()).map_err(cannot_watch)?;
         let Some(build) = build else {
             self.build_failed(&diagnostics, &sources);
             return Ok(());
         };
         self.console.diagnostics(&diagnostics, &sources);
+        let version = Arc::new(Version::new(build.clone(), sources.clone()).with_files(contents));
         let built = Box::new(Built { build, sources, inputs });
         built.print_notes(self.console);
         let model = built.build.model;
@@ -91,7 +96,7 @@ impl<'a> Studio<'a> {
         };
         let booted = saves.booted.insert(booted);
         let Some(game) = &mut self.game else {
-            let game = self.game.insert(booted.watch(built, saves.policy)?);
+            let game = self.game.insert(booted.watch(built, version, saves.policy)?);
             if !self.stage.is_seen() && self.stops.is_none() {
                 game.workbench.give_up_going_back();
             }
@@ -102,14 +107,14 @@ impl<'a> Studio<'a> {
             if self.stops.is_none() {
                 self.console.note(format!("watching for saves; {keys}Ctrl-C stops"));
             }
-            return Ok(());
+            return if self.kept.is_some() { self.return_to_moment() } else { Ok(()) };
         };
         if !std::ptr::eq(game.session().machine.model(), model) {
             game.workbench.set_launcher(booted.launcher.clone());
             game.firmware = booted.firmware;
         }
         saves.current = Some(Save { files, saved, outcome: None });
-        let news = game.workbench.save(built.version());
+        let news = game.workbench.save(version);
         game.set_program(Program::Built(built), self.options);
         if let Some(news) = news {
             self.take_news(news);

@@ -44,6 +44,8 @@ pub enum Command {
     Restart,
     /// Goes on from just before the last error, or before the last edit was used.
     GoBack,
+    SaveMoment,
+    ReturnToMoment,
     Screenshot,
     Record,
     Type(Chord),

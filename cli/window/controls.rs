@@ -36,14 +36,16 @@ pub struct HostInput {
     controllers: Vec<GameController>,
 }
 
-fn command_for(keycode: Keycode) -> Option<Command> {
+fn command_for(keycode: Keycode, is_shifted: bool) -> Option<Command> {
     Some(match keycode {
         Keycode::F1 => Command::Help,
         Keycode::F2 => Command::Inspect,
         Keycode::F3 | Keycode::PAUSE => Command::Pause,
         Keycode::F4 => Command::NextFrame,
+        Keycode::F5 if is_shifted => Command::ReturnToMoment,
         Keycode::F5 => Command::Restart,
         Keycode::F6 => Command::GoBack,
+        Keycode::F9 if is_shifted => Command::SaveMoment,
         Keycode::F9 => Command::Screenshot,
         Keycode::F10 => Command::Record,
         _ => return None,
@@ -157,7 +159,7 @@ impl HostInput {
         {
             self.stepping_key = Some(scancode);
             self.commands.push(command);
-        } else if let Some(command) = keycode.and_then(command_for) {
+        } else if let Some(command) = keycode.and_then(|code| command_for(code, is_shifted)) {
             if !is_repeat || command == Command::NextFrame {
                 self.commands.push(command);
             }

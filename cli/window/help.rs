@@ -19,7 +19,7 @@ const WINDOW_KEYS: [(&str, &str); 12] = [
     ("F11", "full screen"), ("F12", "paste, as Ctrl+V does"),
 ];
 
-fn advice(model: &Model) -> [&'static str; 6] {
+fn advice(model: &Model) -> [&'static str; 7] {
     let shifts = if model.keyboard.has_two_shifts() {
         "Shift is CAPS SHIFT, and left Alt is SYMBOL SHIFT."
     } else {
@@ -31,6 +31,7 @@ fn advice(model: &Model) -> [&'static str; 6] {
         "Arrows are 5, 6, 7 and 8, and Tab or left Ctrl is 0."
     };
     [
+        "Shift+F9 saves the moment, and Shift+F5 returns to it.",
         "Keys type what they say. Spell commands out in letters.",
         shifts,
         arrows,
@@ -50,7 +51,7 @@ pub fn draw(model: &Model) -> Option<Canvas> {
         large([left + 64, top], meaning, TEXT);
     }
     for (index, line) in advice(model).into_iter().enumerate() {
-        large([32, 196 + index * 25], line, QUIET);
+        large([32, 192 + index * 22], line, QUIET);
     }
     large([32, CHART_TOP - 34], &format!("The {}'s keyboard", model.title), SOURCE);
     // The half-rows of the matrix run outwards from the ends of the four rows.

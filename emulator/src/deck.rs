@@ -47,6 +47,10 @@ impl Deck {
         self.position.min(self.tape.len())
     }
 
+    pub fn blocks_left(&self) -> usize {
+        self.tape.len() - self.position()
+    }
+
     /// Winds on to a block, as after those before it have been played as sound.
     pub fn wind_to(&mut self, position: usize) {
         self.position = self.position.max(position.min(self.tape.len()));

@@ -31,7 +31,13 @@ impl Machine {
         let ((hardware, border), common) = (self.board.hardware()?, self.board.common());
         let ram = self.ram_chunks().into_iter().flat_map(|start| common.memory.chunk(start));
         let t_states = common.time % self.model().timing.frame();
-        Some(Snapshot { registers: self.registers(), t_states, border, ram: ram.collect(), hardware })
+        Some(Snapshot {
+            registers: self.registers(),
+            t_states,
+            border,
+            ram: ram.collect(),
+            hardware,
+        })
     }
 
     pub fn registers(&self) -> Registers {

@@ -1,7 +1,7 @@
 //! What no instruction test covers: interrupts, from Zilog's manual, and the Spectrum's contention,
 //! from its published measurements.
 
-use tsdev_emulator::{Bank, Breakpoints, Machine};
+use tsdev_emulator::{Breakpoints, Machine};
 use tsdev_model::{SPECTRUM_48, TS2068};
 
 const CODE: u16 = 0x8000;
@@ -21,9 +21,7 @@ fn machine(code: &[u8]) -> Machine {
 /// Runs to `address`, and gives the time and the word on top of the stack.
 fn run_to(machine: &mut Machine, address: u16) -> (u64, u16) {
     let mut breakpoints = Breakpoints::default();
-    for bank in [Bank::Rom, Bank::Ram] {
-        breakpoints.add(bank, address);
-    }
+    breakpoints.add(address);
     assert!((0..3).any(|_| machine.run(tsdev_emulator::Stops {
         breakpoints: &breakpoints,
         steps: false,

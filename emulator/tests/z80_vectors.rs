@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 use tsdev_emulator::z80::{Bus, Z80, high, low, pair};
-use tsdev_emulator::{Bank, Breakpoints, Machine};
+use tsdev_emulator::{Breakpoints, Machine};
 
 /// Block instructions stopped between repeats, where Fuse and SingleStepTests disagree.
 const FUSE_EXCEPTIONS: [&str; 5] = ["edb2_1", "edb3_1", "edb9_2", "edba_1", "edbb_1"];
@@ -238,10 +238,8 @@ fn fuse_tests_with_bus_timing() {
 fn each_machine_runs_instructions_as_the_recorder_does() {
     let mut random = fastrand::Rng::with_seed(80);
     let mut everywhere = Breakpoints::default();
-    for at in 0..=0xFFFF {
-        for b in [Bank::Rom, Bank::Ram] {
-            everywhere.add(b, at);
-        }
+    for at in 0..=u16::MAX {
+        everywhere.add(at);
     }
     let prefixes: [&[u8]; 7] =
         [&[], &[0xCB], &[0xED], &[0xDD], &[0xFD], &[0xDD, 0xCB, 5], &[0xFD, 0xCB, 250]];

@@ -13,13 +13,12 @@ use crate::font::{CODES, Font, glyph_index};
 const BANK_LIMIT: usize = 256;
 
 /// Where the cells go.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Store {
-    /// The machine's 21 UDGs.
-    #[default]
-    Udgs,
-    /// As many sets of 21 as it takes. A program picks one by pointing the variable UDG at it.
-    Banks,
+    /// The machine's UDGs, of which so many can be printed.
+    Udgs(usize),
+    /// As many sets of so many as it takes. A program picks one by pointing the variable UDG at it.
+    Banks(usize),
     /// These characters of a custom character set, in order. Codes outside 32 to 127 are ignored.
     Characters(Vec<u8>),
 }
@@ -61,7 +60,12 @@ pub struct Placed {
 
 impl Store {
     fn codes(&self) -> Vec<u8> {
-        let Store::Characters(given) = self else { return (FIRST_UDG..=LAST_UDG).collect() };
+        let given = match self {
+            Store::Udgs(count) | Store::Banks(count) => {
+                return (FIRST_UDG..=LAST_UDG).take(*count).collect();
+            }
+            Store::Characters(given) => given,
+        };
         let mut codes = Vec::new();
         for code in given {
             if CODES.contains(code) && !codes.contains(code) {
@@ -128,30 +132,34 @@ impl Bank {
         drawing.cells().into_iter().map(slot).collect()
     }
 
-    fn has_room(&self, drawings: &[Drawing], share: bool) -> bool {
-        self.cells.len() <= Model::UDG_COUNT && {
+    fn has_room(&self, drawings: &[Drawing], share: bool, size: usize) -> bool {
+        self.cells.len() <= size && {
             let mut trial = self.clone();
             for drawing in drawings {
                 let _ = trial.add(drawing, share);
             }
-            trial.cells.len() <= Model::UDG_COUNT
+            trial.cells.len() <= size
         }
     }
 }
 
 fn fill(drawings: &[Drawing], store: &Store, share: bool) -> Allocation {
     let codes = store.codes();
-    let is_banked = *store == Store::Banks;
+    let is_banked = matches!(store, Store::Banks(_));
     let mut banks = vec![Bank::default()];
     let mut placed = Vec::new();
     let mut misfit = None;
     // The frames of a sprite stay in one bank, if any bank can hold them all.
     let groups = animations(drawings).flat_map(|frames| {
-        frames.chunks(if Bank::default().has_room(frames, share) { frames.len() } else { 1 })
+        frames.chunks(if Bank::default().has_room(frames, share, codes.len()) {
+            frames.len()
+        } else {
+            1
+        })
     });
     for group in groups {
         let last = &banks[banks.len() - 1];
-        if is_banked && !last.cells.is_empty() && !last.has_room(group, share) {
+        if is_banked && !last.cells.is_empty() && !last.has_room(group, share, codes.len()) {
             banks.push(Bank::default());
         }
         let bank = banks.len() - 1;
@@ -190,15 +198,15 @@ fn overflow(
     let name = &misfit.name;
     let room = store.codes().len();
     let (message, remedy) = match store {
-        Store::Udgs => (
+        Store::Udgs(_) => (
             format!("the sprites need {needed} UDGs, and the machine has {room}"),
             "to get more, put the sprites in banks of UDGs or in a custom character set",
         ),
-        Store::Banks if bank >= BANK_LIMIT => (
+        Store::Banks(_) if bank >= BANK_LIMIT => (
             format!("the sprites need more than {BANK_LIMIT} banks of UDGs"),
             "keep some of them as data for assembler",
         ),
-        Store::Banks => (
+        Store::Banks(_) => (
             format!("`{name}` needs {needed} UDGs, and a bank has {room}"),
             "cut it into smaller sprites, or put it in a custom character set",
         ),

@@ -233,12 +233,16 @@ impl Session {
             self.store_position(entry, self.return_position(entry));
         }
         self.set_runner(Runner::Lent(0));
-        self.move_ramtop(
-            self.machine.peek_word(addresses.usual_ramtop),
-            addresses.rom_error_return,
-        );
+        let ramtop = self.machine.peek_word(addresses.usual_ramtop);
+        self.move_ramtop(ramtop, self.rom_error_return(addresses));
         self.machine.cpu.pc = self.machine.model().landmarks.statement_starts;
         self.stage = Stage::Serving;
+    }
+
+    fn rom_error_return(&self, addresses: Addresses) -> u16 {
+        let is_128_basic = self.machine.model().board.has_paged_ram()
+            && self.machine.peek(sysvar::FLAGS) & sysvar::IN_128_BASIC.mask != 0;
+        if is_128_basic { sysvar::ONERR } else { addresses.rom_error_return }
     }
 
     /// As a statement starts. The stack goes with RAMTOP, unless the model keeps that elsewhere.
@@ -302,7 +306,7 @@ impl Session {
         code.is_for(self.program_bytes())
             && ramtop >= addresses.least_ramtop
             && end.saturating_add(stack).saturating_add(LEAST_ROOM) < addresses.our_ramtop
-            && machine.peek_word(top) == addresses.rom_error_return
+            && machine.peek_word(top) == self.rom_error_return(addresses)
             && !is_trapping_errors
     }
 }

@@ -387,7 +387,10 @@ impl Session {
         };
         if machine.cpu.pc == machine.model().landmarks.between_statements {
             self.last_call = None;
-        } else if machine.cpu.iff1 && interpreter.is_at_rest() && machine.witness().is_after_program() {
+        } else if machine.cpu.iff1
+            && interpreter.is_at_rest()
+            && machine.witness().is_after_program()
+        {
             self.last_call = Some(machine.cpu.clone());
         }
         interpreter.trap(machine)

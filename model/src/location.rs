@@ -6,7 +6,9 @@ use std::ops::{Add, Range, Sub};
 use serde::{Deserialize, Serialize};
 
 /// Memory that can be put at some of the CPU's addresses.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 #[serde(try_from = "u8")]
 pub struct Page(u8);
 

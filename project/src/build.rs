@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use tsdev_assembler::Note;
+use tsdev_assembler::{Note, SavedName};
 use tsdev_basic::{Analysis, Line, Program};
 use tsdev_compiler::Compilation;
-use tsdev_tape::Snapshot;
 use tsdev_model::{Location, Model, Page, Span};
+use tsdev_tape::Snapshot;
 
 use crate::art::PreviewData;
 use crate::cassette::Cassette;
@@ -92,6 +92,8 @@ pub struct Build {
     pub map: Arc<Map>,
     /// What the manifest says about the tape.
     pub cassette: Cassette,
+    /// The snapshots and tapes of it that its sources ask for.
+    pub saved_programs: Vec<SavedName>,
     /// What the assembler has to say that is no fault.
     pub notes: Vec<Note>,
     /// The manifest gives its name, which then wins over the one that its source gives.
@@ -120,6 +122,7 @@ impl Build {
             free: 0,
             map: Arc::default(),
             cassette: Cassette::default(),
+            saved_programs: Vec::new(),
             notes: Vec::new(),
             is_named: false,
             memory,

@@ -105,7 +105,11 @@ pub fn check_page(
     for error in found {
         diagnostics.push(Diagnostic { message: format!("in {page}, {}", error.message), ..error });
     }
-    PageContents { page, blocks: merge(blocks, |_, _| page.ram_number().is_some() && !memory.has_base), regions }
+    PageContents {
+        page,
+        blocks: merge(blocks, |_, _| page.ram_number().is_some() && !memory.has_base),
+        regions,
+    }
 }
 
 /// `contents` are in order of address. BASIC and its stack must stay under `ceiling`.

@@ -13,6 +13,7 @@ mod loader;
 mod manifest;
 pub mod map;
 mod memory;
+mod saved;
 mod zx81;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -29,6 +30,7 @@ pub use loader::Autostart;
 use manifest::Manifest;
 pub use manifest::with_ram;
 pub use map::{Map, Region};
+pub use saved::loading_tape;
 pub use tsdev_compiler::{Addresses, Compilation, StatementStart};
 
 pub const MANIFEST_NAME: &str = "tsdev.toml";

@@ -74,6 +74,11 @@ impl Format {
         all.find(|format| format.extension().eq_ignore_ascii_case(extension))
     }
 
+    /// Going by its extension.
+    pub fn of_path(path: &std::path::Path) -> Option<Format> {
+        Format::named(path.extension()?.to_str()?)
+    }
+
     pub fn is_cartridge(self) -> bool {
         matches!(self, Format::Dck | Format::Bin)
     }

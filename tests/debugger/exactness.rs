@@ -115,7 +115,11 @@ fn debugging_changes_no_run(rig: Rig) {
                     bench.clear();
                     let offset = random.u16(0x4000..0x5000);
                     bench.add(
-                        Site::Data(Watched::Memory { label: None, offset, length: 200 }),
+                        Site::Data(Watched::Memory {
+                            label: None,
+                            offset: offset.into(),
+                            length: 200,
+                        }),
                         |_| {},
                     );
                     for address in random.choose_multiple(instructions.iter().copied(), 2) {

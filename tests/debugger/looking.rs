@@ -120,8 +120,7 @@ fn a_change_is_part_of_the_past(rig: Rig) {
 fn memory_is_disassembled_with_names(rig: Rig) {
     let mut bench = Bench::start(rig, PROGRAM);
     bench.run_to("ld b,0");
-    let lines =
-        disassemble(bench.workbench.locator(), bench.workbench.session().machine.cpu.pc, -2, 5);
+    let lines = disassemble(bench.workbench.locator(), bench.workbench.session().pc(), -2, 5);
     let texts: Vec<_> = lines.iter().flatten().map(|it| (it.label.as_deref(), &*it.text)).collect();
     assert_eq!(
         texts,
@@ -133,8 +132,9 @@ fn memory_is_disassembled_with_names(rig: Rig) {
             (Some("lives"), "db 3")
         ]
     );
-    let ends = [(0, -2), (0xFFFF, 0)]
-        .map(|(address, skipped)| disassemble(bench.workbench.locator(), address, skipped, 3));
+    let ends = [(0, -2), (0xFFFF, 0)].map(|(address, skipped): (u16, _)| {
+        disassemble(bench.workbench.locator(), address.into(), skipped, 3)
+    });
     assert_eq!(
         ends.map(|lines| lines.iter().map(Option::is_some).collect::<Vec<_>>()),
         [[false, false, true], [true, false, false]]

@@ -1,7 +1,6 @@
 //! Layouts on each side of every boundary in memory. Whatever builds must load on the original ROM.
 
 use tsdev_basic::variables::Position;
-use tsdev_emulator::Bank;
 use tsdev_live::{Event, Interest, Landmark};
 use tsdev_model::{MemoryFiles, Model, SPECTRUM_48, TS1000, TS2068, token, zx81};
 use tsdev_project::{Autostart, Build, Root};
@@ -288,7 +287,7 @@ fn the_longest_whole_image_that_builds_loads_on_the_original_rom() {
     session.command(&model.dialect.own_codes(&[token::LOAD, b'"', b'"'])).unwrap();
     session.play_freely(&signal, 0);
     let mut interest = Interest::default();
-    interest.add_breakpoint(&session, Bank::Rom, model.landmarks.tape_exit);
+    interest.add_breakpoint(&session, model.landmarks.tape_exit.into());
     while !matches!(session.advance(&interest), Event::Breakpoint(_)) {
         assert!(session.frames() < 4000, "it does not load");
     }

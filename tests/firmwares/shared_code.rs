@@ -1,6 +1,6 @@
 //! The built-in ROMs are our own work: their code has no long run of bytes that an original has.
 
-use tsdev_emulator::{Bank, Breakpoints};
+use tsdev_emulator::Breakpoints;
 use tsdev_live::Firmware;
 use tsdev_model::{MODELS, Model, SPECTRUM_48, zx81};
 
@@ -15,7 +15,7 @@ fn code_of(model: &Model) -> Vec<&'static [u8]> {
     tsdev_firmware::add_traps(model, &mut traps);
     let image = tsdev_firmware::rom(model);
     let addresses: Vec<usize> = (0..image.len().min(0x4000))
-        .filter(|address| !traps.contains(*address as u16, || Bank::Rom))
+        .filter(|address| !traps.contains(*address as u16, || tsdev_model::Page::HOME))
         .collect();
     let stretches = addresses.chunk_by(|address, next| address + 1 == *next);
     stretches.map(|stretch| &image[stretch[0]..][..stretch.len()]).collect()
@@ -95,7 +95,7 @@ fn every_table_but_the_font_is_as_in_the_original_rom() {
         let font = if is_zx81(model) { zx81::FONT_START } else { Model::FONT_START };
         let is_table = |address: &u16| {
             !tsdev_firmware::stand_ins(model)[usize::from(*address)]
-                && traps.contains(*address, || Bank::Rom)
+                && traps.contains(*address, || tsdev_model::Page::HOME)
         };
         let tables: Vec<usize> = (0..font).filter(is_table).map(usize::from).collect();
         let image = tsdev_firmware::rom(model);

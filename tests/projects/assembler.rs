@@ -76,7 +76,7 @@ fn blocks_in_a_lone_program_become_rems_on_every_model() {
         let build = build_basic(source, model);
         assert!(build.program.lines.iter().map(|line| line.number).eq([1, 2, 10, 20]));
         assert_eq!((outcome(&build).0.as_str(), build.blocks.len()), ("20 276", 0));
-        let second = build.locate_code(build.map.values()["two"] as u16).unwrap();
+        let second = build.locate_code((build.map.values()["two"] as u16).into()).unwrap();
         assert_eq!(&source[second.range()], "call one");
     }
     assert_eq!(build_basic(source, &TS1000).map.values()["one"], 16_514);

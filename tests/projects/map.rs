@@ -79,8 +79,11 @@ fn a_field_is_followed_into_another_source() {
     );
     let (map, table) = (&report.map, report.map.resolve("table").unwrap());
     let go = map.value_of("go").unwrap() as u16;
-    let fields: Vec<_> =
-        map.fields.iter().map(|field| (field.address - go, field.part, field.base)).collect();
+    let fields: Vec<_> = map
+        .fields
+        .iter()
+        .map(|field| (field.location.address - go, field.part, field.base))
+        .collect();
     assert_eq!(
         fields,
         [(1, Part::High, Base::Symbol(table)), (5, Part::Word, Base::Symbol(table))]

@@ -5,6 +5,7 @@ macro_rules! for_each_rig {
     ($($check:ident),*) => {
         for_each_rig!(@model ts2068 TS2068: $($check),*);
         for_each_rig!(@model spectrum SPECTRUM_48: $($check),*);
+        for_each_rig!(@model spectrum_128 SPECTRUM_128: $($check),*);
         for_each_rig!(@model ts1000 TS1000: $($check),*);
     };
     (@model $module:ident $model:ident: $($check:ident),*) => {
@@ -44,8 +45,8 @@ use tsdev_live::{
 use tsdev_model::{MemoryFiles, Model};
 use tsdev_project::{Overrides, Root};
 
-/// Builds a project that is written as one text: BASIC, then any of `--- asm`, `--- rem`, `--- org`, `--- bin`, `--- packed` and
-/// `--- udg`, each followed by its file.
+/// Builds a project that is written as one text: BASIC, then any of `--- asm`, `--- rem`, `--- org`, `--- bin`, `--- packed`,
+/// `--- page PAGE` and `--- udg`, each followed by its file.
 fn version(text: &str, model: &'static Model) -> Arc<Version> {
     let mut sections = text.split("\n--- ");
     let mut files = MemoryFiles::default().with("main.bas", sections.next().unwrap());
@@ -54,6 +55,10 @@ fn version(text: &str, model: &'static Model) -> Arc<Version> {
         manifest += &match kind {
             "udg" => "[[udg]]\nsheet = \"udg\"\n".to_owned(),
             "org" => "[[code]]\nsource = \"org\"\n".to_owned(),
+            _ if let Some(page) = kind.strip_prefix("page ") => {
+                let page = if page.len() == 1 { page.to_owned() } else { format!("{page:?}") };
+                format!("[[code]]\nsource = \"{kind}\"\npage = {page}\n")
+            }
             "bin" => String::new(),
             "packed" => "[[packed]]\nfile = \"packed\"\nto = 50000\n".to_owned(),
             _ => {

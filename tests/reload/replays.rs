@@ -63,7 +63,7 @@ fn crashes(game: &mut Game, keys: &str, seed: u64) -> bool {
         let news = game.workbench.run_until(held, |event, session| {
             let pc = session.machine.cpu.pc;
             if *event == Event::Step && (model.ram_start()..model.ram_end()).contains(&pc.into()) {
-                match map.placement_at(pc) {
+                match map.placement_at(pc.into()) {
                     Some(at) if at.is_instruction() && at.address == pc => last_seen = frame,
                     Some(_) => has_strayed = true,
                     None => {}

@@ -7,7 +7,7 @@ mod zx81_forms;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use tsdev_live::{Ending, Firmware, KNOWN_ROMS, KnownRom, Landmark, Script, Session};
+use tsdev_live::{Ending, Firmware, KnownRom, Landmark, Script, Session};
 use tsdev_model::{Family, MemoryFiles, Model, sysvar};
 use tsdev_project::{Build, Overrides, Root};
 
@@ -42,7 +42,9 @@ pub fn original(model: &Model) -> Firmware {
             files.iter().flat_map(|file| KnownRom::find_in(file)).find(|(rom, _)| *rom == wanted);
         found.unwrap_or_else(|| panic!("TSDEV_ROM_DIR has no {}", wanted.title)).1.to_vec()
     };
-    Firmware::Original(KNOWN_ROMS.iter().filter(|rom| rom.fits(model)).flat_map(chip).collect())
+    Firmware::Original(
+        KnownRom::sets(model).into_iter().next().unwrap().into_iter().flat_map(chip).collect(),
+    )
 }
 
 /// A model with one of its firmwares.
@@ -63,16 +65,16 @@ impl Rig {
 
     /// A machine at its prompt, without contention.
     pub fn boot(self) -> Session {
-        const SIZES: [usize; 6] = [1, 2, 16, 32, 48, 56];
-        static BOOTED: [[OnceLock<Session>; 10]; SIZES.len()] =
-            [const { [const { OnceLock::new() }; 10] }; SIZES.len()];
+        const SIZES: [u16; 7] = [1, 2, 16, 32, 48, 56, 128];
+        static BOOTED: [[OnceLock<Session>; 2 * tsdev_model::MODELS.len()]; SIZES.len()] =
+            [const { [const { OnceLock::new() }; 2 * tsdev_model::MODELS.len()] }; SIZES.len()];
         let boot = || {
             let firmware = if self.is_original { original(self.model) } else { Firmware::Builtin };
             let mut session = Session::boot(self.model, &firmware).unwrap();
             session.machine.set_contention(false);
             session
         };
-        BOOTED[SIZES.iter().position(|size| size * 1024 == self.model.ram_size).unwrap()]
+        BOOTED[SIZES.iter().position(|size| *size == self.model.kilobytes()).unwrap()]
             [self.model.index() * 2 + usize::from(self.is_original)]
         .get_or_init(boot)
         .clone()

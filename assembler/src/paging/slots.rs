@@ -13,6 +13,11 @@ pub enum Device {
 }
 
 impl Device {
+    /// The one that is most like `model`.
+    pub fn of(model: &tsdev_model::Model) -> Device {
+        if model.board.has_paged_ram() { Device::Spectrum128 } else { Device::Spectrum48 }
+    }
+
     /// The 48K's are the quarters of its memory.
     pub(crate) fn page_count(self) -> u8 {
         match self {

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use tsdev_model::{Diagnostic, Span};
 
-pub use program::SavedProgram;
+pub use program::{SavedName, SavedProgram};
 use tape::OpenBlock;
 
 use crate::files::file_name;

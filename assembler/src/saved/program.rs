@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use tsdev_model::{Location, Page, Span};
 
-use super::SavedKind;
+use super::{COUNT_LIMIT, SavedKind};
+use crate::files::file_name;
+use crate::mnemonic::Saving;
 use crate::paging::{Device, SLOT_SIZE, Slots};
 use crate::pass::Pass;
 use crate::placement::stretches;
@@ -23,7 +25,42 @@ pub struct SavedProgram {
     pub blocks: Vec<(Location, Vec<u8>)>,
 }
 
+/// A `savesna FILE[,START]` or `savetap FILE[,START]`, for a build that makes the file itself.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SavedName {
+    pub name: String,
+    pub is_snapshot: bool,
+    pub page_in_window: Page,
+}
+
 impl Pass<'_, '_> {
+    /// Takes the name and the entry from such a line, and says whether it is one.
+    pub fn name_program(&mut self, saving: Saving, line: &mut Scanner) -> Parsed<bool> {
+        let (name, _) = file_name(line)?;
+        if line.eat(b',') {
+            if line.clone().rest_of_statement().contains(',') {
+                return Ok(false);
+            }
+            let entry = self.expression(line)?;
+            self.output.entry = Some(self.word(entry));
+        }
+        if self.paging.has_other_device {
+            return Ok(false);
+        }
+        let slots = self.paging.slots.filter(|slots| slots.device == Device::Spectrum128);
+        let page_in_window = slots.map_or(self.options.page, |slots| Page::ram(slots.pages[3]));
+        let programs = &mut self.output.saved_programs;
+        programs.retain(|other| other.name != name);
+        if programs.len() < COUNT_LIMIT {
+            programs.push(SavedName {
+                name,
+                is_snapshot: saving == Saving::Snapshot,
+                page_in_window,
+            });
+        }
+        Ok(true)
+    }
+
     /// Where the bytes that sjasmplus would have in page `number` are.
     pub(super) fn start_of_page(&self, slots: Slots, number: u8) -> Location {
         let is_at_zero = slots.has_rom && self.is_rom_a_page() && number == slots.pages[0];

@@ -4,6 +4,7 @@ mod options;
 mod parts;
 #[cfg(window)]
 mod play;
+mod snapshot;
 mod verify;
 
 use std::path::Path;
@@ -14,19 +15,21 @@ use tsdev_compiler::Compilation;
 use tsdev_live::load_command;
 use tsdev_model::{Diagnostic, Model, Saving};
 use tsdev_project::{Autostart, Build};
-use tsdev_tape::{Cartridge, Format, Machine, Refusal, Signal, Tape, minutes};
+use tsdev_tape::{Cartridge, Format, Machine, Refusal, Signal, Snapshot, Tape, minutes};
 
 pub use options::TapeOptions;
+pub use snapshot::opening_of;
 
 use crate::console::{CommandResult, Console, Failure};
 use crate::disk::Writer;
-use crate::player::{TapeFile, describe};
+use crate::player::{TapeFile, describe_cartridge, describe_snapshot, describe_tape};
 use crate::project::{self, Built, Project};
 
 /// What is to be written or played.
 enum Medium {
     Tape(Tape, Signal),
     Cartridge(Cartridge),
+    Snapshot(Box<Snapshot>),
 }
 
 pub fn run(options: &TapeOptions, console: Console) -> CommandResult {
@@ -43,7 +46,16 @@ pub fn run(options: &TapeOptions, console: Console) -> CommandResult {
     let model = build.model;
     let autostart = options.autostart.unwrap_or_default();
     check_autostart(&build, autostart)?;
-    let medium = if format.is_cartridge() {
+    let medium = if format.is_snapshot() || build.base.is_some() {
+        if autostart != Autostart::FirstLine {
+            let error = Diagnostic::error("a snapshot starts where its source says");
+            return Err(error.hint("use `#autostart` in place of `--autostart`").into());
+        }
+        let cannot = |cause| Diagnostic::error(format!("cannot make a snapshot: {cause}"));
+        let taken = opening_of(&build).map_err(cannot)?;
+        taken.notes.into_iter().for_each(|note| console.note(note));
+        Medium::Snapshot(Box::new(taken.snapshot))
+    } else if format.is_cartridge() {
         let built_cartridge = build.cartridge(autostart).map_err(|error| {
             console.diagnostic(&error, &sources);
             Failure::Reported
@@ -115,9 +127,10 @@ fn copy(path: &Path, options: &TapeOptions, console: Console) -> CommandResult {
         );
     }
     let machine = Machine::of(model);
-    let medium = match &media.cartridge {
-        Some(cartridge) => Medium::Cartridge(cartridge.clone()),
-        None => Medium::Tape(media.tape.clone(), media.signal_for_copy(machine)),
+    let medium = match (&media.snapshot, &media.cartridge) {
+        (Some(snapshot), _) => Medium::Snapshot(Box::new(snapshot.clone())),
+        (None, Some(cartridge)) => Medium::Cartridge(cartridge.clone()),
+        (None, None) => Medium::Tape(media.tape.clone(), media.signal_for_copy(machine)),
     };
     let mut remarks = Vec::new();
     let mut shown = path.to_owned();
@@ -175,6 +188,13 @@ impl Medium {
             Saving::MemoryImage => ("p", format == Format::Tap),
         };
         let outcome = match self {
+            Medium::Snapshot(snapshot) => snapshot.write(format),
+            _ if format.is_snapshot() => {
+                let error = Diagnostic::error("this must be run to make a snapshot of it");
+                return Err(error
+                    .hint("`tsdev run --snapshot FILE` writes the last moment")
+                    .into());
+            }
             Medium::Cartridge(cartridge) if format == Format::Dck => Ok(cartridge.write()),
             Medium::Cartridge(cartridge) if format == Format::Bin => {
                 cartridge.eprom().map(|(_, image)| image)
@@ -244,11 +264,10 @@ impl Medium {
 
     fn summary(&self, path: &Path, model: &Model) -> (Vec<String>, Value) {
         let (files, time) = match self {
-            Medium::Cartridge(cartridge) => {
-                (describe(&Tape::default(), Some(cartridge), model.dialect), None)
-            }
+            Medium::Cartridge(cartridge) => (vec![describe_cartridge(cartridge)], None),
+            Medium::Snapshot(snapshot) => (vec![describe_snapshot(snapshot)], None),
             Medium::Tape(tape, signal) => {
-                (describe(tape, None, model.dialect), Some(signal.duration()))
+                (describe_tape(tape, model.dialect), Some(signal.duration()))
             }
         };
         let (mut lines, files): (Vec<String>, Vec<Value>) = files.into_iter().unzip();
@@ -267,6 +286,12 @@ impl Medium {
     fn instruction(&self, model: &Model) -> String {
         let title = model.title;
         match self {
+            Medium::Snapshot(_) => "Open it in an emulator, or with `tsdev run`.".to_owned(),
+            Medium::Tape(tape, _)
+                if model.board.has_paged_ram() && load_command(tape) == "LOAD \"\"" =>
+            {
+                format!("On the {title}, choose Tape Loader and play the tape.")
+            }
             Medium::Tape(tape, _) => {
                 format!("On the {title}, type {} and play the tape.", load_command(tape))
             }
@@ -287,6 +312,7 @@ impl Medium {
         let cause = match self {
             _ if !options.play => return Ok(()),
             Medium::Cartridge(_) => "a cartridge has no sound".to_owned(),
+            Medium::Snapshot(_) => "a snapshot has no sound".to_owned(),
             #[cfg(window)]
             Medium::Tape(tape, signal) => {
                 match play::play(tape, signal, model, &options.sound(), console) {

@@ -18,7 +18,7 @@ pub struct TapeOptions {
     /// The file to write, or - for standard output [default: build/NAME.tap, or NAME.p]
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
-    /// tap, tzx, p, p81, wav, dck, or bin for an EPROM [default: the output's extension]
+    /// tap, tzx, p, p81, wav, dck, bin for an EPROM, or the snapshots szx, z80 and sna [default: the output's extension]
     #[arg(long, value_parser = format)]
     pub format: Option<Format>,
     /// The line to start at once loaded, or `none` [default: the first]

@@ -1,6 +1,6 @@
 //! `--verify`: the file that is about to be written, loaded as well as the ROMs at hand allow.
 
-use tsdev_live::recorder::{Verified, verify_cartridge, verify_tape};
+use tsdev_live::recorder::{Verified, verify_cartridge, verify_snapshot, verify_tape};
 use tsdev_live::{Firmware, Session};
 use tsdev_project::{Autostart, Build};
 use tsdev_tape::{Format, Media, WavOptions};
@@ -27,10 +27,13 @@ pub fn verify(
         " `tsdev rom add` installs an original ROM, for a full check."
     };
 
+    let on = if is_original { "the original ROM" } else { "the built-in firmware" };
     if let Some(cartridge) = &media.cartridge {
         verify_cartridge(&booted, build, cartridge)?;
-        let on = if is_original { "the original ROM" } else { "the built-in firmware" };
         return Ok((format!("Verified: the cartridge starts on {on}.{advice}"), firmware.name()));
+    } else if let Some(snapshot) = &media.snapshot {
+        verify_snapshot(&booted, build, snapshot)?;
+        return Ok((format!("Verified: the snapshot starts on {on}.{advice}"), firmware.name()));
     }
     let sound =
         |media: &Media| media.signal.wav(&WavOptions::default()).map_err(|cause| cause.to_string());

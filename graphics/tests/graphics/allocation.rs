@@ -26,9 +26,9 @@ fn frames(name: &str, count: u8, cells: u8) -> Vec<Drawing> {
 #[test]
 fn sprites_that_fit_keep_their_own_udgs() {
     let sprites = [strip("a", [1, 1, 2]), strip("b", [2, 3])];
-    let plain = allocate(&sprites, &Store::Udgs, Sharing::WhenNeeded);
+    let plain = allocate(&sprites, &Store::Udgs(21), Sharing::WhenNeeded);
     assert_eq!((letters(&plain), plain.bytes().len()), (vec!["0abc".into(), "0de".into()], 40));
-    let shared = allocate(&sprites, &Store::Udgs, Sharing::Always);
+    let shared = allocate(&sprites, &Store::Udgs(21), Sharing::Always);
     assert_eq!(letters(&shared), ["0aab", "0bc"]);
     assert_eq!(shared.bytes(), [[1; 8], [2; 8], [3; 8]].as_flattened());
     let places: Vec<_> = shared.placed.iter().map(|one| (one.offset, one.is_contiguous)).collect();
@@ -38,14 +38,14 @@ fn sprites_that_fit_keep_their_own_udgs() {
 #[test]
 fn equal_cells_share_when_there_is_no_room() {
     let sprites = [strip("a", 0..21), strip("b", [20, 0])];
-    assert_eq!(letters(&allocate(&sprites, &Store::Udgs, Sharing::WhenNeeded))[1], "0ua");
-    assert!(allocate(&sprites, &Store::Udgs, Sharing::Never).overflow.is_some());
+    assert_eq!(letters(&allocate(&sprites, &Store::Udgs(21), Sharing::WhenNeeded))[1], "0ua");
+    assert!(allocate(&sprites, &Store::Udgs(21), Sharing::Never).overflow.is_some());
 }
 
 #[test]
 fn no_sprite_is_split_across_banks() {
     let sprites = [strip("a", 0..19), strip("b", 30..33), strip("c", [1])];
-    let banked = allocate(&sprites, &Store::Banks, Sharing::WhenNeeded);
+    let banked = allocate(&sprites, &Store::Banks(21), Sharing::WhenNeeded);
     assert_eq!(letters(&banked)[1..], ["1abc", "1d"]);
     assert_eq!((banked.placed[2].offset, &banked.bytes()[192..]), (192, &[1; 8][..]));
 }
@@ -54,7 +54,7 @@ fn no_sprite_is_split_across_banks() {
 fn an_animation_stays_in_one_bank_if_it_can() {
     let banks = |count| {
         let sprites = [vec![strip("a", 0..10)], frames("b", count, 6)].concat();
-        let placed = allocate(&sprites, &Store::Banks, Sharing::Never).placed;
+        let placed = allocate(&sprites, &Store::Banks(21), Sharing::Never).placed;
         placed.iter().map(|one| one.bank).collect::<Vec<_>>()
     };
     assert_eq!(banks(3), [0, 1, 1, 1]);
@@ -75,11 +75,11 @@ fn the_error_at_each_limit_says_what_to_do() {
     for (sprites, store, message, remedy) in [
         (
             two.clone(),
-            Store::Udgs,
+            Store::Udgs(21),
             "the sprites need 44 UDGs, and the machine has 21",
             "banks of UDGs or in a custom character set",
         ),
-        (two.clone(), Store::Banks, "`b` needs 24 UDGs, and a bank has 21", "smaller sprites"),
+        (two.clone(), Store::Banks(21), "`b` needs 24 UDGs, and a bank has 21", "smaller sprites"),
         (
             two,
             Store::Characters((b'a'..=b'z').collect()),
@@ -88,7 +88,7 @@ fn the_error_at_each_limit_says_what_to_do() {
         ),
         (
             (0..257).map(|at| strip("b", (0..21).map(|cell| cell + at as u8 % 2 * 21))).collect(),
-            Store::Banks,
+            Store::Banks(21),
             "the sprites need more than 256 banks of UDGs",
             "data for assembler",
         ),
@@ -108,7 +108,7 @@ fn every_code_shows_its_own_cell() {
         let mut sprite =
             |_| strip("a", (0..random.u8(1..=21)).map(|_| random.u8(..30)).collect::<Vec<_>>());
         let sprites: Vec<Drawing> = (0..8).map(&mut sprite).collect();
-        let allocation = allocate(&sprites, &Store::Banks, sharing);
+        let allocation = allocate(&sprites, &Store::Banks(21), sharing);
         let bytes = allocation.bytes();
         for (sprite, placed) in sprites.iter().zip(&allocation.placed) {
             let shown = |code: &u8| bytes.as_chunks().0[placed.bank * 21 + usize::from(code - 144)];

@@ -19,7 +19,7 @@ fn written(characters: &str, draw: impl Fn(&Font) -> Vec<u8>) -> usize {
 #[test]
 fn sprites_are_drawn_with_their_names_and_letters() {
     let drawings = [strip("QQ", [0x80, 0x80]), strip("Q", [0x01])];
-    let placed = allocate(&drawings, &Store::Udgs, Sharing::Always).placed;
+    let placed = allocate(&drawings, &Store::Udgs(21), Sharing::Always).placed;
     let draw =
         |font: &Font| sheets(&[Section { title: "", drawings: &drawings, placed: &placed }], font);
     assert_eq!(["Q", "\\", "a", "b", "c"].map(|shown| written(shown, draw)), [3, 3, 2, 1, 0]);

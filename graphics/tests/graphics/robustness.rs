@@ -21,7 +21,7 @@ fn number(random: &mut Rng) -> usize {
 
 fn use_up(random: &mut Rng, drawings: &[Drawing]) {
     let characters = Store::Characters(noise(random.u64(..), random.usize(..9)));
-    let store = pick(random, &[Store::Udgs, Store::Banks, characters]);
+    let store = pick(random, &[Store::Udgs(21), Store::Banks(21), characters]);
     let allocation = allocate(drawings, &store, Sharing::WhenNeeded);
     assert_eq!(allocation.placed.len(), drawings.len());
     let _ = (allocation.bytes(), allocation.font(&FONT), font(drawings, None, &FONT));

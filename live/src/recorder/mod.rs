@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use tsdev_tape::{Content, Player, Signal, Tape};
 
-pub use verify::{Verified, verify_cartridge, verify_tape};
+pub use verify::{Verified, verify_cartridge, verify_snapshot, verify_tape};
 
 use crate::{Event, Interest, Session};
 

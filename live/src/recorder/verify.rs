@@ -5,10 +5,10 @@
 
 use tsdev_basic::{Analysis, tokenise};
 use tsdev_model::zx81::PROGRAM_START;
-use tsdev_model::{Model, Saving, display};
+use tsdev_model::{Model, Page, Saving, display};
 use tsdev_project::import::{Item, items};
 use tsdev_project::{Autostart, Block, Build};
-use tsdev_tape::{Cartridge, Content, FileKind, Language, Media, Zx81Program};
+use tsdev_tape::{Cartridge, Content, FileKind, Language, Media, Snapshot, Zx81Program};
 
 use crate::start::LOAD_SCREEN;
 use crate::{Event, Interest, Landmark, Session, load_command};
@@ -155,6 +155,17 @@ impl Session {
     }
 }
 
+/// Whether the 128K's pages have the build's blocks.
+fn check_pages(session: &Session, build: &Build) -> Result<(), String> {
+    for (start, block) in build.paged_blocks().filter(|(start, _)| start.page < Page::EXROM) {
+        let found = session.machine.peek_bytes_at(start, block.bytes.len() as u16);
+        if let Some(at) = found.iter().zip(&block.bytes).position(|(one, other)| one != other) {
+            return Err(format!("memory differs from `{}` at {}", block.name, start + at as u16));
+        }
+    }
+    Ok(())
+}
+
 /// Does `LOAD ""` on a copy of `booted` until the main program is there, and then loads each later
 /// file on another. `media` is what was read back from the file that `build` was written to.
 pub fn verify_tape(
@@ -195,6 +206,9 @@ pub fn verify_tape(
         let session =
             booted.loading("LOAD \"\"", media, 0)?.loaded(expected, &destinations, seconds)?;
         blocks.map(Expected::of_block).try_for_each(|block| block.check(&session))?;
+        if !build.starts_from_tape() {
+            check_pages(&session, build)?;
+        }
     }
 
     let size = |item: &Item| 1 + usize::from(matches!(item, Item::File { header: Some(_), .. }));
@@ -236,6 +250,21 @@ pub fn verify_cartridge(
     if !blocks.is_empty() && cartridge.aros().is_some_and(|aros| aros.language == Language::Basic) {
         session.wait_for(blocks, &[], SPARE_SECONDS)?;
     }
+    plays_for_a_second(session)
+}
+
+/// The same for a snapshot that starts `build`.
+pub fn verify_snapshot(booted: &Session, build: &Build, snapshot: &Snapshot) -> Result<(), String> {
+    let mut session = booted.clone();
+    session.resume(snapshot).map_err(|error| error.to_string())?;
+    if !build.starts_from_tape() && !build.is_cartridge() {
+        build.blocks.iter().try_for_each(|block| Expected::of_block(block).check(&session))?;
+        check_pages(&session, build)?;
+    }
+    plays_for_a_second(session)
+}
+
+fn plays_for_a_second(mut session: Session) -> Result<(), String> {
     match session.run(session.frames() + 60).filter(|ending| ending.is_error()) {
         Some(ending) => Err(format!("it stops with {}", ending.report().unwrap_or("a fault"))),
         None => Ok(()),

@@ -10,8 +10,8 @@ use tsdev_tape::{Aros, Cartridge, Chunk};
 
 use super::Reason;
 use super::basic::BasicMatch;
-use crate::version::Listing;
 use crate::Session;
+use crate::version::Listing;
 
 /// Holds the address of the copy, which has an ENTER before its text.
 pub const ARSBUF: u16 = 23748;
@@ -154,7 +154,9 @@ impl Session {
     pub(crate) fn find_data_line(&mut self) {
         let reached = self.machine.peek_word(DATADD);
         let line = self.lines().take_while(|line| line.address <= reached).last();
-        if let Some(address) = line.map(|line| line.address).filter(|_| self.cartridge_lines.is_some()) {
+        if let Some(address) =
+            line.map(|line| line.address).filter(|_| self.cartridge_lines.is_some())
+        {
             self.machine.poke_word(ADATLN, address);
         }
     }

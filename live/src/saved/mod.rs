@@ -36,8 +36,7 @@ pub struct Record {
     elapsed: u64,
     frames: u64,
     zx81: Option<Zx81State>,
-    /// None if it had no build, or was not watched.
-    trace: Option<SavedTrace>,
+    trace: SavedTrace,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -77,7 +76,10 @@ struct RegistersForm {
 impl SavedMoment {
     /// `moment`, or the first point after it that can be stored. `statement` gives the start of the
     /// statement that it is in, for one that waits.
-    pub(crate) fn of(moment: &Moment, statement: impl FnOnce() -> Option<Moment>) -> Result<SavedMoment, String> {
+    pub(crate) fn of(
+        moment: &Moment,
+        statement: impl FnOnce() -> Option<Moment>,
+    ) -> Result<SavedMoment, String> {
         let (mut ahead, mut frames) = (moment.clone(), 0);
         if moment.has_ended {
             return Err("the program has stopped".to_owned());
@@ -86,9 +88,14 @@ impl SavedMoment {
             match ahead.step() {
                 Event::FrameEnd if frames < PATIENCE_FRAMES => frames += 1,
                 Event::FrameEnd | Event::Ended(_) => {
-                    let has_called = moment.trace.as_ref().is_some_and(|it| it.code.last_ran >= moment.last_start.time);
+                    let has_called = moment
+                        .trace
+                        .as_ref()
+                        .is_some_and(|it| it.code.last_ran >= moment.last_start.time);
                     let start = (!has_called).then(statement).flatten();
-                    ahead = start.filter(|it| it.session.is_self_contained()).unwrap_or_else(|| moment.clone());
+                    ahead = start
+                        .filter(|it| it.session.is_self_contained())
+                        .unwrap_or_else(|| moment.clone());
                     if !ahead.session.is_self_contained() && ahead.session.interpreter.is_some() {
                         ahead.session.stop_waiting()?;
                     }
@@ -104,7 +111,9 @@ impl SavedMoment {
             is_builtin: session.interpreter.is_some(),
         });
         let bytes = match zx81 {
-            Some(_) => machine.memory()[machine.model().ram_start()..machine.model().ram_end()].to_vec(),
+            Some(_) => {
+                machine.memory()[machine.model().ram_start()..machine.model().ram_end()].to_vec()
+            }
             None => session.snapshot_here().snapshot.write(Format::Szx).map_err(|it| it.0)?,
         };
         let record = Record {
@@ -112,30 +121,36 @@ impl SavedMoment {
             elapsed: session.t_states(),
             frames: session.frames(),
             zx81,
-            trace: ahead.trace.as_ref().map(SavedTrace::of),
+            trace: SavedTrace::of(ahead.trace.as_ref().ok_or("the program is not being watched")?),
         };
         Ok(SavedMoment { machine: bytes, record })
     }
 
-    pub fn has_build(&self) -> bool {
-        self.record.trace.is_some()
-    }
-
     /// `session` is a machine at its prompt, and `version` the build that the moment had.
-    pub(crate) fn open(&self, mut session: Session, version: Option<Arc<Version>>) -> Result<Moment, String> {
+    pub(crate) fn open(
+        &self,
+        mut session: Session,
+        version: Arc<Version>,
+    ) -> Result<Moment, String> {
         let (model, record) = (session.machine.model(), &self.record);
-        if let Some(version) = &version {
-            session.names = Some(version.build.map.clone());
-        }
-        session.machine.skip_time(record.t_states.min(u64::MAX >> 1).saturating_sub(session.machine.t_states()));
+        session.names = Some(version.build.map.clone());
+        session.machine.skip_time(
+            record.t_states.min(u64::MAX >> 1).saturating_sub(session.machine.t_states()),
+        );
         let other_machine = || format!("it is not of a {}", model.title);
         match &record.zx81 {
-            Some(state) if session.machine.signals().is_some() && self.machine.len() == model.ram_size => {
+            Some(state)
+                if session.machine.signals().is_some() && self.machine.len() == model.ram_size =>
+            {
                 if state.is_builtin != session.interpreter.is_some() {
                     let firmware = if state.is_builtin { "builtin" } else { "original" };
-                    return Err(format!("on this machine it needs `--firmware {firmware}`, with which it was saved"));
+                    return Err(format!(
+                        "on this machine it needs `--firmware {firmware}`, with which it was saved"
+                    ));
                 }
-                session.machine.poke_bytes_at(Location::home(model.ram_start() as u16), &self.machine);
+                session
+                    .machine
+                    .poke_bytes_at(Location::home(model.ram_start() as u16), &self.machine);
                 session.machine.write_port(if state.makes_nmi { NMI_ON } else { NMI_OFF }, 0);
                 session.machine.set_registers(&state.registers);
                 session.begin_afresh();
@@ -154,14 +169,11 @@ impl SavedMoment {
         }
         session.frames = record.frames.min(u64::MAX >> 1);
         session.origin = session.machine.t_states().saturating_sub(record.elapsed);
-        let traced = version.zip(record.trace.as_ref());
-        if let Some((version, _)) = &traced {
-            session.set_blueprint(version.blueprint.clone());
-            session.rejoin(version.build.compiled.clone());
-        }
-        let mut moment = Moment::resumed(session, traced.as_ref().map(|(version, _)| version.clone()));
-        if let Some((trace, (_, saved))) = moment.trace.as_mut().zip(traced) {
-            saved.put_in(trace, &moment.session)?;
+        session.set_blueprint(version.blueprint.clone());
+        session.rejoin(version.build.compiled.clone());
+        let mut moment = Moment::resumed(session, Some(version));
+        if let Some(trace) = &mut moment.trace {
+            record.trace.put_in(trace, &moment.session)?;
         }
         Ok(moment)
     }

@@ -92,7 +92,11 @@ impl Origins {
         }
         let recipe = origin.recipe.as_ref().map(|recipe| SavedRecipe {
             source: recipe.source,
-            inputs: recipe.inputs.iter().map(|it| (it.variable.0, it.element, self.index(&it.origin))).collect(),
+            inputs: recipe
+                .inputs
+                .iter()
+                .map(|it| (it.variable.0, it.element, self.index(&it.origin)))
+                .collect(),
             time: recipe.time,
             is_stale: recipe.is_stale,
         });
@@ -146,7 +150,9 @@ impl Renumbering {
         let base = match term.base {
             Base::Line(id) => Base::Line(self.symbol(id)?),
             Base::Address(anchor) => Base::Address(self.anchor(anchor)?),
-            Base::Sprite { symbol, row, column } => Base::Sprite { symbol: self.symbol(symbol)?, row, column },
+            Base::Sprite { symbol, row, column } => {
+                Base::Sprite { symbol: self.symbol(symbol)?, row, column }
+            }
             Base::Returned => Base::Returned,
         };
         Some(Term { base, ..term })
@@ -182,10 +188,15 @@ impl SavedTrace {
         }
         let symbols = Renumbering::of(&self.symbols, &trace.version.build.map);
         let size = session.machine.all_memory().len();
-        let marks = self.marks.iter().map(|(at, mark)| Some((*at, symbols.mark(*mark)?)).filter(|_| at.index() < size));
+        let marks = self
+            .marks
+            .iter()
+            .map(|(at, mark)| Some((*at, symbols.mark(*mark)?)).filter(|_| at.index() < size));
         let registers = self.registers.iter().map(|cell| symbols.cell(*cell));
-        let registers = registers.collect::<Option<Vec<Cell>>>().and_then(|all| all.try_into().ok());
-        let basic = self.basic.as_ref().map(|basic| basic.open(&trace.version, &symbols).ok_or(DAMAGED));
+        let registers =
+            registers.collect::<Option<Vec<Cell>>>().and_then(|all| all.try_into().ok());
+        let basic =
+            self.basic.as_ref().map(|basic| basic.open(&trace.version, &symbols).ok_or(DAMAGED));
         trace.basic = basic.transpose()?;
         trace.clock = self.clock;
         let code = &mut trace.code;
@@ -202,12 +213,14 @@ impl SavedBasic {
     fn of(trace: &BasicTrace) -> SavedBasic {
         let mut origins = Origins::default();
         let variables = trace.variables.iter().map(|record| {
-            let elements = record.elements.iter().map(|(element, origin)| (*element, origins.index(origin)));
+            let elements =
+                record.elements.iter().map(|(element, origin)| (*element, origins.index(origin)));
             (record.changed, elements.collect())
         });
         let variables = variables.collect();
         let poked = trace.poked.iter().map(|(at, origin)| (*at, origins.index(origin))).collect();
-        let entries = |table: &Table<Usage>| table.entries().map(|(index, it)| (index as u16, it)).collect();
+        let entries =
+            |table: &Table<Usage>| table.entries().map(|(index, it)| (index as u16, it)).collect();
         SavedBasic {
             program: trace.program,
             origins: origins.all,
@@ -228,7 +241,11 @@ impl SavedBasic {
         for SavedOrigin { value, names, recipe } in &self.origins {
             let input = |(variable, element, origin): &(u32, u32, usize)| {
                 listing.analysis.variables.get(*variable as usize)?;
-                Some(Input { variable: VariableId(*variable), element: *element, origin: origins.get(*origin)?.clone() })
+                Some(Input {
+                    variable: VariableId(*variable),
+                    element: *element,
+                    origin: origins.get(*origin)?.clone(),
+                })
             };
             let open = |SavedRecipe { source, inputs, time, is_stale }: &SavedRecipe| {
                 let inputs: Rc<[Input]> = inputs.iter().map(input).collect::<Option<_>>()?;
@@ -237,18 +254,33 @@ impl SavedBasic {
                     Source::Item { index, .. } => *index < listing.data().len(),
                 };
                 let ancestry = Ancestry::of(&inputs);
-                exists.then_some(Recipe { source: *source, ancestry, inputs, time: *time, is_stale: *is_stale })
+                exists.then_some(Recipe {
+                    source: *source,
+                    ancestry,
+                    inputs,
+                    time: *time,
+                    is_stale: *is_stale,
+                })
             };
             let recipe = recipe.as_ref().map_or(Some(None), |recipe| open(recipe).map(Some))?;
             let value = match value {
                 SavedDatum::Number(bytes) => Datum::Number(Number(*bytes)),
                 SavedDatum::Text(text) => Datum::Text(text[..].into()),
             };
-            origins.push(Rc::new(Origin { value, names: names.with_terms(|term| symbols.term(term))?, recipe }));
+            origins.push(Rc::new(Origin {
+                value,
+                names: names.with_terms(|term| symbols.term(term))?,
+                recipe,
+            }));
         }
         let record = |(changed, elements): &(Tick, Vec<(u32, usize)>)| {
-            let elements = elements.iter().map(|(element, index)| Some((*element, origins.get(*index)?.clone())));
-            Some(VariableRecord { changed: *changed, elements: Rc::new(elements.collect::<Option<_>>()?) })
+            let elements = elements
+                .iter()
+                .map(|(element, index)| Some((*element, origins.get(*index)?.clone())));
+            Some(VariableRecord {
+                changed: *changed,
+                elements: Rc::new(elements.collect::<Option<_>>()?),
+            })
         };
         let poked = self.poked.iter().map(|(at, index)| Some((*at, origins.get(*index)?.clone())));
         let fits = self.variables.len() == listing.analysis.variables.len()

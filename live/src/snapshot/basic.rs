@@ -47,7 +47,9 @@ impl Session {
         let machine = &self.machine;
         let start = match self.position() {
             None => machine.peek_word(E_LINE),
-            Some(_) if self.cartridge_lines.is_some() => machine.peek_word(ARSBUF).checked_add(1)?,
+            Some(_) if self.cartridge_lines.is_some() => {
+                machine.peek_word(ARSBUF).checked_add(1)?
+            }
             Some(at) => self.line(at.line)?.address + Line::HEADER_SIZE as u16,
         };
         let mut search = Search::new(start.into(), 0);
@@ -62,7 +64,10 @@ impl Session {
 
     /// Its first byte that is no space.
     pub(super) fn keyword_of(&self, text: &Range<u16>) -> u8 {
-        text.clone().map(|address| self.machine.peek(address)).find(|code| *code > b' ').unwrap_or(0)
+        text.clone()
+            .map(|address| self.machine.peek(address))
+            .find(|code| *code > b' ')
+            .unwrap_or(0)
     }
 
     /// Makes 48 BASIC take over from 128 BASIC, and has errors end the program as they usually do.

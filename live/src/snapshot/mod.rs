@@ -5,6 +5,7 @@
 //! `resume` finds one that the built-in firmware can. Both work on the Spectrum's family.
 
 mod basic;
+mod opening;
 mod resume;
 mod system_code;
 mod take;

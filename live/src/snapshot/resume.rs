@@ -66,7 +66,8 @@ impl Session {
     }
 
     fn is_in_rom(&self, address: u16) -> bool {
-        let is_paging = self.machine.model().board.has_paged_ram() && (0x5B00..0x5B58).contains(&address);
+        let is_paging =
+            self.machine.model().board.has_paged_ram() && (0x5B00..0x5B58).contains(&address);
         self.machine.system_rom(address).is_some() || (is_paging && self.has_basic())
     }
 
@@ -106,7 +107,8 @@ impl Session {
             if self.machine.system_rom(0) != Some(Page::HOME) || !self.has_basic() {
                 return Err(format!("{place} of the 128K's editor"));
             } else if !is_running {
-                self.machine.poke_word(model.shared.err_sp, self.machine.peek_word(RAMTOP).wrapping_sub(3));
+                self.machine
+                    .poke_word(model.shared.err_sp, self.machine.peek_word(RAMTOP).wrapping_sub(3));
                 self.restart_editor();
                 return Ok(());
             }
@@ -115,7 +117,10 @@ impl Session {
         if self.landmark().is_some() && self.has_basic() && sp.abs_diff(base) <= 2 {
             self.report_as_usual(base);
             return Ok(());
-        } else if !self.has_basic() || self.usr_slot().is_some() || base.wrapping_sub(sp) > 2 * ROMS_DEPTH {
+        } else if !self.has_basic()
+            || self.usr_slot().is_some()
+            || base.wrapping_sub(sp) > 2 * ROMS_DEPTH
+        {
             return Err(format!("{place}, in a routine that machine code had called"));
         }
         let has_stopped = self.machine.peek(ERR_NR) != 0xFF;
@@ -166,7 +171,8 @@ impl Session {
         }
         if let Some(slot) = slot {
             let (base, sp) = (self.base_slot(), copy.machine.cpu.sp);
-            let own = copy.machine.peek_bytes(sp.wrapping_add(2), base.checked_sub(sp)?.checked_sub(2)?);
+            let own =
+                copy.machine.peek_bytes(sp.wrapping_add(2), base.checked_sub(sp)?.checked_sub(2)?);
             let start = base.checked_sub(own.len() as u16).filter(|start| *start > slot)?;
             // The original's way back is the longer, so the difference is made up of RETs.
             (slot + 2..start).step_by(2).for_each(|slot| self.machine.poke_word(slot, RET));

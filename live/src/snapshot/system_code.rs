@@ -27,7 +27,7 @@ fn installer(machine: &Machine, pc: u16, has_interrupts: bool) -> Option<Vec<u8>
     );
     let files = MemoryFiles::default();
     let mut loader = Loader::new(&files);
-    let file = loader.sources.add("", source);
+    let file = loader.sources.add("", &source);
     Some(assemble(&mut loader, file, &Options { origin: INSTALLER, ..Options::default() }).bytes)
 }
 
@@ -35,14 +35,19 @@ fn installer(machine: &Machine, pc: u16, has_interrupts: bool) -> Option<Vec<u8>
 pub fn add_installer(machine: &mut Machine) -> Option<&'static str> {
     let stopped = machine.registers();
     let code = installer(machine, stopped.pc, stopped.iff1)?;
-    let is_all = |start: u16, size: u16, byte: u8| machine.peek_bytes(start, size).iter().all(|it| *it == byte);
+    let is_all = |start: u16, size: u16, byte: u8| {
+        machine.peek_bytes(start, size).iter().all(|it| *it == byte)
+    };
     let is_open = machine.peek(VIDMOD) != 0;
     if !is_open && !is_all(IN_RAM, SIZE, 0xFF) {
         return None;
     }
-    let has_room = machine.locate(INSTALLER) == Location::home(INSTALLER) && is_all(INSTALLER, code.len() as u16, 0);
+    let has_room = machine.locate(INSTALLER) == Location::home(INSTALLER)
+        && is_all(INSTALLER, code.len() as u16, 0);
     if is_open || !has_room {
-        return Some("on an original ROM it has none of the TS2068's routines in RAM, so SAVE and LOAD will crash");
+        return Some(
+            "on an original ROM it has none of the TS2068's routines in RAM, so SAVE and LOAD will crash",
+        );
     }
     machine.poke_bytes(INSTALLER, &code);
     let cpu = &mut machine.cpu;
@@ -52,7 +57,9 @@ pub fn add_installer(machine: &mut Machine) -> Option<&'static str> {
 }
 
 pub fn remove_installer(machine: &mut Machine) {
-    let size = installer(machine, 0, false).filter(|_| machine.cpu.pc == INSTALLER).map_or(0, |it| it.len());
+    let size = installer(machine, 0, false)
+        .filter(|_| machine.cpu.pc == INSTALLER)
+        .map_or(0, |it| it.len());
     let code = machine.peek_bytes(INSTALLER, size as u16);
     let [.., last, _, low, high] = code[..] else { return };
     let (pc, has_interrupts) = (u16::from_le_bytes([low, high]), last != 0);

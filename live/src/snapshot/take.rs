@@ -62,7 +62,8 @@ impl Session {
         } else if self.prompt == Prompt::Open {
             self.restart_editor();
         } else {
-            let text = self.running_text().ok_or("the statement that is running cannot be found")?;
+            let text =
+                self.running_text().ok_or("the statement that is running cannot be found")?;
             self.restart_statement(&text);
         }
         Ok(())
@@ -85,7 +86,9 @@ impl Session {
                     ahead.stop_waiting()?;
                     break;
                 }
-                _ if ahead.is_stuck => return Err("the program goes on to need the original ROM".to_owned()),
+                _ if ahead.is_stuck => {
+                    return Err("the program goes on to need the original ROM".to_owned());
+                }
                 _ => {}
             }
         }
@@ -123,10 +126,18 @@ impl Session {
         let codes = self.machine.peek_bytes(text.start, text.len() as u16);
         let mut words = codes.iter().copied().filter(|code| *code != b' ');
         let keyword = words.next()?;
-        let value = if keyword == token::LET { words.skip_while(|code| *code != b'=').nth(1) } else { words.next() };
+        let value = if keyword == token::LET {
+            words.skip_while(|code| *code != b'=').nth(1)
+        } else {
+            words.next()
+        };
         let is_plain = is_last && value == Some(token::USR);
         let finisher = finisher(keyword, model).filter(|_| is_plain);
-        let chain = [self.system.usr_return(model), finisher.unwrap_or(RET), model.landmarks.between_statements];
+        let chain = [
+            self.system.usr_return(model),
+            finisher.unwrap_or(RET),
+            model.landmarks.between_statements,
+        ];
         for (slot, word) in (slot - 2..).step_by(2).zip(chain) {
             self.machine.poke_word(slot, word);
         }

@@ -1,7 +1,7 @@
 //! When a piece of the program was last used.
 
-use serde::{Deserialize, Serialize};
 use crate::{Instant, Session};
+use serde::{Deserialize, Serialize};
 
 /// A time in a run, in units of 1024 T-states. Zero is before any run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -50,6 +50,10 @@ impl Version {
         }
     }
 
+    pub fn with_files(self, files: MemoryFiles) -> Version {
+        Version { files: Some(Arc::new(files)), ..self }
+    }
+
     pub(crate) fn listing(&self, program: usize) -> Listing<'_> {
         Listing::new(&self.build, program, &self.programs[program])
     }
@@ -73,7 +77,12 @@ impl Version {
         const FOR_EACH_BYTE_OF_BASIC: usize = 130;
         let basic: usize = self.listings().map(|listing| listing.bytes().len()).sum();
         TABLES * (1 + self.build.pages.len())
-            + self.files.iter().flat_map(|files| files.iter()).map(|(_, bytes)| bytes.len()).sum::<usize>()
+            + self
+                .files
+                .iter()
+                .flat_map(|files| files.iter())
+                .map(|(_, bytes)| bytes.len())
+                .sum::<usize>()
             + self.build.map.placements.len() * FOR_EACH_PLACEMENT
             + basic * FOR_EACH_BYTE_OF_BASIC
     }

@@ -230,7 +230,7 @@ impl Workbench {
     pub fn open_moment(
         &mut self,
         saved: &SavedMoment,
-        version: Option<Arc<Version>>,
+        version: Arc<Version>,
         launcher: &Launcher,
     ) -> Result<(), String> {
         let mut moment = saved.open(launcher.booted.clone(), version)?;

@@ -4,7 +4,7 @@
 //! picks a bank.
 
 use tsdev_graphics::{Allocation, Drawing, Sharing, Store, Target, allocate};
-use tsdev_model::Diagnostic;
+use tsdev_model::{Diagnostic, charset};
 
 use super::ArtBuilder;
 use crate::Region;
@@ -21,11 +21,12 @@ impl ArtBuilder<'_, '_> {
         let banked: Vec<_> =
             sheets.iter().filter(|it| matches!(it.store, CharacterStore::Banks(_))).collect();
         let has_banks = !banked.is_empty();
+        let count = charset::udg_codes(self.memory.model.dialect).len();
         if !plain.is_empty() {
-            self.fill_banks(&plain, Store::Udgs, has_banks);
+            self.fill_banks(&plain, Store::Udgs(count), has_banks);
         }
         for sheet in banked.chunks(1) {
-            self.fill_banks(sheet, Store::Banks, has_banks);
+            self.fill_banks(sheet, Store::Banks(count), has_banks);
         }
     }
 
@@ -37,7 +38,7 @@ impl ArtBuilder<'_, '_> {
         let mut allocation = allocate(&drawings.concat(), &store, stated.unwrap_or_default());
         if let Some(error) = allocation.overflow.take() {
             self.diagnostics.push(error.hint(match store {
-                Store::Udgs => {
+                Store::Udgs(_) => {
                     format!("add `banks = true` or {CHARSET_KEY} after its `sheet` in tsdev.toml")
                 }
                 _ => format!(

@@ -49,6 +49,7 @@ pub fn entry(assembly: &Assembly, memory: Memory, page: Page) -> Location {
     let mut runs = assembly.placements.chunk_by(|one, next| one.range().end == next.range().start);
     let code = runs.find(|run| run.iter().any(Placement::is_instruction));
     let first = code.and_then(|run| run.iter().find(|at| !is_picture(at)));
-    let stated = assembly.entry.map(|entry| page.at(entry));
+    let window = assembly.saved_programs.last().map(|saved| saved.page_in_window);
+    let stated = assembly.entry.map(|entry| window.unwrap_or(page).at(entry));
     stated.or(first.map(Placement::location)).unwrap_or(assembly.start.into())
 }

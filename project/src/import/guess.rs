@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use tsdev_basic::analysis::AnalysedLine;
 use tsdev_basic::grammar::{Action, Step};
 use tsdev_basic::{Analysis, Program};
-use tsdev_model::{Model, Routine, SPECTRUM_48, TS2068, display, token};
+use tsdev_model::{Model, Routine, SPECTRUM_48, SPECTRUM_128, TS2068, display, token};
 use tsdev_tape::{FileKind, Media};
 
 use super::{Item, items, program};
@@ -14,6 +14,7 @@ use crate::memory::SECOND_DISPLAY;
 const CALL: u8 = 0xCD;
 /// Inside the Spectrum's routine for loading a block, where custom loaders enter it.
 const SPECTRUM_LOADER: [u16; 4] = [0x0556, 0x0562, 0x05E3, 0x05E7];
+const PAGING_PORT: u16 = 32765;
 const TIMEX_PORTS: [u16; 4] = [244, 245, 246, 255];
 /// The TS2068's programs may call this, up to the table of channels.
 const BANK_SWITCHING_CODE: u16 = 0x6200;
@@ -50,9 +51,12 @@ pub fn guess_model(media: &Media) -> Guess {
     let analyses = programs.iter().map(|program| Analysis::of(program, TS2068.dialect)).collect();
     let evidence = Evidence { items, programs, analyses };
     let has_keywords = evidence.any_statement(uses_timex_keyword);
-    if let Some((model, reason)) =
-        hinted.or(has_keywords.then_some((&TS2068, "it uses the TS2068's keywords")))
-    {
+    let hinted = hinted.or(has_keywords.then_some((&TS2068, "it uses the TS2068's keywords")));
+    // A description that says "Spectrum" does not say which.
+    let is_open = hinted.is_none_or(|(model, _)| *model == SPECTRUM_48)
+        && !media.hint.as_ref().is_some_and(|hint| hint.is_stated);
+    let of_128 = evidence.sign_of_128().filter(|_| is_open).map(|reason| (&SPECTRUM_128, reason));
+    if let Some((model, reason)) = of_128.or(hinted) {
         return Guess { model, reason: reason.to_owned(), rival: None };
     }
     let (model, reason) = evidence.weigh().unwrap_or((&TS2068, "nothing in it needs a Spectrum"));
@@ -89,6 +93,18 @@ impl Evidence<'_> {
         } else {
             return None;
         })
+    }
+
+    fn sign_of_128(&self) -> Option<&'static str> {
+        let needs_it =
+            |it: &Program| Analysis::of(it, SPECTRUM_128.dialect).needs_128_basic().is_some();
+        if self.any_statement(|line, steps| {
+            first_operand(line, steps, token::OUT) == Some(PAGING_PORT)
+        }) {
+            Some("it pages the 128K's memory")
+        } else {
+            self.programs.iter().any(needs_it).then_some("it uses 128 BASIC")
+        }
     }
 
     fn any_statement(&self, test: fn(&AnalysedLine, &[Step]) -> bool) -> bool {

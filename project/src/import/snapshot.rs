@@ -20,10 +20,14 @@ pub fn project(snapshot: &Snapshot, name: &str) -> Result<Files, String> {
     if let Some(files) = as_basic(snapshot, model, &heading) {
         return Ok(files);
     }
-    let mut files = Files::from([(BASE.to_owned(), snapshot.write(Format::Szx).map_err(|it| it.0)?)]);
+    let mut files =
+        Files::from([(BASE.to_owned(), snapshot.write(Format::Szx).map_err(|it| it.0)?)]);
     let mut tables = format!("snapshot = {}\n", quoted(BASE));
-    for page in [Page::HOME].iter().chain(model.board.pages()).filter(|it| it.ram_number().is_some()) {
-        let start = page.at(if *page == Page::HOME { PRINTER_BUFFER } else { Page::WINDOW.start as u16 });
+    for page in
+        [Page::HOME].iter().chain(model.board.pages()).filter(|it| it.ram_number().is_some())
+    {
+        let start =
+            page.at(if *page == Page::HOME { PRINTER_BUFFER } else { Page::WINDOW.start as u16 });
         let mut tracer = Tracer::new(model, []);
         let is_in = |address: &u16| snapshot.page_in_window().at(*address).page == *page;
         entries(snapshot).filter(is_in).for_each(|entry| tracer.add_entry(entry));
@@ -38,11 +42,15 @@ pub fn project(snapshot: &Snapshot, name: &str) -> Result<Files, String> {
 fn entries(snapshot: &Snapshot) -> impl Iterator<Item = u16> {
     let registers = &snapshot.registers;
     let word = |address: u16| {
-        u16::from_le_bytes([address, address.wrapping_add(1)].map(|it| snapshot.peek(it).unwrap_or(0)))
+        u16::from_le_bytes(
+            [address, address.wrapping_add(1)].map(|it| snapshot.peek(it).unwrap_or(0)),
+        )
     };
     let stacked = (0..STACK_DEPTH).map(move |depth| word(registers.sp.wrapping_add(2 * depth)));
-    let calls = stacked.map(|back| back.wrapping_sub(3)).filter(|it| snapshot.peek(*it) == Some(CALL));
-    let handler = (registers.interrupt_mode == 2).then(|| word(u16::from_be_bytes([registers.i, 0xFF])));
+    let calls =
+        stacked.map(|back| back.wrapping_sub(3)).filter(|it| snapshot.peek(*it) == Some(CALL));
+    let handler =
+        (registers.interrupt_mode == 2).then(|| word(u16::from_be_bytes([registers.i, 0xFF])));
     calls.chain(handler).chain([registers.pc])
 }
 
@@ -62,14 +70,20 @@ fn add_code(files: &mut Files, tracer: &mut Tracer, start: Location, bytes: &[u8
 /// The program, with whatever is above RAMTOP. RUN makes its variables again.
 fn as_basic(snapshot: &Snapshot, model: &'static Model, heading: &str) -> Option<Files> {
     let is_in_rom = usize::from(snapshot.registers.pc) < model.ram_start();
-    let is_blank = |page: &Page| snapshot.bytes_from(page.at(Page::WINDOW.start as u16)).iter().all(|it| *it == 0);
+    let is_blank = |page: &Page| {
+        snapshot.bytes_from(page.at(Page::WINDOW.start as u16)).iter().all(|it| *it == 0)
+    };
     // The editor's own page is never blank.
     let has_pages = model.board.pages().iter().any(|page| *page != Page::ram(7) && !is_blank(page));
-    let program = Program::read(&snapshot.basic_lines().filter(|_| is_in_rom && !has_pages)?, model.dialect);
-    let mut files = Files::from([("src/main.bas".to_owned(), program.source(model.dialect).into())]);
+    let program =
+        Program::read(&snapshot.basic_lines().filter(|_| is_in_rom && !has_pages)?, model.dialect);
+    let mut files =
+        Files::from([("src/main.bas".to_owned(), program.source(model.dialect).into())]);
     let top = Location::home(snapshot.word(RAMTOP).checked_add(1)?);
-    let code = add_code(&mut files, &mut Tracer::new(model, [&program]), top, &snapshot.bytes_from(top));
-    let (files, build) = finish(files, heading, &format!("\n[basic]\nmain = \"src/main.bas\"\n{code}")).ok()?;
+    let code =
+        add_code(&mut files, &mut Tracer::new(model, [&program]), top, &snapshot.bytes_from(top));
+    let (files, build) =
+        finish(files, heading, &format!("\n[basic]\nmain = \"src/main.bas\"\n{code}")).ok()?;
     (build.program.bytes() == program.bytes()).then_some(files)
 }
 
@@ -79,7 +93,8 @@ fn finish(mut files: Files, heading: &str, tables: &str) -> Result<(Files, Build
     let all = all.with(MANIFEST_NAME, format!("{heading}{tables}"));
     let outcome = crate::build(&all, &Root::Manifest(MANIFEST_NAME.into()), Overrides::default());
     let error = outcome.diagnostics.iter().find(|found| found.is_error());
-    let build = outcome.build.ok_or(error.map(|it| it.short(&outcome.sources)).unwrap_or_default())?;
+    let build =
+        outcome.build.ok_or(error.map(|it| it.short(&outcome.sources)).unwrap_or_default())?;
     let allowed = outcome.diagnostics.iter().filter_map(|found| match found.severity {
         Severity::Warning(warning) => Some(warning.name()),
         Severity::Error => None,

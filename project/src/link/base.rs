@@ -5,9 +5,12 @@ use tsdev_tape::{Format, Machine, Snapshot};
 
 use crate::manifest::{Manifest, NamedFile};
 
-pub fn read(file: &NamedFile, manifest: &Manifest, loader: &mut Loader) -> Result<Snapshot, Diagnostic> {
-    let format = file.path.extension().and_then(|extension| Format::named(extension.to_str()?));
-    let Some(format) = format.filter(|format| format.is_snapshot()) else {
+pub fn read(
+    file: &NamedFile,
+    manifest: &Manifest,
+    loader: &mut Loader,
+) -> Result<Snapshot, Diagnostic> {
+    let Some(format) = Format::of_path(&file.path).filter(|format| format.is_snapshot()) else {
         return Err(file.cannot_use("its name does not end in .sna, .z80 or .szx"));
     };
     let bytes = loader.bytes(&file.path, file.span)?;
@@ -15,8 +18,14 @@ pub fn read(file: &NamedFile, manifest: &Manifest, loader: &mut Loader) -> Resul
     let has_tape = manifest.tape.has_contents() || manifest.tape.cartridge.is_some();
     if snapshot.machine() != Machine::of(manifest.model()) {
         Err(file.cannot_use(&format!("it is of a {}", snapshot.machine().model().title)))
-    } else if manifest.main.is_some() || !manifest.parts.is_empty() || manifest.graphics.screen.is_some() || has_tape {
-        let error = file.cannot_use("a snapshot is not loaded, so it takes no BASIC, screen, tape or cartridge");
+    } else if manifest.main.is_some()
+        || !manifest.parts.is_empty()
+        || manifest.graphics.screen.is_some()
+        || has_tape
+    {
+        let error = file.cannot_use(
+            "a snapshot is not loaded, so it takes no BASIC, screen, tape or cartridge",
+        );
         Err(error.hint("keep only code, sprites and packed files, or remove `snapshot`"))
     } else {
         Ok(snapshot)

@@ -49,12 +49,18 @@ pub fn link(manifest: &Manifest, loader: &mut Loader, diagnostics: &mut Diagnost
         .and_then(|source| screen::read(&source.image, source.options, model, loader, diagnostics));
     let has_second_display = screen.as_ref().is_some_and(|screen| screen.mode() != Mode::Standard);
     let base = manifest.snapshot.as_ref().map(|file| base::read(file, manifest, loader));
-    let memory = Memory { model, has_second_display, has_pages: manifest.has_pages, has_base: base.is_some() };
+    let memory = Memory {
+        model,
+        has_second_display,
+        has_pages: manifest.has_pages,
+        has_base: base.is_some(),
+    };
     let mut art = Art::load(&manifest.graphics, memory, loader, diagnostics);
     art.preview_data.screen = screen;
 
     let mut build = Build::empty(&manifest.name, memory);
-    build.base = base.and_then(|base| base.map_err(|error| diagnostics.push(error)).ok()).map(Arc::new);
+    build.base =
+        base.and_then(|base| base.map_err(|error| diagnostics.push(error)).ok()).map(Arc::new);
     build.is_named = manifest.is_named;
     let mut names = std::mem::take(&mut art.names);
     let of_art = std::mem::take(&mut names.symbols);
@@ -80,6 +86,8 @@ pub fn link(manifest: &Manifest, loader: &mut Loader, diagnostics: &mut Diagnost
     build.recipes = code.iter_mut().filter_map(Code::take_recipe).collect();
     pages::move_to_cartridge(&mut code, &build, manifest.tape.cartridge.is_some());
     linker.add_units(&mut code, &of_art);
+    let saved = code.iter().flat_map(|code| &code.assembly.saved_programs);
+    build.saved_programs = saved.cloned().collect();
     build.notes = code.into_iter().flat_map(|code| code.assembly.notes).collect();
     let Linker { art, names, mut map, .. } = linker;
     build.preview_data = Arc::new(art.preview_data);

@@ -24,7 +24,7 @@ impl Linker<'_, '_> {
             udgs: self.art.udg_count.filter(|_| !self.names.sprites_incomplete),
             tape: outlines.parts.iter().map(on_tape).collect(),
             is_part: false,
-            ramtop: None,
+            ramtop: Some(self.end_of_basic(code) - 1),
         };
         cassette::announce(self.manifest, &mut lint_context);
         build.program = match &outlines.main {
@@ -87,7 +87,8 @@ impl Linker<'_, '_> {
             return Program::new(screen.map(|_| line("PAUSE 0")).collect());
         };
         let entry = *noted.insert(crate::code::entry(&first.assembly, self.memory, first.page()));
-        let number = entry.page.ram_number().filter(|number| *number > 0);
+        let window = first.assembly.saved_programs.last().map(|saved| saved.page_in_window);
+        let number = window.unwrap_or(entry.page).ram_number().filter(|number| *number > 0);
         let paging = number.map(|number| paging_statements(number) + ": ").unwrap_or_default();
         let mut line = line(&format!("{paging}RANDOMIZE USR {}", entry.address));
         if let Some(at) = first.assembly.placements.iter().find(|at| at.location() == entry) {

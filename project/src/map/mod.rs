@@ -9,8 +9,8 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-pub use tsdev_assembler::{Content, PageBytes, Part, Placement};
 use serde::{Deserialize, Serialize};
+pub use tsdev_assembler::{Content, PageBytes, Part, Placement};
 use tsdev_basic::Analysis;
 use tsdev_basic::grammar::Kind;
 use tsdev_graphics::Drawing;

@@ -26,7 +26,9 @@ impl Snapshot {
     /// Changes its RAM, whatever is paged in.
     pub fn put(&mut self, start: Location, bytes: &[u8]) {
         for (index, byte) in start.range(bytes.len()).zip(bytes) {
-            if let Some(place) = self.offset(Location::from_index(index)).and_then(|at| self.ram.get_mut(at)) {
+            if let Some(place) =
+                self.offset(Location::from_index(index)).and_then(|at| self.ram.get_mut(at))
+            {
                 *place = *byte;
             }
         }
@@ -43,7 +45,9 @@ impl Snapshot {
     /// A word of HOME's RAM, such as a system variable.
     pub fn word(&self, address: u16) -> u16 {
         let byte = |address: u16| self.offset(address.into()).and_then(|at| self.ram.get(at));
-        u16::from_le_bytes([address, address.wrapping_add(1)].map(|it| byte(it).copied().unwrap_or(0)))
+        u16::from_le_bytes(
+            [address, address.wrapping_add(1)].map(|it| byte(it).copied().unwrap_or(0)),
+        )
     }
 
     /// Its BASIC program, if it has one that machine code has left whole.

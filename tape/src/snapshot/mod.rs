@@ -1,7 +1,7 @@
 //! A machine stopped at one moment, and the SNA, Z80 and SZX files that hold one.
 
-mod contents;
 mod computer;
+mod contents;
 mod fields;
 pub(crate) mod sna;
 pub(crate) mod szx;

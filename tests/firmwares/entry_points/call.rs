@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use fastrand::Rng;
 use tsdev_basic::number::Calculator;
 use tsdev_basic::{Number, tokenise};
+use tsdev_emulator::Input;
 use tsdev_emulator::z80::{Z80, pair};
-use tsdev_emulator::{Bank, Input};
 use tsdev_firmware::EntryPoint;
 use tsdev_live::{Event, Interest, Session};
 use tsdev_model::{Key, Model, display, sysvar, zx81};
@@ -42,9 +42,9 @@ pub fn start(rig: Rig, statements: &str) -> Session {
 }
 
 /// Runs until the CPU is at `address`.
-pub fn reach(session: &mut Session, bank: Bank, address: u16) -> Result<(), String> {
+pub fn reach(session: &mut Session, address: u16) -> Result<(), String> {
     let mut interest = Interest::default();
-    interest.add_breakpoint(session, bank, address);
+    interest.add_breakpoint(session, address.into());
     reach_breakpoint(session, &interest)
 }
 
@@ -272,7 +272,7 @@ impl Call {
         self.session
             .machine
             .poke_bytes(CALLER, &[&code[..], &[JP], &CALLER.to_le_bytes()].concat());
-        reach(&mut self.session, Bank::Ram, CALLER).unwrap();
+        reach(&mut self.session, CALLER).unwrap();
         *self.cpu() = cpu;
     }
 
@@ -329,11 +329,13 @@ impl Call {
     pub fn aim(&mut self, entry: EntryPoint) {
         let jump = |address: u16| [&[JP][..], &address.to_le_bytes()].concat();
         let machine = &mut self.session.machine;
-        machine
-            .poke_bytes(CALLER, &[jump(entry.address), self.inline.clone(), jump(DONE)].concat());
+        machine.poke_bytes(
+            CALLER,
+            &[jump(entry.location.address), self.inline.clone(), jump(DONE)].concat(),
+        );
         machine.push(CALLER + 3);
         self.over_return.iter().for_each(|word| machine.push(*word));
-        if entry.bank == Bank::Exrom {
+        if entry.location.page == tsdev_model::Page::EXROM {
             machine.write_port(0xFF, 0x80);
             machine.write_port(0xF4, 1);
         }

@@ -11,7 +11,6 @@ mod timex;
 use std::path::Path;
 
 use fastrand::Rng;
-use tsdev_emulator::Bank;
 use tsdev_firmware::{EntryPoint, entry_points};
 use tsdev_live::{Interest, Session};
 use tsdev_model::{Model, TS1000, TS1500, ZX81, display, sysvar};
@@ -45,7 +44,10 @@ fn effects(call: &Call) -> Vec<(String, String)> {
         all.push(("printer buffer".into(), hex(&machine.peek_bytes(sysvar::PRINTER_BUFFER, 256))));
         all.push((
             "paging".into(),
-            format!("{:?}", [0, display::PIXELS, 0x8000].map(|it| machine.bank(it))),
+            format!(
+                "{:?}",
+                [0, display::PIXELS, 0x8000].map(|it| (machine.locate(it).page, machine.chip(it)))
+            ),
         ));
         all
     };
@@ -89,7 +91,7 @@ fn record_calls(
     let mut failure = None;
     let interests = callers.each_ref().map(|caller| {
         let mut interest = Interest::default();
-        interest.add_breakpoint(caller, Bank::Ram, DONE);
+        interest.add_breakpoint(caller, DONE.into());
         interest
     });
     let count = if case.is_slow { SLOW_CALLS } else { CALLS };
@@ -136,7 +138,7 @@ fn record_usr(rig: Rig) -> Record {
     let callers = forms.map(|form| {
         let mut session =
             start(rig, &format!("LET w=USR {CALLER}\n{}", form.replace('@', &address)));
-        reach(&mut session, Bank::Ram, CALLER).unwrap();
+        reach(&mut session, CALLER).unwrap();
         session
     });
     let mut record = Record::default();
@@ -151,7 +153,7 @@ fn record_usr(rig: Rig) -> Record {
         machine.cpu.hl_alt = hl_alt;
         machine.poke(CALLER, 0xC9);
         machine.poke_word(SCRATCH, target);
-        reach(&mut session, Bank::Ram, target).unwrap();
+        reach(&mut session, target).unwrap();
         record.calls.push((before, parts(&session.machine.cpu)));
     }
     record
@@ -190,7 +192,7 @@ fn compare(model: &'static Model) -> (String, Vec<String>) {
     let rigs = [Rig::original(model), Rig::builtin(model)];
     let callers = rigs.map(|rig| {
         let mut session = start(rig, &format!("LET w=USR {CALLER}"));
-        reach(&mut session, Bank::Ram, CALLER).unwrap();
+        reach(&mut session, CALLER).unwrap();
         session
     });
     let mut table = HEADING.to_owned();

@@ -1,6 +1,5 @@
 //! The TS2068's routines in RAM.
 
-use tsdev_emulator::Bank;
 use tsdev_emulator::z80::pair;
 use tsdev_live::{Event, Interest};
 use tsdev_model::TS2068;
@@ -75,11 +74,10 @@ pub fn case_of(name: &str) -> Option<Case> {
 fn each_service_leads_where_it_does_on_the_original_rom() {
     let callers = [Rig::original(&TS2068), Rig::builtin(&TS2068)].map(|rig| {
         let mut session = start(rig, &format!("LET w=USR {CALLER}"));
-        reach(&mut session, Bank::Ram, CALLER).unwrap();
+        reach(&mut session, CALLER).unwrap();
         session
     });
-    let entry =
-        tsdev_firmware::EntryPoint { name: "DISPATCH", bank: Bank::Ram, address: DISPATCHER };
+    let entry = tsdev_firmware::EntryPoint { name: "DISPATCH", location: DISPATCHER.into() };
     let mut failures = Vec::new();
     let mut built_in = 0;
     for service in 25..=145 {
@@ -90,7 +88,10 @@ fn each_service_leads_where_it_does_on_the_original_rom() {
                 let event = call.session.advance(&Interest::STEPS);
                 let cpu = &call.session.machine.cpu;
                 match event {
-                    Event::Step if call.session.machine.bank(cpu.pc) == Bank::Rom => {
+                    Event::Step
+                        if call.session.machine.system_rom(cpu.pc)
+                            == Some(tsdev_model::Page::HOME) =>
+                    {
                         return Some([cpu.pc, cpu.a.into(), cpu.bc, cpu.de, cpu.hl]);
                     }
                     Event::Ended(_) => return None,

@@ -18,8 +18,19 @@ struct Block {
     sum: Option<usize>,
 }
 
+/// Where the code is to be.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Home {
+    Anywhere,
+    /// It is one of several, which are called in turn.
+    Page,
+    /// The same, and it cannot write to itself.
+    Rom,
+}
+
 #[derive(Clone)]
 pub struct Code {
+    home: Home,
     is_zx81: bool,
     /// `asm` or `rem`.
     place: &'static str,
@@ -51,6 +62,7 @@ impl Code {
         let (n, sum, table) = (self.count, random.usize(..SUMS), bytes(random, 5));
         let own = |text: &str| text.replace('#', &n.to_string()).replace("TABLE", &table);
         let (data, code) = match random.u8(..14) {
+            1 | 2 if self.home == Home::Rom => ("", "ld a,8"),
             0 => (
                 "{t#}: db TABLE|{e#}:/{p#}: dw {t#}",
                 "ld hl,({p#})|ld a,(hl)|inc hl|ld de,{e#}|or a|sbc hl,de|add hl,de|jr nz,{k#}|ld hl,{t#}|{k#}: ld ({p#}),hl",
@@ -226,10 +238,31 @@ impl Code {
     }
 }
 
-impl Program for Code {
-    fn new(rig: Rig, random: &mut Rng) -> Code {
+impl Code {
+    /// The structure, and the parts that are data or those that are not. Each name has `suffix`.
+    pub fn source(&self, is_wanted: impl Fn(bool) -> bool, suffix: &str) -> String {
+        let is_data = |part: &[Block]| {
+            [": d", "} Thing"]
+                .iter()
+                .any(|word| part[0].lines[0].replace(": di", "").contains(word))
+        };
+        let mut text =
+            format!(" struct Thing\n{}\n ends\n", self.fields.join("\n").replace('{', "f_{"));
+        let parts = self.parts.iter().filter(|part| is_wanted(is_data(part)));
+        for line in parts.flatten().flat_map(|block| &block.lines) {
+            let indent = if line.starts_with('{') { "" } else { " " };
+            text += &format!("{indent}{}\n", line.replace(".{", ".f_{"));
+        }
+        self.spell(&text.replace("Thing", &format!("Thing{suffix}")), suffix)
+    }
+
+    pub fn spell(&self, text: &str, suffix: &str) -> String {
+        self.spellings.spell_with(text, suffix)
+    }
+
+    pub fn at_home(home: Home, rig: Rig, random: &mut Rng) -> Code {
         let is_zx81 = is_zx81(rig.model);
-        let has_interrupts = !is_zx81 && random.bool();
+        let has_interrupts = !is_zx81 && random.bool() && home == Home::Anywhere;
         let place = if has_interrupts || random.bool() { "asm" } else { "rem" };
         let origin = (place == "asm" && (has_interrupts || random.bool())).then_some(if is_zx81 {
             0x6000
@@ -238,6 +271,7 @@ impl Program for Code {
         });
         let fields = vec!["{a} db 1".to_owned(), "{b} db 2".to_owned()];
         let mut code = Code {
+            home,
             is_zx81,
             place,
             origin,
@@ -281,6 +315,7 @@ impl Program for Code {
         };
         let pause = if is_zx81 || random.bool() { "call {wait}" } else { "halt" };
         let turns = if is_zx81 || pause == "halt" { 60 } else { 250 };
+        let turns = if home == Home::Anywhere { turns } else { turns / 20 };
         let drain = if has_interrupts {
             "{drain}: ld hl,({next})|ld a,(hl)|or a|jr nz,{drain}|im 1|ld a,$3F|ld i,a"
         } else {
@@ -304,6 +339,12 @@ impl Program for Code {
             *line = line.replace("LIKE", &like.to_string());
         }
         code
+    }
+}
+
+impl Program for Code {
+    fn new(rig: Rig, random: &mut Rng) -> Code {
+        Code::at_home(Home::Anywhere, rig, random)
     }
 
     fn edit(&mut self, random: &mut Rng) {
@@ -338,14 +379,6 @@ impl Program for Code {
         if let Some(origin) = self.origin {
             text = format!("{} org {origin}\n", text.replace("--- asm", "--- org"));
         }
-        text += &format!(" struct Thing\n{}\n ends\n", self.fields.join("\n").replace('{', "f_{"));
-        for line in self.parts.iter().flatten().flat_map(|block| &block.lines) {
-            text += &format!(
-                "{}{}\n",
-                if line.starts_with('{') { "" } else { " " },
-                line.replace(".{", ".f_{")
-            );
-        }
-        self.spellings.spell(&text)
+        self.spellings.spell(&text) + &self.source(|_| true, "")
     }
 }

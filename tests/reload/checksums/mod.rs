@@ -5,13 +5,15 @@
 
 mod assembler;
 mod basic;
+mod paged;
 
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
+use tsdev_live::{Launcher, Policy, Refusal};
 
 use crate::support::assert_none_failed;
-use crate::{Game, Rig};
+use crate::{Game, Rig, version};
 
 const SAVES: usize = 150;
 const SAVES_IN_A_RUN: usize = 6;
@@ -29,10 +31,16 @@ struct Spellings(BTreeMap<String, String>);
 
 impl Spellings {
     fn spell(&self, text: &str) -> String {
+        self.spell_with(text, "")
+    }
+
+    /// With `suffix` after each name.
+    fn spell_with(&self, text: &str, suffix: &str) -> String {
         let mut pieces = text.split('{');
         let mut spelt = pieces.next().unwrap().to_owned();
         for (name, rest) in pieces.map(|piece| piece.split_once('}').unwrap()) {
             spelt += self.0.get(name).map_or(name, String::as_str);
+            spelt += suffix;
             spelt += rest;
         }
         spelt
@@ -58,8 +66,27 @@ fn checksum(game: &mut Game, ending: Option<tsdev_live::Ending>) -> Result<Strin
     }
 }
 
+/// How a new version gets into the game.
+#[derive(Clone, Copy)]
+enum Route {
+    Save,
+    /// The moment is stored, and opened on a machine that has only ever had the new version.
+    Moment(fn(Rig) -> Rig),
+}
+
+fn by_way_of_moment(game: &mut Game, rig: Rig, text: &str) -> Result<Result<(), Refusal>, String> {
+    let mut saved = game.workbench.save_moment()?;
+    saved.record = serde_json::from_slice(&serde_json::to_vec(&saved.record).unwrap()).unwrap();
+    let old = game.workbench.version().unwrap().clone();
+    *game = Game::launch(rig, version(text, rig.model), Policy::Keep, "");
+    let mut launcher = Launcher::new(rig.boot());
+    launcher.booted.machine.set_contention(true);
+    game.workbench.open_moment(&saved, old, &launcher)?;
+    Ok(game.save(text).map(drop))
+}
+
 /// Gives what became of each save: nothing if it kept state, or else the reason.
-fn run<P: Program>(rig: Rig, seed: u64) -> Result<Vec<Option<String>>, String> {
+fn run<P: Program>(mut rig: Rig, route: Route, seed: u64) -> Result<Vec<Option<String>>, String> {
     let is_shown = std::env::var_os("TSDEV_SEED").is_some();
     let mut random = Rng::with_seed(seed);
     let mut program = P::new(rig, &mut random);
@@ -79,7 +106,13 @@ fn run<P: Program>(rig: Rig, seed: u64) -> Result<Vec<Option<String>>, String> {
         for _ in 0..random.usize(1..=3) {
             program.edit(&mut random);
         }
-        let outcome = game.save(&program.text());
+        let outcome = match route {
+            Route::Save => game.save(&program.text()).map(drop),
+            Route::Moment(next) => {
+                rig = next(rig);
+                by_way_of_moment(&mut game, rig, &program.text())?
+            }
+        };
         if is_shown {
             println!(
                 "=== before\n{before}\n=== after\n{}\n=== at {place:?}: {outcome:?}",
@@ -96,13 +129,16 @@ fn run<P: Program>(rig: Rig, seed: u64) -> Result<Vec<Option<String>>, String> {
     Err(format!("{found:?} is not {expected}; a cold start gives {cold:?}"))
 }
 
-fn check<P: Program>(rig: Rig) {
+fn check<P: Program>(rig: Rig, route: Route) {
     let number = |name: &str| std::env::var(name).ok().map(|value| value.parse::<u64>().unwrap());
-    let wanted = number("TSDEV_SEEDS").map_or(SAVES, |count| count as usize);
+    let wanted = number("TSDEV_SEEDS")
+        .map_or(if matches!(route, Route::Save) { SAVES } else { SAVES / 3 }, |count| {
+            count as usize
+        });
     let first = rig.model.index() as u64 * 1_000_000;
     let (mut saves, mut failures) = (Vec::new(), Vec::new());
     for seed in number("TSDEV_SEED").map_or(first..u64::MAX, |seed| seed..seed + 1) {
-        match run::<P>(rig, seed) {
+        match run::<P>(rig, route, seed) {
             Ok(outcomes) => saves.extend(outcomes),
             Err(problem) => failures.push(format!("seed {seed}: {problem}")),
         }
@@ -121,11 +157,37 @@ fn check<P: Program>(rig: Rig) {
 }
 
 fn machine_code(rig: Rig) {
-    check::<assembler::Code>(rig);
+    check::<assembler::Code>(rig, Route::Save);
 }
 
 fn basic(rig: Rig) {
-    check::<basic::Basic>(rig);
+    check::<basic::Basic>(rig, Route::Save);
 }
 
-for_each_rig!(machine_code, basic);
+fn moments(rig: Rig) {
+    check::<assembler::Code>(rig, Route::Moment(|same| same));
+    check::<basic::Basic>(rig, Route::Moment(|same| same));
+}
+
+for_each_rig!(machine_code, basic, moments);
+
+mod pages {
+    use super::*;
+
+    fn code_in_pages(rig: Rig) {
+        check::<paged::Paged>(rig, Route::Save);
+        check::<paged::Paged>(rig, Route::Moment(|same| same));
+    }
+
+    for_each_rig!(@model ts2068 TS2068: code_in_pages);
+    for_each_rig!(@model spectrum_128 SPECTRUM_128: code_in_pages);
+}
+
+#[test]
+#[ignore = "needs the 48K's ROM in TSDEV_ROM_DIR"]
+fn a_moment_opens_on_the_other_firmware() {
+    let route = Route::Moment(|rig| Rig { is_original: !rig.is_original, ..rig });
+    let rig = Rig::builtin(&tsdev_model::SPECTRUM_48);
+    check::<assembler::Code>(rig, route);
+    check::<basic::Basic>(rig, route);
+}
