@@ -29,7 +29,9 @@ const UNPACKED_LIMIT: u64 = 256 << 20;
 /// A moment, with the build that it was running.
 pub struct StoredMoment {
     pub saved: SavedMoment,
-    pub version: Arc<Version>,
+    pub model: &'static Model,
+    /// None if its sources no longer build the same bytes.
+    pub version: Option<Arc<Version>>,
 }
 
 /// All that every format is sure to have.
@@ -42,6 +44,7 @@ struct Heading {
 struct Index {
     format: u32,
     model: String,
+    kilobytes: u16,
     root: StoredPath,
     options: Options,
     /// The first is in `sources/0`.
@@ -60,7 +63,6 @@ enum StoredPath {
 /// Those of the command line that a build depends on.
 #[derive(Serialize, Deserialize)]
 struct Options {
-    ram: Option<u16>,
     notation: Option<String>,
     syntax: Option<String>,
     unchecked: bool,
@@ -95,14 +97,18 @@ fn source_name(index: usize) -> String {
 
 impl StoredMoment {
     pub fn write(&self, project: &Project) -> Result<Vec<u8>, String> {
-        let files = self.version.files.as_deref().ok_or("its sources were not kept")?;
+        let files = self
+            .version
+            .as_ref()
+            .and_then(|it| it.files.as_deref())
+            .ok_or("its build is not known")?;
         let (overrides, stored) = (&project.overrides, |path: &Path| StoredPath::of(path, project));
         let index = Index {
             format: FORMAT,
-            model: self.version.build.model.name.to_owned(),
+            model: self.model.name.to_owned(),
+            kilobytes: self.model.kilobytes(),
             root: stored(project.root.path()),
             options: Options {
-                ram: overrides.ram,
                 notation: overrides.notation.map(|it| it.name().to_owned()),
                 syntax: overrides.syntax.map(|it| it.name().to_owned()),
                 unchecked: overrides.unchecked,
@@ -143,17 +149,18 @@ impl StoredMoment {
         if format != FORMAT {
             return Err(format!("it has format {format}, which needs a later tsdev"));
         }
-        let Index { model, root, options, sources, record, .. } =
+        let Index { model, kilobytes, root, options, sources, record, .. } =
             serde_json::from_slice(&index).map_err(damaged)?;
         let mut files = MemoryFiles::default();
         for (index, path) in sources.iter().enumerate() {
             files = files.with(path.path(project), member(&source_name(index))?);
         }
+        let model = Model::named(&model).ok_or_else(|| format!("there is no model {model:?}"))?;
+        let ram = Some(kilobytes).filter(|size| *size != model.kilobytes());
+        let sized = ram.map_or(Some(model), |size| model.with_ram(size));
         let overrides = Overrides {
-            model: Some(
-                Model::named(&model).ok_or_else(|| format!("there is no model {model:?}"))?,
-            ),
-            ram: options.ram,
+            model: Some(model),
+            ram,
             notation: options.notation.and_then(|name| Notation::named(&name)),
             syntax: options.syntax.and_then(|name| Syntax::named(&name)),
             unchecked: options.unchecked,
@@ -164,18 +171,12 @@ impl StoredMoment {
         };
         let root = Root::of_file(&root.path(project)).ok_or("it names no project")?;
         let report = tsdev_project::build(&files, &root, overrides);
-        let Some(build) = report.build else {
-            let error = report.diagnostics.iter().find(|it| it.is_error());
-            return Err(format!(
-                "its sources do not build: {}",
-                error.map_or("", |it| &it.message)
-            ));
-        };
         let saved = SavedMoment { machine: member(MACHINE)?, record };
-        Ok(StoredMoment {
-            saved,
-            version: Arc::new(Version::new(build, report.sources).with_files(files)),
-        })
+        let version =
+            report.build.map(|build| Version::new(build, report.sources).with_files(files));
+        let version = version.filter(|version| saved.is_of(version)).map(Arc::new);
+        let model = sized.ok_or_else(|| format!("no {} has {kilobytes}K", model.title))?;
+        Ok(StoredMoment { saved, model, version })
     }
 }
 

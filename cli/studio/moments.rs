@@ -52,7 +52,7 @@ fn last_number(project: &Project) -> Option<u64> {
 impl Studio<'_> {
     pub(super) fn save_moment(&mut self) -> CommandResult {
         let Some(workbench) = self.game.as_ref().map(|game| &game.workbench) else { return Ok(()) };
-        let Some((saves, version)) = self.saves.as_ref().zip(workbench.version()) else {
+        let Some(saves) = &self.saves else {
             self.kept = Some(Kept::Held(Box::new(workbench.clone())));
             self.say(
                 Tone::Good,
@@ -63,7 +63,8 @@ impl Studio<'_> {
         let cannot = |cause: String| Diagnostic::error(format!("cannot save this moment: {cause}"));
         let moment = StoredMoment {
             saved: workbench.save_moment().map_err(cannot)?,
-            version: version.clone(),
+            model: workbench.session().machine.model(),
+            version: workbench.version().cloned(),
         };
         let bytes = moment.write(&saves.project).map_err(cannot)?;
         let numbers = last_number(&saves.project).unwrap_or(0) + 1..;
@@ -83,8 +84,8 @@ impl Studio<'_> {
         self.has_still_picture = false;
         match (&self.kept, self.saves.as_ref().and_then(|saves| saves.booted.as_ref())) {
             (Some(Kept::Held(workbench)), _) => game.workbench = Workbench::clone(workbench),
-            (Some(Kept::Stored(StoredMoment { saved, version }, path)), Some(booted)) => {
-                let (model, own) = (version.build.model, booted.model());
+            (Some(Kept::Stored(StoredMoment { saved, model, version }, path)), Some(booted)) => {
+                let (model, own) = (*model, booted.model());
                 if model != own {
                     let cause = format!(
                         "it is of a {} with {}K, and the project is for a {} with {}K",
@@ -97,7 +98,14 @@ impl Studio<'_> {
                 }
                 let opened = game.workbench.open_moment(saved, version.clone(), &booted.launcher);
                 opened.map_err(|cause| cannot_open(path, &cause))?;
-                self.say(Tone::Good, format!("going on from {}", path.display()));
+                let (tone, doubt) = match version {
+                    Some(_) => (Tone::Good, ""),
+                    None => (
+                        Tone::Caution,
+                        " with its own build, which this tsdev does not make; a save restarts",
+                    ),
+                };
+                self.say(tone, format!("going on from {}{doubt}", path.display()));
                 self.catch_up();
             }
             _ => self.say(Tone::Caution, "no moment has been saved; Shift+F9 saves one".to_owned()),

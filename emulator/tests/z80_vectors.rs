@@ -240,6 +240,7 @@ fn each_machine_runs_instructions_as_the_recorder_does() {
     let mut everywhere = Breakpoints::default();
     for at in 0..=u16::MAX {
         everywhere.add(at);
+        everywhere.add(tsdev_model::Page::EXROM.at(at));
     }
     let prefixes: [&[u8]; 7] =
         [&[], &[0xCB], &[0xED], &[0xDD], &[0xFD], &[0xDD, 0xCB, 5], &[0xFD, 0xCB, 250]];

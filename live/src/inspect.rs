@@ -73,7 +73,7 @@ impl Session {
     /// There are none while they are the capitals that they start as.
     pub fn udgs(&self) -> Vec<Shape> {
         let udgs = self.system.udgs(&self.machine);
-        let capitals = self.font.shapes.iter().skip(usize::from(b'A' - b' '));
+        let capitals = self.fonts[0].shapes.iter().skip(usize::from(b'A' - b' '));
         if udgs.iter().zip(capitals).all(|(udg, capital)| udg == capital) {
             Vec::new()
         } else {

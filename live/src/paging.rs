@@ -24,6 +24,14 @@ impl Session {
         self.machine.poke(BANKM, paging);
     }
 
+    /// On the TS2068.
+    pub(crate) fn page_out_cartridge(&mut self) {
+        if let Some(Hardware::Ts2068 { control, .. }) = self.machine.hardware() {
+            self.machine.write_port(CONTROL, control & !CONTROL_EXROM);
+            self.machine.write_port(CHUNK_SELECT, 0);
+        }
+    }
+
     /// Lets the CPU see `location`. On the TS2068, the rest of the build's bytes that adjoin it come too.
     pub fn page_in(&mut self, location: Location) {
         if self.machine.locate(location.address) == location {

@@ -24,7 +24,7 @@ pub struct Row {
 /// A test may read the screen before every statement, so only what has changed is read again.
 #[derive(Clone)]
 pub struct ScreenReader {
-    rom_font: Font,
+    rom_fonts: Arc<[Font]>,
     knows_own_font: bool,
     /// The program's fonts when the rows were read, and what knows them and the ROM's.
     known: Option<(Vec<Font>, Arc<Recogniser>)>,
@@ -35,7 +35,7 @@ impl ScreenReader {
     /// It knows the ROM's characters and the UDGs, and if asked the program's own font too.
     pub fn new(session: &Session, knows_own_font: bool) -> ScreenReader {
         let rows = vec![Row::default(); ROWS.into()];
-        ScreenReader { rom_font: session.font.clone(), knows_own_font, known: None, rows }
+        ScreenReader { rom_fonts: session.fonts.clone(), knows_own_font, known: None, rows }
     }
 
     pub fn read(&mut self, session: &Session) -> &[Row] {
@@ -58,7 +58,7 @@ impl ScreenReader {
         let (_, recogniser) = self.known.get_or_insert_with(|| {
             // The same pixels may now be other characters.
             self.rows.iter_mut().for_each(|row| row.bytes.clear());
-            let recogniser = Recogniser::new([&self.rom_font].into_iter().chain(&fonts));
+            let recogniser = Recogniser::new(self.rom_fonts.iter().chain(&fonts));
             (fonts, Arc::new(recogniser))
         });
         recogniser.clone()

@@ -56,8 +56,8 @@ pub struct Session {
     /// What `@name` means at the prompt.
     pub(crate) names: Option<Arc<Map>>,
     pub(crate) system: &'static dyn System,
-    /// The ROM's, kept because the ROM can be paged out.
-    pub(crate) font: Font,
+    /// The ROM's, kept because that can be paged out, and any other that the screen may be in.
+    pub(crate) fonts: Arc<[Font]>,
     pub(crate) printer: Printer,
     pub(crate) prompt: Prompt,
     pub(crate) recorder: Recorder,
@@ -97,7 +97,7 @@ impl Session {
         }
         let editor_rom = model.board.has_paged_ram().then(|| crate::roms::editor_in(rom)).flatten();
         let mut session = Session {
-            font: Font::in_use(&machine),
+            fonts: [Font::in_use(&machine)].into(),
             machine,
             interpreter,
             script: Script::default(),

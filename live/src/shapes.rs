@@ -37,6 +37,10 @@ impl Font {
         }
     }
 
+    pub fn of_text(bytes: &[u8]) -> Font {
+        Font { first: b' ', shapes: bytes.as_chunks().0.into() }
+    }
+
     /// The one that CHARS points to.
     pub fn in_use(machine: &Machine) -> Font {
         Font::at(machine, machine.peek_word(sysvar::CHARS).wrapping_add(256), b' ', Font::SIZE)

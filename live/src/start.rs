@@ -73,7 +73,7 @@ impl Session {
         let mut session = Session::power_on(model, firmware);
         session.run_to(Landmark::Editor)?;
         session.system.after_boot(&mut session.machine);
-        session.font = Font::in_use(&session.machine);
+        session.fonts = [Font::in_use(&session.machine)].into();
         session.set_blueprint(None);
         Ok(session)
     }

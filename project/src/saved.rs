@@ -1,7 +1,7 @@
 //! The tape that `savetap FILE,START` asks for.
 
 use tsdev_assembler::{Device, SavedProgram};
-use tsdev_model::{MemoryFiles, Page, SPECTRUM_48, SPECTRUM_128};
+use tsdev_model::{MemoryFiles, SPECTRUM_48, SPECTRUM_128};
 use tsdev_tape::Tape;
 
 use crate::{Autostart, Overrides, Root};
@@ -11,11 +11,8 @@ pub fn loading_tape(name: &str, program: &SavedProgram) -> Result<Tape, String> 
     let is_128 = program.device == Device::Spectrum128;
     let (mut files, mut source) = (MemoryFiles::default(), String::new());
     for (index, (start, bytes)) in program.blocks.iter().enumerate() {
-        let page = start.page.ram_number().filter(|_| {
-            is_128 && Page::WINDOW.end - usize::from(start.address) <= Page::WINDOW.len()
-        });
         if is_128 {
-            source += &format!(" page {}\n", page.unwrap_or(0));
+            source += &format!(" page {}\n", start.page.ram_number().unwrap_or(0));
         }
         source += &format!(" org {}\n incbin \"{index}\"\n", start.address);
         files = files.with(index.to_string(), bytes);

@@ -11,15 +11,19 @@ mod keeping;
 mod limits;
 mod listings;
 mod manual;
+mod moments;
 mod names;
 #[cfg(unix)]
 mod outputs;
 #[cfg(unix)]
 mod overwriting;
+mod pages;
 mod pictures;
+mod published;
 mod roms;
 mod running;
 mod shells;
+mod snapshots;
 mod tutorial;
 mod watching;
 mod window;

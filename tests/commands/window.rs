@@ -197,3 +197,28 @@ fn arrows_step_and_the_inspector_stays_on_the_screen() {
     desktop.xdotool("key F3");
     watch.event("paused");
 }
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and xwd"]
+fn a_moment_is_saved_and_returned_to_with_the_newest_build() {
+    const COUNTER: &str = "LET n=1\n@loop: BORDER n\nIF INKEY$=\"r\" THEN LET n=2\nIF INKEY$=\"g\" THEN LET n=4\nGO TO @loop";
+    let (desktop, sandbox) = (Desktop::start(), Sandbox::new());
+    let watch = open(&desktop, sandbox.write("a.bas", COUNTER), "");
+    desktop.hold_until_border("r", [LIT, 0, 0]);
+    desktop.xdotool("key shift+F9");
+    desktop.hold_until_border("g", [0, LIT, 0]);
+    assert_eq!(sandbox.entries("moments"), ["1.moment"]);
+    sandbox.save_by_rename("a.bas", COUNTER.replace("BORDER n", "BORDER n+1"));
+    watch.event("reloaded");
+    desktop.wait_for(|[top, _]| top == [0, LIT, LIT]);
+    desktop.xdotool("key shift+F5");
+    desktop.wait_for(|[top, _]| top == [LIT, 0, LIT]);
+    drop(watch);
+
+    let _watch = open(
+        &desktop,
+        sandbox.write("a.bas", COUNTER.replace("BORDER n", "BORDER n+4")),
+        "--from moments/1.moment",
+    );
+    desktop.wait_for(|[top, _]| top == [LIT, LIT, 0]);
+}

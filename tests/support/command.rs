@@ -105,6 +105,18 @@ impl Sandbox {
         ran
     }
 
+    /// The state at the end of a headless run, with the ROMs in `TSDEV_ROM_DIR` or with none.
+    #[track_caller]
+    pub fn play(&self, is_original: bool, arguments: &str) -> Value {
+        let mut command = self.command(&format!("run {arguments} --headless --json"));
+        if is_original {
+            command.env("TSDEV_ROM_DIR", std::env::var_os("TSDEV_ROM_DIR").unwrap());
+        }
+        let state = Sandbox::finish(&mut command).json();
+        assert_eq!(state["firmware"], if is_original { "original" } else { "builtin" });
+        state
+    }
+
     /// Expects status 1, and `message` on standard error.
     #[track_caller]
     pub fn fail(&self, line: &str, message: &str) -> Ran {

@@ -353,6 +353,8 @@ impl<'a> Reader<'a> {
         let (length, kind) = match rest.as_bytes() {
             [b'"' | b'\'', ..] => (string_length(rest), Kind::Text),
             [b'#', b'#', ..] => (2, Kind::Sign),
+            // `$$label` and its like.
+            [b'$', b'$', ..] => (rest.len() - rest.trim_start_matches('$').len(), Kind::Sign),
             [b'0'..=b'9' | b'$' | b'#', ..] => (number_length(rest), Kind::Number),
             [b'%' | b'&', next, ..]
                 if !follows_value

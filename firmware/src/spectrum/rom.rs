@@ -14,7 +14,7 @@ use crate::rom::Parts;
 const FIRST_BYTE: u8 = 0xF3;
 /// Where the TS2068's manual says that the revision of its ROM is, and the only revision.
 const REVISION: (u16, u8) = (0x13, 0xFF);
-/// Programs tell one machine's ROM from another's by the low byte of KEYBOARD's address, which is here.
+/// Programs tell one machine's ROM from another's by KEYBOARD's address, which is here.
 const SIGNATURE: u16 = 0x4B;
 /// The 128K's reads its keypad first, from here.
 const KEYPAD: u16 = 0x386E;
@@ -110,7 +110,7 @@ pub fn parts(model: &Model) -> Parts {
     tables.extend([
         (0, vec![FIRST_BYTE]),
         (REVISION.0, vec![REVISION.1]),
-        (SIGNATURE, vec![keyboard_routine as u8]),
+        (SIGNATURE, keyboard_routine.to_le_bytes().to_vec()),
         (keywords, keyword_table(model)),
         (keys, keyboard::table()),
         (reports, report_table(model)),

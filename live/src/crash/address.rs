@@ -139,7 +139,10 @@ impl Session {
             let is_restored = machine.witness().dropped.iter().flatten().any(|it| it.word == pc);
             let entries = tsdev_firmware::entry_points(machine.model());
             let is_entry = entries.iter().any(|entry| entry.location == here);
-            return !(has_run || is_restored || is_entry || self.landmark().is_some());
+            // The TS2068's routines in RAM may have called before the witness began.
+            let taken = machine.witness().last.odd_return.map(|it| it.writes[0].kind);
+            let is_older = machine.chip_at(here) == Chip::Ram && taken == Some(WriteKind::Never);
+            return !(has_run || is_restored || is_entry || is_older || self.landmark().is_some());
         }
         // A routine that prints the text after its call may return to the zero that ends it.
         let ends_text = machine.peek(pc) == 0 && self.is_own_instruction(here + 1);

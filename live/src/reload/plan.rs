@@ -74,7 +74,7 @@ impl Plan<'_> {
         new: &Arc<Version>,
         act: impl FnOnce(&Plan) -> Result<T, Refusal>,
     ) -> Result<T, Refusal> {
-        let trace = moment.trace.as_ref().ok_or(Reason::TapeChanged)?;
+        let trace = moment.trace.as_ref().ok_or(Reason::UnknownBuild)?;
         let old = &*trace.version;
         check_start(trace, new)?;
         let code = CodeMatch::of(old, new);

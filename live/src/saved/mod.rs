@@ -84,7 +84,9 @@ impl SavedMoment {
         if moment.has_ended {
             return Err("the program has stopped".to_owned());
         }
-        while !ahead.session.is_self_contained() {
+        // The trace finishes with a ROM's routine only at the instruction after it.
+        let is_settled = |it: &Session| it.point().is_some() || !it.is_programs_code(it.pc());
+        while !(ahead.session.is_self_contained() && is_settled(&ahead.session)) {
             match ahead.step() {
                 Event::FrameEnd if frames < PATIENCE_FRAMES => frames += 1,
                 Event::FrameEnd | Event::Ended(_) => {
@@ -126,14 +128,19 @@ impl SavedMoment {
         Ok(SavedMoment { machine: bytes, record })
     }
 
+    /// Whether `version` has the bytes that it had. A later tsdev may build others from the same sources.
+    pub fn is_of(&self, version: &Version) -> bool {
+        self.record.trace.is_of(version)
+    }
+
     /// `session` is a machine at its prompt, and `version` the build that the moment had.
     pub(crate) fn open(
         &self,
         mut session: Session,
-        version: Arc<Version>,
+        version: Option<Arc<Version>>,
     ) -> Result<Moment, String> {
         let (model, record) = (session.machine.model(), &self.record);
-        session.names = Some(version.build.map.clone());
+        session.names = version.as_ref().map(|version| version.build.map.clone());
         session.machine.skip_time(
             record.t_states.min(u64::MAX >> 1).saturating_sub(session.machine.t_states()),
         );
@@ -169,9 +176,11 @@ impl SavedMoment {
         }
         session.frames = record.frames.min(u64::MAX >> 1);
         session.origin = session.machine.t_states().saturating_sub(record.elapsed);
-        session.set_blueprint(version.blueprint.clone());
-        session.rejoin(version.build.compiled.clone());
-        let mut moment = Moment::resumed(session, Some(version));
+        if let Some(version) = &version {
+            session.set_blueprint(version.blueprint.clone());
+            session.rejoin(version.build.compiled.clone());
+        }
+        let mut moment = Moment::resumed(session, version);
         if let Some(trace) = &mut moment.trace {
             record.trace.put_in(trace, &moment.session)?;
         }

@@ -181,11 +181,12 @@ impl SavedTrace {
         }
     }
 
+    pub fn is_of(&self, version: &Version) -> bool {
+        checksum(version) == self.checksum
+    }
+
     /// For a new trace of the same build.
     pub fn put_in(&self, trace: &mut Trace, session: &Session) -> Result<(), String> {
-        if checksum(&trace.version) != self.checksum {
-            return Err("its sources do not build the bytes that it has".to_owned());
-        }
         let symbols = Renumbering::of(&self.symbols, &trace.version.build.map);
         let size = session.machine.all_memory().len();
         let marks = self

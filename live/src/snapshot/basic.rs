@@ -11,8 +11,6 @@ use crate::reload::cartridge::ARSBUF;
 
 /// The ROM has no more than this on its stack when it calls machine code, or edits a line.
 pub const ROMS_DEPTH: u16 = 48;
-/// Set while 128 BASIC is in charge.
-const IS_128_BASIC: Flag = Flag { address: FLAGS, mask: 0x10 };
 
 impl Session {
     /// Whether the system's pointers are in order, as they are unless a game has taken their memory.
@@ -74,8 +72,8 @@ impl Session {
     pub(super) fn report_as_usual(&mut self, base: u16) {
         let model = self.machine.model();
         self.machine.poke_word(ERR_SP, base);
-        if model.board.has_paged_ram() && self.machine.peek(FLAGS) & IS_128_BASIC.mask != 0 {
-            self.machine.poke(FLAGS, self.machine.peek(FLAGS) & !IS_128_BASIC.mask);
+        if model.board.has_paged_ram() && self.machine.peek(FLAGS) & IN_128_BASIC.mask != 0 {
+            self.machine.poke(FLAGS, self.machine.peek(FLAGS) & !IN_128_BASIC.mask);
             self.machine.poke_word(base, model.landmarks.stopped);
         }
     }
@@ -108,5 +106,10 @@ impl Session {
 
     pub(super) fn restart_editor(&mut self) {
         self.unwind_to(self.machine.model().landmarks.editor, 1);
+        // The 128K's editor has the upper screen's channel open.
+        self.machine.poke_word(CURCHL, self.machine.peek_word(CHANS));
+        for flag in [LOWER_SCREEN, KEYBOARD_CHANNEL] {
+            self.machine.poke(flag.address, self.machine.peek(flag.address) | flag.mask);
+        }
     }
 }

@@ -15,6 +15,7 @@ use crate::{Event, Firmware, Interest, Landmark, Session, deck_blocks};
 const USUAL_RAMTOP: u16 = 0x5D5B;
 /// Any address in RAM would do.
 const CALLED: u16 = 0x8000;
+const RET: u8 = 0xC9;
 const BASIC_ROM: u8 = 0x10;
 
 impl Session {
@@ -59,8 +60,10 @@ impl Session {
         let mut session = Session::boot(model, &Firmware::Builtin).map_err(|it| it.to_string())?;
         session.obey(&format!("CLEAR {ramtop}")).map_err(|it| it.to_string())?;
         let call = tokenise(&format!("RANDOMIZE USR {CALLED}"), model.dialect).bytes;
+        session.machine.poke(CALLED, RET);
         session.command(&call).map_err(|it| it.to_string())?;
         session.run_to_program(0)?;
+        session.machine.poke(CALLED, 0);
         let mut snapshot = session.snapshot()?.snapshot;
 
         if let Hardware::Spectrum128 { paging, .. } = &mut snapshot.hardware {

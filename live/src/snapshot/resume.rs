@@ -9,6 +9,7 @@ use super::basic::ROMS_DEPTH;
 use super::system_code;
 use super::take::RET;
 use crate::prompt::Prompt;
+use crate::shapes::Font;
 use crate::{Event, Interest, Session, StartError, spell_address};
 
 const INTERRUPT: u16 = 0x38;
@@ -46,6 +47,8 @@ impl Session {
             self.leave_original().map_err(|cause| {
                 StartError::Snapshot(format!("it needs the original ROM, since it stopped {cause}"))
             })?;
+        } else {
+            self.fonts = [self.fonts[0].clone(), Font::of_text(self.builtin_font())].into();
         }
         self.forget_past();
         Ok(())
@@ -153,6 +156,9 @@ impl Session {
         let mut copy = self.clone();
         copy.guard.is_on = false;
         copy.compiled = None;
+        // The program's own handler and pages came after the call.
+        copy.machine.cpu.interrupt_mode = 1;
+        copy.page_out_cartridge();
         let slot = if is_portable {
             let slot = self.usr_slot().filter(|_| self.has_basic())?;
             copy.restart_statement(&self.running_text()?);

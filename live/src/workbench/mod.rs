@@ -225,12 +225,12 @@ impl Workbench {
         SavedMoment::of(&self.moment, || self.history.statement(self.moment.last_start))
     }
 
-    /// Plays on from a saved moment, whose build was `version`, on a machine that `launcher` has.
+    /// Plays on from a saved moment, whose build was `version` if that is known, on a machine that `launcher` has.
     /// [`Workbench::catch_up`] then puts the newest build in.
     pub fn open_moment(
         &mut self,
         saved: &SavedMoment,
-        version: Arc<Version>,
+        version: Option<Arc<Version>>,
         launcher: &Launcher,
     ) -> Result<(), String> {
         let mut moment = saved.open(launcher.booted.clone(), version)?;

@@ -5,18 +5,18 @@ DATA_PORT   equ $BFFD
 BEAT        equ 12              ; frames
 
 ; A note is the chip's period: 110,840 divided by the pitch in hertz.
-_F2 equ 1270
-_G2 equ 1131
-_A2 equ 1008
-_C3 equ 847
-_E3 equ 673
-_G4 equ 283
-_A4 equ 252
-_C5 equ 212
-_D5 equ 189
-_E5 equ 168
-_G5 equ 141
-HOLD equ 1                      ; the last note rings on
+_F2     equ 1270
+_G2     equ 1131
+_A2     equ 1008
+_C3     equ 847
+_E3     equ 673
+_G4     equ 283
+_A4     equ 252
+_C5     equ 212
+_D5     equ 189
+_E5     equ 168
+_G5     equ 141
+HOLD    equ 1                   ; the last note rings on
 
         struct Voice
 next    dw 0

@@ -81,7 +81,7 @@ fn by_way_of_moment(game: &mut Game, rig: Rig, text: &str) -> Result<Result<(), 
     *game = Game::launch(rig, version(text, rig.model), Policy::Keep, "");
     let mut launcher = Launcher::new(rig.boot());
     launcher.booted.machine.set_contention(true);
-    game.workbench.open_moment(&saved, old, &launcher)?;
+    game.workbench.open_moment(&saved, Some(old), &launcher)?;
     Ok(game.save(text).map(drop))
 }
 

@@ -96,7 +96,8 @@ pub fn still_pictures(session: &Session, font: &[u8], rows: RangeInclusive<usize
         let shape = shapes::cell(machine, address);
         for flip in [0, 0xFF] {
             let wanted = shape.map(|row| row ^ flip);
-            let Some(index) = session.font.shapes.iter().position(|known| *known == wanted) else {
+            let Some(index) = session.fonts[0].shapes.iter().position(|known| *known == wanted)
+            else {
                 continue;
             };
             for (address, row) in shapes::rows_of_cell(address).into_iter().zip(&font[index * 8..])
