@@ -127,7 +127,6 @@ number_text:
         call abs_number
         call find_digits
         pop af
-    endif
 
 ; Lays out B digits, with the sign in bit 7 of A. They stand for 0.ddd times ten to `point`.
 lay_out_digits:
@@ -516,4 +515,7 @@ point:                  db 0
 digits:                 ds 10
 decimal_whole:          ds 5
 decimal_fraction:       ds 5
+
+    endif
+
 number_buffer:          ds 16

@@ -1,27 +1,5 @@
 ; The scientific functions. Each makes the operations of `tsdev_basic::number`, in their order.
 
-square_number:
-        ld h,d
-        ld l,e
-        jp multiply_numbers
-
-double_number:
-        ld h,d
-        ld l,e
-        jp add_numbers
-
-subtract_one:
-        ld hl,long_one
-        ld a,(de)
-        or a
-        jp nz,subtract_numbers
-        ld hl,one
-        jp subtract_numbers
-
-subtract_half:
-        ld hl,half
-        jp subtract_numbers
-
     if ROM_FUNCTIONS
 
 sin_number:
@@ -67,6 +45,28 @@ rom_function:
         jp unstack_number
 
     else
+
+square_number:
+        ld h,d
+        ld l,e
+        jp multiply_numbers
+
+double_number:
+        ld h,d
+        ld l,e
+        jp add_numbers
+
+subtract_one:
+        ld hl,long_one
+        ld a,(de)
+        or a
+        jp nz,subtract_numbers
+        ld hl,one
+        jp subtract_numbers
+
+subtract_half:
+        ld hl,half
+        jp subtract_numbers
 
 ; The number at DE, times the series at HL in its square.
 odd_series:
@@ -355,10 +355,10 @@ atn_number:
         dh 60B2000000, 630E000000, 65E48D0000, 6839BC0000, 6B98FD0000, 6E00367500
         dh 70DBE8B400, 7342C40000, 76B50936BE, 7936731B5D, 7CD8DE63BE, 8061A1B30C, 00
 
-    endif
-
 long_one:       dh 8100000000
 half_pi:        dh 81490FDAA2
 argument:       ds 5
 first_kept:     ds 5
 second_kept:    ds 5
+
+    endif

@@ -41,7 +41,8 @@ const ZX81: [&str; 1] = [include_str!("zx81/screen.asm")];
 pub const UNPACKER: &str = include_str!("unpack.asm");
 
 /// Work that can be left to the ROM, which is slower, when the runtime would be too large, by its
-/// name in the sources. What is missed least comes first.
+/// name in the sources. What is missed least comes first, and each is made only with all those
+/// before it, so it may drop the routines that they share.
 pub const ECONOMIES: [&str; 5] =
     ["ROM_DIGITS", "ROM_CURVES", "ROM_FUNCTIONS", "ROM_LINES", "ROM_TEXT"];
 

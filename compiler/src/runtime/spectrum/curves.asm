@@ -302,11 +302,6 @@ divide_angle:
         jp store_number
 .two:   dh 8200000000
 
-    endif
-
-curve_x:        ds 5
-curve_y:        ds 5
-curve_size:     ds 5
 chord_x:        ds 5
 chord_y:        ds 5
 reached_x:      ds 5
@@ -316,3 +311,9 @@ turn_sine:      ds 5
 half_sine:      ds 5
 chord_angle:    ds 5
 chords_left:    db 0
+
+    endif
+
+curve_x:        ds 5
+curve_y:        ds 5
+curve_size:     ds 5

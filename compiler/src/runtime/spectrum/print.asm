@@ -170,6 +170,15 @@ fill_to_column:
         dec a
         and 31
         ret z
+    if ROM_TEXT
+        ld b,a
+.next:  push bc
+        ld a,CODE_SPACE
+        call print_code
+        pop bc
+        djnz .next
+        ret
+    else
         ld c,a
         ld b,0
         ld de,.spaces
@@ -178,6 +187,7 @@ fill_to_column:
         rept 31
         db CODE_SPACE
         endr
+    endif
 
 ; Prints the code in A.
 print_code:
