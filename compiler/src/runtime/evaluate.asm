@@ -4,7 +4,9 @@
 stack_number:
         call note_caller
     if ZX81
-        call lengthen_number
+        ex de,hl                ; not in `result`, which may be the other operand
+        ld de,.long
+        call lengthen_into
     endif
         ex de,hl
         ld a,(hl)
@@ -17,6 +19,9 @@ stack_number:
         inc hl
         ld b,(hl)
         jp STK_STORE
+    if ZX81
+.long:  ds 5
+    endif
 
 ; Takes the result off the calculator's stack, and empties that and the workspace.
 unstack_number:
