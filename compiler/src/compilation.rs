@@ -41,6 +41,8 @@ pub struct Compilation {
     pub origin: u16,
     pub bytes: Vec<u8>,
     pub runtime_size: usize,
+    /// Those of the [`ECONOMIES`](crate::ECONOMIES) that were made to keep the runtime within its limit.
+    pub economies: &'static [&'static str],
     pub carrier: Carrier,
     /// Of the statements that do anything, how many have code, and how many there are.
     pub statement_counts: (usize, usize),
@@ -107,6 +109,7 @@ impl Compilation {
                 .iter()
                 .map(|it| address(it.start)..address(it.end))
                 .collect(),
+            economies: &[],
             idle_paces: Vec::new(),
             starts: Vec::new(),
             fixed_text: Vec::new(),

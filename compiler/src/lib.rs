@@ -41,7 +41,8 @@ use link::{LEAST_PIECE, Launch, Linker, OLD_STACK};
 use memory::Memory;
 use plan::{Mode, Plan};
 pub use running::{Addresses, StatementStart};
-use runtime::{ECONOMIES, Traits};
+pub use runtime::ECONOMIES;
+use runtime::Traits;
 
 /// The most that the runtime takes. With it, the code is at most this and twice its BASIC.
 pub const RUNTIME_LIMIT: usize = 6 * 1024;
@@ -176,12 +177,14 @@ pub fn compile(
             && (is_any_compiled || !plan.modes.contains(&Mode::Interpreted(Some(plan::NO_ROOM))))
         {
             let linked = linker.link(&generated, &routines, ceiling);
+            let economies = &ECONOMIES[..linker.traits.economies];
             let is_idle =
                 |(_, at): &&(Pace, Option<usize>)| !at.is_some_and(|at| plan.is_compiled(at));
             let idle_paces = paced.iter().filter(is_idle).map(|(pace, _)| pace.directive).collect();
             let compilation =
                 Compilation::new(analysis, program, inference, plan, generated, linked, memory);
             return Ok(Compilation {
+                economies,
                 idle_paces,
                 starts: compilation.find_starts(analysis, &stored),
                 fixed_text: running::fixed_text(analysis, &stored),

@@ -1,7 +1,9 @@
 //! Generated programs. `TSDEV_SEED=n` tries one and prints it, and `TSDEV_SEEDS=n` tries that many.
 
+use tsdev_compiler::{ECONOMIES, RUNTIME_LIMIT};
 use tsdev_model::{Model, SPECTRUM_48, TS1000, TS1500, TS2068, ZX81};
 
+use crate::crowded::crowded;
 use crate::games::Games;
 use crate::support::generator::{Generator, SCRATCH};
 use crate::support::{Rig, assert_none_failed, is_zx81};
@@ -25,13 +27,15 @@ fn games(model: &'static Model, seed: u64) -> String {
     Games::new(model, seed).program()
 }
 
-fn compare(rig: Rig, programs: Programs, count: u64) {
+/// Gives how many programs were compared with no economy, with one, and so on.
+fn compare(rig: Rig, programs: Programs, count: u64) -> [u64; ECONOMIES.len() + 1] {
     let number = |name: &str| std::env::var(name).ok().map(|value| value.parse::<u64>().unwrap());
     let seeds = number("TSDEV_SEED")
         .map_or(0..number("TSDEV_SEEDS").unwrap_or(count), |seed| seed..seed + 1);
     let booted = if is_zx81(rig.model) { rig.boot() } else { rig.boot_with_one_font() };
     let mut failures = Vec::new();
     let (mut compared, mut refused, mut with_code, mut all) = (0, 0, 0, 0);
+    let mut by_economies = [0; ECONOMIES.len() + 1];
     for seed in seeds.clone() {
         let mut source = programs(rig.model, seed);
         if !is_zx81(rig.model) {
@@ -42,6 +46,7 @@ fn compare(rig: Rig, programs: Programs, count: u64) {
             continue;
         };
         let compilation = compiled.compiled.clone().unwrap();
+        assert!(compilation.runtime_size <= RUNTIME_LIMIT, "seed {seed}: the runtime is too large");
         if number("TSDEV_SEED").is_some() {
             println!("{source}\n{}", compilation.listing(&compiled.analyses()[0]));
         }
@@ -56,22 +61,44 @@ fn compare(rig: Rig, programs: Programs, count: u64) {
         if let Ok(found) = difference(sessions, FRAMES) {
             failures.extend(found.map(|found| format!("seed {seed}: {found}")));
             compared += 1;
+            by_economies[compilation.economies.len()] += 1;
             with_code += compilation.statement_counts.0;
             all += compilation.statement_counts.1;
         }
     }
     let (name, tried) = (rig.model.name, seeds.count());
     println!(
-        "{name}: {compared} of {tried} compared and {refused} refused; {with_code} of {all} statements compiled"
+        "{name}: {compared} of {tried} compared and {refused} refused; {with_code} of {all} statements compiled; \
+         by the number of economies {by_economies:?}"
     );
     assert_none_failed(&failures, compared);
     assert!(compared * 10 >= tried * 8 && refused * 10 <= tried, "too few programs were compared");
+    by_economies
+}
+
+fn compare_economies(rig: Rig, count: u64) {
+    let by_economies = compare(rig, crowded, count);
+    // A ZX81 has no curves or lines, and fits once the ROM has the functions.
+    let last = if is_zx81(rig.model) { "ROM_FUNCTIONS" } else { ECONOMIES[ECONOMIES.len() - 1] };
+    let most = ECONOMIES.iter().position(|it| *it == last).unwrap() + 1;
+    assert!(by_economies[most] > 0, "no program needed {last}");
 }
 
 macro_rules! for_each_model {
     ($($module:ident $model:ident $($programs:ident $quick:literal $full:literal)*,)*) => {$(
         mod $module {
             use super::*;
+
+            #[test]
+            fn economies_on_the_built_in_firmware() {
+                compare_economies(Rig::builtin(&$model), 30);
+            }
+
+            #[test]
+            #[ignore = "needs the model's ROM in TSDEV_ROM_DIR"]
+            fn economies_on_the_original_rom() {
+                compare_economies(Rig::original(&$model), 1000);
+            }
             $(
                 mod $programs {
                     use super::*;

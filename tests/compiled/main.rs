@@ -10,6 +10,7 @@ mod command;
 mod benchmarks;
 mod conformance;
 mod corpus;
+mod crowded;
 mod features;
 mod games;
 mod generated;

@@ -285,6 +285,7 @@ fn with_its_economies_all_of_the_runtime_is_within_the_limit() {
         let names = sources.flat_map(|it| read(it, traits)).map(|routine| routine.name);
         let routines = link(traits, names);
         let size: usize = routines.iter().map(Routine::size).sum();
+        println!("{}: {size} bytes of routines", model.title);
         // The entry line and one small table are the runtime's too.
         assert!(size + 64 <= crate::RUNTIME_LIMIT, "{size} bytes on the {}", model.title);
     }
