@@ -17,6 +17,7 @@ const LEAST_ROOM: usize = 8 * 1024;
 
 const OWN_LINES: &str = "it POKEs the program's own lines";
 const OWN_STATE: &str = "it POKEs what the interpreter keeps for itself";
+pub const MEASURES_ROOM: &str = "it measures the memory, some of which compiled code takes";
 const MEASURES: &str = "it reads where the stack or RAMTOP is, which compiled code moves";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -147,7 +148,7 @@ impl Memory {
         if is_display_routine || is_plain {
             Treatment::Compiled
         } else if measures {
-            Treatment::Final("it measures the memory, some of which compiled code takes")
+            Treatment::Final(MEASURES_ROOM)
         } else {
             Treatment::Interpreted("its machine code may use BASIC's variables")
         }

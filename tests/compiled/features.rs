@@ -5,7 +5,7 @@ use tsdev_model::{Model, SPECTRUM_48, TS1000, TS2068};
 
 use crate::command::Sandbox;
 use crate::support::{Rig, build_basic, try_basic};
-use crate::try_compile;
+use crate::{difference, interpreted, try_compile};
 
 const MODELS: [&Model; 3] = [&TS2068, &SPECTRUM_48, &TS1000];
 
@@ -95,6 +95,21 @@ fn a_program_that_changes_its_own_lines_is_warned_of_and_still_right() {
     let mut session = Rig::builtin(&SPECTRUM_48).start(&source);
     session.run(100).unwrap();
     assert!(session.screen()[0].contains('B'));
+}
+
+#[test]
+fn data_that_measures_the_memory_is_read_as_the_interpreter_would() {
+    for (model, item) in [(&TS2068, "FREE"), (&TS2068, "PEEK 23731"), (&SPECTRUM_48, "PEEK 23731")]
+    {
+        let source = format!("10 LET t=1: READ m: PRINT m\n20 DATA {item}");
+        let builds = [interpreted(&source, model), try_compile(&source, model).unwrap()];
+        let sessions = builds.map(|build| {
+            let mut session = Rig::builtin(model).boot();
+            session.start(&build).unwrap();
+            session
+        });
+        assert_eq!(difference(sessions, 100), Ok(None), "{} {item}", model.name);
+    }
 }
 
 #[test]

@@ -392,9 +392,7 @@ impl Engine<'_> {
                 (if keyword == token::VAL { Fact::ANY } else { ANY_LENGTH }, true)
             }
             _ => {
-                self.treat(Treatment::Final(
-                    "it measures the memory, some of which compiled code takes",
-                ));
+                self.treat(Treatment::Final(crate::memory::MEASURES_ROOM));
                 (Fact::WORD, true)
             }
         }

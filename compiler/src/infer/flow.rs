@@ -96,7 +96,7 @@ impl<'a> Engine<'a> {
             is_distorted: false,
             is_in_function: false,
             val_effects,
-            data: super::statement::data_of(program, val_effects),
+            data: super::statement::data_of(program, memory, val_effects),
             block: 0,
             is_head: heads(program),
             is_waiting: vec![false; count + program.functions.len()],

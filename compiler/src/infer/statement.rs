@@ -12,7 +12,7 @@ use super::condition::bounds_for;
 use super::flow::{Engine, Shared};
 use super::*;
 use crate::ir::{Destination, Instruction, Loop, Node, Operation, Role};
-use crate::memory::Access;
+use crate::memory::{Access, MEASURES_ROOM, Memory};
 
 const BY_NATURE: Treatment = Treatment::Interpreted("");
 const ENDS_PROGRAM: Treatment = Treatment::Interpreted("it can run past the last line");
@@ -488,8 +488,20 @@ impl Engine<'_> {
     }
 }
 
+/// Whether a node is FREE, or a PEEK or USR of a constant address that tells as much.
+fn measures_memory(program: &Program, memory: &Memory, node: &Node) -> bool {
+    let Node::Function(keyword, operands) = node else { return false };
+    let treatment = match (*keyword, operands.first().map(|it| program.node(*it))) {
+        (token::FREE, _) => return true,
+        (token::PEEK, Some(Node::Number(at))) => memory.treatment(Fact::of(*at), Access::Read).0,
+        (token::USR, Some(Node::Number(at))) => memory.treatment_of_call(Fact::of(*at)),
+        _ => return false,
+    };
+    matches!(treatment, Treatment::Final(_))
+}
+
 /// The numbers that READ can give, and what working out an item may do.
-pub(super) fn data_of(program: &Program, val_effects: Effects) -> (Fact, Effects) {
+pub(super) fn data_of(program: &Program, memory: &Memory, val_effects: Effects) -> (Fact, Effects) {
     let mut numbers = Fact::NONE;
     let mut effects = Effects::default();
     for item in &program.data {
@@ -509,9 +521,12 @@ pub(super) fn data_of(program: &Program, val_effects: Effects) -> (Fact, Effects
                 if has(&[token::VAL, token::VAL_STRING]) {
                     effects.absorb(val_effects);
                 }
-                if has(&[token::USR, token::FREE, token::PEEK]) {
+                if program.contains(*item, &|it| measures_memory(program, memory, it)) {
+                    effects.treatment = Treatment::Final(MEASURES_ROOM);
+                }
+                if has(&[token::USR, token::PEEK]) {
                     effects.absorb(Effects {
-                        treatment: Treatment::Interpreted("its DATA has PEEK, USR or FREE"),
+                        treatment: Treatment::Interpreted("its DATA has PEEK or USR"),
                         changes_variables: has(&[token::USR]),
                         ..Effects::default()
                     });
@@ -521,7 +536,8 @@ pub(super) fn data_of(program: &Program, val_effects: Effects) -> (Fact, Effects
     }
     if program.data_addresses.is_none() {
         numbers = Fact::ANY;
-        effects.treatment = Treatment::Interpreted("the ROM may find DATA where there is none");
+        let treatment = Treatment::Interpreted("the ROM may find DATA where there is none");
+        effects.treatment = effects.treatment.max(treatment);
     }
     (numbers, effects)
 }
