@@ -2,7 +2,7 @@
 
 use tsdev_model::Model;
 
-use crate::support::generator::Generator;
+use crate::generated::varied;
 use crate::support::is_zx81;
 
 /// The compiler can tell nothing of O and O$, and only that P and R are whole.
@@ -46,7 +46,7 @@ pub fn crowded(model: &'static Model, seed: u64) -> String {
     let powers = format!("LET POWERS=9{power}INT (RND*4)+(INT (RND*9)){power}3");
     let way_in =
         format!("\n{} {powers}\n{} IF PEEK 0=1 THEN GOTO 9100\n{first} ", first - 2, first - 1);
-    let program = Generator::new(model, seed).program();
+    let program = varied(model, seed);
     let program = program.replacen(&format!("\n{first} "), &way_in, 1);
     let padding = "X".repeat(PADDING);
     format!(

@@ -13,9 +13,10 @@ const FRAMES: u64 = 3000;
 
 type Programs = fn(&'static Model, u64) -> String;
 
-/// Every statement and function, with operands that are mostly in range.
-fn varied(model: &'static Model, seed: u64) -> String {
-    Generator::new(model, seed).program()
+/// Every statement and function, with operands that are mostly in range. A seed of 0 would read the clock.
+pub fn varied(model: &'static Model, seed: u64) -> String {
+    let program = Generator::new(model, seed).program();
+    program.replace("RAND 1+(", "RAND 1+ABS (").replace("RANDOMIZE 1+(", "RANDOMIZE 1+ABS (")
 }
 
 /// Statements that reach into the system. CHR$ 8 in the top left corner writes over the program.
