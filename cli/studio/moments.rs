@@ -18,7 +18,7 @@ const FOLDER: &str = "moments";
 
 /// The moment to return to.
 pub enum Kept {
-    Stored(StoredMoment, PathBuf),
+    Stored(Box<StoredMoment>, PathBuf),
     /// Under `run`, which has no later builds to put in.
     Held(Box<Workbench>),
 }
@@ -28,7 +28,7 @@ impl Kept {
         let bytes = disk::read(path).map_err(|error| disk::cannot("read", path, &error))?;
         let moment =
             StoredMoment::read(&bytes, project).map_err(|cause| cannot_open(path, &cause))?;
-        Ok(Kept::Stored(moment, path.to_owned()))
+        Ok(Kept::Stored(Box::new(moment), path.to_owned()))
     }
 }
 
@@ -70,7 +70,7 @@ impl Studio<'_> {
         let numbers = last_number(&saves.project).unwrap_or(0) + 1..;
         let path = disk::write_new(numbers.map(|number| path_of(&saves.project, number)), &bytes)?;
         self.say(Tone::Good, format!("wrote {}; Shift+F5 returns to it", path.display()));
-        self.kept = Some(Kept::Stored(moment, path));
+        self.kept = Some(Kept::Stored(Box::new(moment), path));
         Ok(())
     }
 
@@ -84,7 +84,8 @@ impl Studio<'_> {
         self.has_still_picture = false;
         match (&self.kept, self.saves.as_ref().and_then(|saves| saves.booted.as_ref())) {
             (Some(Kept::Held(workbench)), _) => game.workbench = Workbench::clone(workbench),
-            (Some(Kept::Stored(StoredMoment { saved, model, version }, path)), Some(booted)) => {
+            (Some(Kept::Stored(moment, path)), Some(booted)) => {
+                let StoredMoment { saved, model, version } = &**moment;
                 let (model, own) = (*model, booted.model());
                 if model != own {
                     let cause = format!(

@@ -187,6 +187,7 @@ impl Linker<'_> {
             ("ORIGIN", origin),
             ("OUR_RAMTOP", origin - below),
             ("LEAST_RAMTOP", ceiling - below),
+            ("CEILING", ceiling),
             ("PROGRAM_START", program.start.into()),
             ("PROGRAM_END", program.end.into()),
             ("ENTRY_LINE", (*first_line).into()),

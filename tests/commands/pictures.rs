@@ -223,8 +223,8 @@ fn build_draws_and_lists_what_it_is_asked_to() {
     assert_eq!(std::fs::read_dir(sandbox.path("build")).unwrap().count(), 1);
 
     let ran = sandbox.succeed("build --preview --listing --symbols --message-format json");
-    let names =
-        ["lst", "sym", "sheets.png", "screen.png", "memory.png"].map(|it| format!("build/p.{it}"));
+    let names = ["lst", "sym", "sld", "sheets.png", "screen.png", "memory.png"]
+        .map(|it| format!("build/p.{it}"));
     assert_eq!(ran.json()["other_files"], serde_json::json!(names));
     let text = |name: &str| String::from_utf8(sandbox.read(name)).unwrap();
     let listing = text("build/p.lst");

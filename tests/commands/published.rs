@@ -40,8 +40,10 @@ fn other_peoples_timing_tests_pass() {
 }
 
 /// A repository, its main file, and for each page the start of the SHA-256 of what sjasmplus 1.23.1 puts there.
+type Project = (&'static str, &'static str, &'static [(u8, &'static str)]);
+
 #[rustfmt::skip]
-const PROJECTS: [(&str, &str, &[(u8, &str)]); 5] = [
+const PROJECTS: [Project; 5] = [
     ("47", "src/main.asm", &[(0, "765278a1676b9108"), (1, "5691c83ef344f4d4"), (3, "52157e20d13fc165"), (4, "3aa4d89113df464f"), (6, "a9f45cea3c67ac1e")]),
     ("zx-engine-xl", "src/make_sna.asm", &[(0, "f8355ca11cec8657"), (1, "dc084e75a951e478"), (3, "10d465480489664d"), (4, "dd9b3da2e4ae584f"), (7, "10c5e25783d19c3d")]),
     ("sjasmplus", "examples/3color/3color.asm", &[(0, "e27120d512001dae"), (7, "f3fd46b90200e650")]),

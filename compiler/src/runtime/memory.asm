@@ -65,7 +65,7 @@ may_peek:
         ld bc,run_again-HEAP_ROOM
         call is_below
         ret c
-        ld bc,LEAST_RAMTOP
+        ld bc,CEILING
         call is_below
         ccf
         ret

@@ -35,7 +35,7 @@ pub enum Content {
     File(Span),
     /// Part of a BASIC file.
     Inline(Span),
-    Data(Data),
+    Data(Box<Data>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -77,7 +77,7 @@ impl Code {
 
     pub fn data(data: Data, model: &Model) -> Code {
         let source = CodeSource { wanted: data.wanted, ..CodeSource::new(data.file.clone()) };
-        Code::new(source, Content::Data(data), model)
+        Code::new(source, Content::Data(Box::new(data)), model)
     }
 
     /// Its assembler source, unless it is data.

@@ -13,7 +13,7 @@ use tsdev_graphics::zx0::UNPACKER_ENTRY;
 use tsdev_model::{Diagnostic, Loader, Location, Page};
 
 use super::{Code, Content, Place};
-use crate::memory::Memory;
+use crate::memory::{ADDRESS_SPACE, Memory};
 
 const ROUND_LIMIT: usize = 16;
 /// Each source is handed the symbols of all the others, so this grows with the square of a project.
@@ -173,13 +173,16 @@ impl Code {
             // What is too large for its page then runs past the end, or into something else.
             (start - base).clamp(lowest.into(), 0xFFFF) as u16
         };
+        // A label after the last byte of memory would have no address.
+        let spare = if top == ADDRESS_SPACE && self.size() < Page::WINDOW.len() { 1 } else { 0 };
         match &self.content {
             Content::Data(data) => under(data.size(), data.alignment()),
             // The first round only finds the size.
             _ if self.options.is_none() => lowest,
             _ => {
                 // `align` makes the size depend on the address. Code only ever moves down, so the rounds end.
-                self.ceiling = self.ceiling.min(under(self.size(), 1));
+                let size = self.size() + spare;
+                self.ceiling = self.ceiling.min(under(size, 1));
                 self.ceiling
             }
         }

@@ -88,7 +88,7 @@ impl Program for Paged {
         }
         for (page, code) in &self.branches {
             let source = code.source(|is_data| !is_data || !self.is_cartridge, &format!("_{page}"));
-            text += &format!("\n--- page {page}\n{source} nop\n");
+            text += &format!("\n--- page {page}\n{source}");
         }
         text
     }
