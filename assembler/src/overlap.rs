@@ -150,5 +150,5 @@ fn part(whole: Placement, address: u16, length: usize) -> Placement {
     }
     let content = whole.content.in_part();
     let runs_at = whole.runs_at.wrapping_add(address - whole.address);
-    Placement { address, runs_at, length, content, target: None, target_page: None, ..whole }
+    Placement { address, runs_at, length, content, target: None, ..whole }
 }

@@ -88,7 +88,6 @@ pub struct Pass<'a, 'files> {
     pub statement_address: i64,
     /// Where the instruction being read calls or jumps.
     pub target: Option<u16>,
-    pub target_page: Option<Page>,
     pub is_in_jump: bool,
     /// The bytes emitted and not yet placed.
     pub unplaced: usize,
@@ -142,7 +141,6 @@ impl<'a, 'files> Pass<'a, 'files> {
             measures: Vec::new(),
             statement_address: options.origin.into(),
             target: None,
-            target_page: None,
             is_in_jump: false,
             unplaced: 0,
             reading: ParsedExpression::default(),
@@ -321,7 +319,6 @@ impl<'a, 'files> Pass<'a, 'files> {
                 span,
                 call: self.call.as_ref().map(|call| call.outermost),
                 target: self.target,
-                target_page: self.target_page,
                 content,
             };
             self.add_placement(placement, 0);
@@ -329,7 +326,6 @@ impl<'a, 'files> Pass<'a, 'files> {
             self.report_end_of_memory(span);
         }
         self.target = None;
-        self.target_page = None;
         if let Some(recorder) = &mut self.output.recorder {
             recorder.operands.clear();
         }

@@ -35,8 +35,6 @@ pub struct Placement {
     pub call: Option<Span>,
     /// Where a `call` or `jp` goes.
     pub target: Option<u16>,
-    /// The page of the label that it names, if that is one of this source's.
-    pub target_page: Option<Page>,
     pub content: Content,
 }
 

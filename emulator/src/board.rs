@@ -127,6 +127,8 @@ pub trait Board: Send + Sync {
     fn run(&mut self, cpu: &mut Z80, stops: Stops) -> Stop;
     /// Whether any interrupt is to come that would end a HALT.
     fn can_wake(&self, cpu: &Z80) -> bool;
+    /// The clock has jumped, so whatever was due in between is not to come.
+    fn forget_skipped_time(&mut self) {}
     /// None on a board that makes its own picture.
     fn signals(&self) -> Option<Signals> {
         None

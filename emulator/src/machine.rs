@@ -90,6 +90,12 @@ impl Machine {
         self.board.common_mut().earlier += t_states;
     }
 
+    /// Moves the clock on to `t_states`, for a machine that is about to be given another's state.
+    pub fn set_clock(&mut self, t_states: u64) {
+        self.skip_time(t_states.saturating_sub(self.t_states()));
+        self.board.forget_skipped_time();
+    }
+
     /// Moves the television frame so that its interrupt was `t_states` ago.
     pub fn set_frame_phase(&mut self, t_states: u8) {
         let now = self.t_states();

@@ -235,7 +235,7 @@ fn build_draws_and_lists_what_it_is_asked_to() {
     assert!(listing.contains("; a.bas\n    3  5CD0  C9             10  back: ret\n"), "{listing}");
     assert_eq!(text("build/p.sym"), "back: equ $5CD0\ndot: equ $FF58\ngo: equ $9C40\n");
     assert!(decode(&sandbox.read("build/p.screen.png")) == decode(&title));
-    for name in [&names[2], &names[4]] {
+    for name in [&names[3], &names[5]] {
         let pixels = decode(&sandbox.read(name)).1;
         assert!(pixels.iter().any(|pixel| *pixel != pixels[0]));
     }

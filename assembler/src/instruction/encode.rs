@@ -199,7 +199,6 @@ impl Pass<'_, '_> {
 
     fn jump(&mut self, opcode: u8, target: Value) {
         self.target = target.number.map(|address| address as u16);
-        self.target_page = self.reading.base().filter(|it| !it.is_external).map(|it| it.page);
         self.with_word(0, opcode, target);
     }
 

@@ -168,10 +168,7 @@ impl Pass<'_, '_> {
                 self.add_placement(part, offset);
             } else {
                 let content = content.in_part();
-                self.add_placement(
-                    Placement { content, target: None, target_page: None, ..part },
-                    offset,
-                );
+                self.add_placement(Placement { content, target: None, ..part }, offset);
             }
             offset += part.length;
             self.turn_page();
@@ -200,7 +197,6 @@ impl Pass<'_, '_> {
             span,
             call: self.call.as_ref().map(|call| call.outermost),
             target: self.target,
-            target_page: self.target_page,
             content,
         }
     }

@@ -109,7 +109,7 @@ fn a_statement_is_split_only_where_its_locations_part() {
 }
 
 #[test]
-fn symbols_targets_and_fields_have_pages() {
+fn symbols_and_fields_have_pages() {
     let source = " org $8000\nnear: call far+1\n jp near\n jp $C000\n jp alias\n\
                   alias equ far+last-far\nsize equ last-far\ngiven equ $C000,6\n \
                   org $C000,3\nfar: dw $\nlast:";
@@ -117,8 +117,6 @@ fn symbols_targets_and_fields_have_pages() {
     let three = Page::ram(3);
     let pages = ["near", "far", "alias", "size", "given"].map(|name| page_of(&assembly, name));
     assert_eq!(pages, [Page::HOME, three, three, Page::HOME, Page::ram(6)]);
-    let targets: Vec<_> = assembly.placements.iter().map(|at| at.target_page).collect();
-    assert_eq!(targets, [Some(three), Some(Page::HOME), None, Some(three), None]);
     let field = assembly.records.fields.last().unwrap();
     assert_eq!(
         (field.location, field.origin.base),

@@ -280,6 +280,12 @@ impl Board for Zx81 {
         cpu.iff1 || self.makes_nmi || self.nmi_is_pending
     }
 
+    fn forget_skipped_time(&mut self) {
+        self.next_sync = self.now() + LINE;
+        [self.nmi_until, self.last_sync] = [self.now(); 2];
+        self.nmi_is_pending = false;
+    }
+
     fn signals(&self) -> Option<Signals> {
         let nmi_stopped_by = (!self.makes_nmi).then_some(self.nmi_stopped_by);
         Some(Signals { last_sync: self.last_sync, last_nmi: self.nmi_until, nmi_stopped_by })

@@ -17,6 +17,8 @@ use crate::trace::Moment;
 use crate::{Event, Session, Version};
 use trace::SavedTrace;
 
+/// Years of play, and far from where a count would overflow.
+const LATEST: u64 = 1 << 50;
 const NMI_ON: u16 = 0xFE;
 const NMI_OFF: u16 = 0xFD;
 
@@ -141,9 +143,7 @@ impl SavedMoment {
     ) -> Result<Moment, String> {
         let (model, record) = (session.machine.model(), &self.record);
         session.names = version.as_ref().map(|version| version.build.map.clone());
-        session.machine.skip_time(
-            record.t_states.min(u64::MAX >> 1).saturating_sub(session.machine.t_states()),
-        );
+        session.machine.set_clock(record.t_states.min(LATEST));
         let other_machine = || format!("it is not of a {}", model.title);
         match &record.zx81 {
             Some(state)
@@ -174,7 +174,7 @@ impl SavedMoment {
                 session.resume(&snapshot).map_err(|error| error.to_string())?;
             }
         }
-        session.frames = record.frames.min(u64::MAX >> 1);
+        session.frames = record.frames.min(LATEST);
         session.origin = session.machine.t_states().saturating_sub(record.elapsed);
         if let Some(version) = &version {
             session.set_blueprint(version.blueprint.clone());

@@ -111,7 +111,6 @@ impl Data {
                 span,
                 call: None,
                 target: None,
-                target_page: None,
                 runs_with: page,
                 content,
             };

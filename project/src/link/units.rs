@@ -62,7 +62,6 @@ impl Linker<'_, '_> {
                 span,
                 call: None,
                 target: None,
-                target_page: None,
                 runs_with: Page::HOME,
                 content: Content::File,
             };
