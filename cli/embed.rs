@@ -22,7 +22,7 @@ fn files(path: PathBuf) -> Vec<PathBuf> {
 pub fn projects() {
     let root = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").expect("Cargo sets this"));
     let mut rows = String::new();
-    // Watching a whole project would rebuild tsdev whenever the project was built. A new example
+    // Watching a whole project would rebuild tsdev whenever the project was built. A new one
     // is noticed by the page that lists them.
     for entry in
         ["templates", "examples"].into_iter().flat_map(|folder| entries(&root.join(folder)))

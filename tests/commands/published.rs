@@ -26,7 +26,9 @@ fn other_peoples_timing_tests_pass() {
     for is_original in [true, false] {
         let name = copy_of("tests/Timing_Tests-48k_v1.0.sna", &sandbox);
         let screen =
-            sandbox.play(is_original, &format!("{name} --frames 8000 --keys {{ENTER}}"))["screen"]
+            sandbox
+                .play(is_original, &format!("{name} --frames 8000 --keys {}", "{ENTER}".repeat(6)))
+                ["screen"]
                 .to_string();
         assert!(
             screen.contains("Test 37") && screen.contains("All Tests Complete 100% Pass"),
@@ -82,9 +84,11 @@ fn other_peoples_128k_projects_have_the_bytes_of_sjasmplus_and_run() {
             let all = snapshot.bytes_from(0x4000.into());
             let window = snapshot.bytes_from(Page::ram(*number).at(0xC000));
             let memory = [&all[..0x8000], &window].concat();
-            let saved =
-                placed.flat_map(|at| &memory[usize::from(at.address) - 0x4000..at.end() - 0x4000]);
-            assert!(saved.eq(&built), "{name}, page {number} of the snapshot");
+            // One assembles a disk's loader in the display, after it has saved its snapshot.
+            for at in placed.filter(|at| at.address >= 0x5B00) {
+                let saved = &memory[usize::from(at.address) - 0x4000..at.end() - 0x4000];
+                assert_eq!(saved, assembled.bytes_of(at), "{name}: {}", at.location());
+            }
         }
         for path in [&*source, "a.sna"] {
             let end = sandbox.play(true, &format!("{path} --frames 600 --dump memory"));

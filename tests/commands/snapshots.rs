@@ -19,7 +19,9 @@ fn runs_go_on(model: &str, first_is_original: bool, second_is_original: bool) {
     sandbox.write("a.bas", PROGRAM);
     let formats = if model == "2068" { &["szx", "z80"][..] } else { &["szx", "z80", "sna"] };
     let (mut finished, mut tried) = (0, 0);
-    for (frames, format) in (1..70).step_by(4).zip(formats.iter().cycle()) {
+    for (frames, format) in
+        (1..70).step_by(if first_is_original { 1 } else { 4 }).zip(formats.iter().cycle())
+    {
         sandbox.play(
             first_is_original,
             &format!("a.bas --model {model} --frames {frames} --snapshot a.{format}"),

@@ -12,14 +12,13 @@ pub struct Base {
     /// Its index in the formula.
     pub step: u32,
     pub page: Page,
-    pub is_external: bool,
 }
 
 impl ParsedExpression {
     /// Notes that the next step is an address in `page`.
     #[inline]
-    pub fn add_base(&mut self, page: Page, is_external: bool) {
-        self.bases.push(Base { step: self.steps.len() as u32, page, is_external });
+    pub fn add_base(&mut self, page: Page) {
+        self.bases.push(Base { step: self.steps.len() as u32, page });
     }
 
     /// None for a distance, or for anything but a sum.

@@ -21,7 +21,7 @@ impl Pass<'_, '_> {
     pub(super) fn address_step(&mut self, address: i64) -> Step {
         self.reading.is_fixed = false;
         let page = self.page_at(Some(address)).page;
-        self.reading.add_base(page, false);
+        self.reading.add_base(page);
         if self.output.recorder.is_some() {
             let here = Named::Here(page.at(address as u16));
             let derivation = Derivation::of_name(here, address, true);

@@ -362,7 +362,7 @@ impl Pass<'_, '_> {
     pub fn mention(&mut self, found: Resolved, line: &Scanner, start: usize) -> Step {
         let Resolved { step, named, kind, is_movable, page } = found;
         if kind == SymbolKind::Label || page.page != Page::HOME {
-            self.reading.add_base(page.page, matches!(named, Named::External(_)));
+            self.reading.add_base(page.page);
         }
         if is_movable && self.relocation.block.is_some() {
             self.reading.movable.push(self.reading.steps.len());

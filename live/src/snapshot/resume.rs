@@ -8,6 +8,7 @@ use tsdev_tape::{Hardware, Snapshot};
 use super::basic::ROMS_DEPTH;
 use super::system_code;
 use super::take::RET;
+use crate::editor_rom::{AMSTRAD, SINCLAIR};
 use crate::prompt::Prompt;
 use crate::shapes::Font;
 use crate::{Event, Interest, Session, StartError, spell_address};
@@ -21,7 +22,8 @@ const CALLING_FRAMES: u32 = 50;
 /// In FLAGS3, set while 128 BASIC runs a program or a command.
 const IS_RUNNING: u8 = 0x01;
 /// Once their last operand has been read, to run these again could do something twice.
-const UNREPEATABLE: [u8; 10] = [
+const UNREPEATABLE: [u8; 11] = [
+    token::POKE,
     token::LET,
     token::NEXT,
     token::FOR,
@@ -131,7 +133,17 @@ impl Session {
             self.restart_editor();
             return Ok(());
         }
-        let text = self.running_text().ok_or(format!("{place}, between two lines"))?;
+        // The statement loop stacks its own address for as long as a statement runs. At other
+        // times, the position and CH_ADD may be on their way to another statement.
+        let loops = [
+            model.landmarks.between_statements,
+            SINCLAIR.between_statements,
+            AMSTRAD.between_statements,
+        ];
+        let is_in_statement =
+            sp != base && loops.contains(&self.machine.peek_word(base.wrapping_sub(2)));
+        let text = self.running_text().filter(|_| is_in_statement);
+        let text = text.ok_or(format!("{place}, between two statements"))?;
         let keyword = self.keyword_of(&text);
         let is_reading = text.contains(&self.machine.peek_word(CH_ADD)) && keyword != token::READ;
         if UNREPEATABLE.contains(&keyword) && !is_reading {
