@@ -60,12 +60,13 @@ pub fn run(options: &BuildOptions, console: Console) -> CommandResult {
         let stem = Path::new(saved.name.rsplit(['/', '\\']).next().unwrap_or_default()).file_stem();
         let other =
             project.output_named(&stem.unwrap_or_default().to_string_lossy(), format.extension());
-        // A source's snapshot is no reason to fail a build for a machine that has none.
+        // What a source saves is no reason to fail a build for a machine that cannot load it.
         let is_possible = build.model.saving == Saving::Files
+            && !build.is_cartridge()
             && !(saved.is_snapshot && build.model.board.is_timex());
         if !is_possible {
             console.note(format!(
-                "{} is not written for the {}; `--model` chooses another",
+                "{} is not written for this project on the {}",
                 saved.name, build.model.title
             ));
         } else if other != path {

@@ -98,6 +98,8 @@ pub struct Build {
     pub notes: Vec<Note>,
     /// The manifest gives its name, which then wins over the one that its source gives.
     pub(crate) is_named: bool,
+    /// The Spectrum that its sources are plainly written for.
+    pub(crate) device: Option<&'static Model>,
     pub(crate) memory: Memory,
     pub(crate) preview_data: Arc<PreviewData>,
     pub(crate) recipes: Arc<[ListingInputs]>,
@@ -125,6 +127,7 @@ impl Build {
             saved_programs: Vec::new(),
             notes: Vec::new(),
             is_named: false,
+            device: None,
             memory,
             preview_data: Arc::default(),
             recipes: Arc::default(),

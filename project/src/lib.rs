@@ -22,7 +22,7 @@ use std::sync::Arc;
 
 use tsdev_assembler::Syntax;
 use tsdev_basic::{Notation, Options};
-use tsdev_model::{Diagnostics, Files, Loader, Model, SPECTRUM_128, Sources};
+use tsdev_model::{Diagnostics, Files, Loader, Model, Sources};
 
 pub use art::Preview;
 pub use build::{Block, Build, LoadingScreen, PageContents, Part};
@@ -108,18 +108,23 @@ pub fn model_of(files: &dyn Files, root: &Root) -> Option<&'static Model> {
     manifest.map(|manifest| manifest.model())
 }
 
-/// A lone source that fills the 128K's pages is built for that, unless another model is asked for.
+/// A lone source that is plainly for a Spectrum is built for that, unless another model is asked for.
 pub fn build(files: &dyn Files, root: &Root, overrides: Overrides) -> BuildReport {
-    let report = build_as_asked(files, root, overrides.clone());
-    let is_in_128 = |at: &map::Placement| at.page.ram_number().is_some_and(|number| number > 0);
     let is_open = overrides.model.is_none() && matches!(root, Root::Assembler(_));
-    if is_open && report.map.placements.iter().any(is_in_128) {
-        return build_as_asked(files, root, Overrides { model: Some(&SPECTRUM_128), ..overrides });
+    match build_as_asked(files, root, overrides.clone()) {
+        (_, model @ Some(_)) if is_open => {
+            build_as_asked(files, root, Overrides { model, ..overrides }).0
+        }
+        (report, _) => report,
     }
-    report
 }
 
-fn build_as_asked(files: &dyn Files, root: &Root, overrides: Overrides) -> BuildReport {
+/// Also gives the machine that the sources name.
+fn build_as_asked(
+    files: &dyn Files,
+    root: &Root,
+    overrides: Overrides,
+) -> (BuildReport, Option<&'static Model>) {
     let mut loader = Loader::new(files);
     let mut diagnostics = Diagnostics::default();
     let denies_warnings = overrides.denies_warnings;
@@ -132,8 +137,9 @@ fn build_as_asked(files: &dyn Files, root: &Root, overrides: Overrides) -> Build
         diagnostics.deny_warnings();
     }
     let map = build.as_ref().map(|build| build.map.clone()).unwrap_or_default();
+    let device = build.as_ref().and_then(|build| build.device);
     let build = build.filter(|_| !diagnostics.has_errors());
     let options = manifest.map(|manifest| manifest.basic);
     let Loader { sources, requested: inputs, .. } = loader;
-    BuildReport { build, map, options, diagnostics, sources, inputs }
+    (BuildReport { build, map, options, diagnostics, sources, inputs }, device)
 }

@@ -124,3 +124,34 @@ fn the_128k_has_two_udgs_fewer() {
     sandbox.succeed("check");
     sandbox.fail("check --model 128", "the sprites need 20 UDGs, and the machine has 19");
 }
+
+#[test]
+fn a_lone_source_is_for_the_spectrum_that_it_needs() {
+    let sandbox = Sandbox::new();
+    for (device, save, model) in
+        [("128", "", "128"), ("48", "savesna", "48"), ("48", "savetap", "2068")]
+    {
+        let save = if save.is_empty() { String::new() } else { format!(" {save} \"out\",start") };
+        sandbox
+            .write("a.asm", format!(" device zxspectrum{device}\n org 40000\nstart: ret\n{save}"));
+        assert_eq!(
+            sandbox
+                .succeed("build a.asm --message-format json")
+                .out
+                .lines()
+                .filter(|it| it.contains(&format!("\"model\":\"{model}\"")))
+                .count(),
+            1
+        );
+    }
+}
+
+#[test]
+fn a_cartridges_pages_cannot_go_on_a_tape() {
+    let sandbox = project();
+    sandbox.write(
+        "tsdev.toml",
+        "[project]\n[basic]\nmain='a.bas'\n[[code]]\nsource='one.asm'\npage='dock'",
+    );
+    sandbox.write("a.bas", "CLS").fail("tape -o a.tap", "a tape cannot put `one` in DOCK");
+}

@@ -157,7 +157,14 @@ for_each_rig!(
     a_fix_goes_on_from_just_before_the_error,
     a_restart_forgets_an_old_error,
     an_edit_to_a_level_shows_it_afresh_however_long_ago_it_was_drawn,
-    an_edit_to_a_drawing_routine_goes_back_to_before_the_whole_drawing,
-    names_can_be_typed_at_the_prompt,
-    pasted_lines_are_tokenised
+    an_edit_to_a_drawing_routine_goes_back_to_before_the_whole_drawing
 );
+
+/// The original 128K has its menu in place of a prompt.
+mod prompt {
+    use super::{names_can_be_typed_at_the_prompt, pasted_lines_are_tokenised};
+
+    for_each_rig!(@model ts2068 TS2068: names_can_be_typed_at_the_prompt, pasted_lines_are_tokenised);
+    for_each_rig!(@model spectrum SPECTRUM_48: names_can_be_typed_at_the_prompt, pasted_lines_are_tokenised);
+    for_each_rig!(@model ts1000 TS1000: names_can_be_typed_at_the_prompt, pasted_lines_are_tokenised);
+}

@@ -295,6 +295,10 @@ fn a_save_is_told_in_the_sources_words(rig: Rig) {
         source = source.replace(old, new);
         let result = save(&mut game, &source);
         game.play(10);
+        // In the middle of a LET, an original ROM has the string twice.
+        game.workbench.run_until(Default::default(), |_, it| {
+            it.point() == Some(tsdev_live::Point::Statement)
+        });
         (result, values(&game))
     };
     let counts = |changes: &Changes| (changes.edited, changes.added, changes.removed);

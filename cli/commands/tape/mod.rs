@@ -64,6 +64,12 @@ pub fn run(options: &TapeOptions, console: Console) -> CommandResult {
             console.note(note);
         }
         Medium::Cartridge(built_cartridge.cartridge)
+    } else if let Some((start, block)) =
+        build.paged_blocks().find(|it| it.0.page.ram_number().is_none())
+    {
+        let error =
+            Diagnostic::error(format!("a tape cannot put `{}` in {}", block.name, start.page));
+        return Err(error.hint("write a cartridge, as .dck or .bin").into());
     } else {
         let tape = build.tape(autostart);
         let signal = tape.signal(Machine::of(model));

@@ -7,9 +7,14 @@ mod start;
 
 use std::ops::Range;
 
-use tsdev_assembler::{Assembly, Options, Placement, Symbol, SymbolKind, assemble, assemble_span};
+use tsdev_assembler::{
+    Assembly, Device, Options, Placement, Symbol, SymbolKind, assemble, assemble_span,
+};
 use tsdev_model::zx81::{self, sysvar::VERSN};
-use tsdev_model::{Diagnostic, FileId, Loader, Location, MemoryFiles, Model, Page, Saving, Span};
+use tsdev_model::{
+    Diagnostic, FileId, Loader, Location, MemoryFiles, Model, Page, SPECTRUM_48, SPECTRUM_128,
+    Saving, Span,
+};
 
 use crate::manifest::{At, CodeSource, Manifest, NamedFile, Wanted};
 use crate::map;
@@ -96,6 +101,16 @@ impl Code {
     pub fn page(&self) -> Page {
         let page = self.source.wanted.page.map(|(page, _)| page);
         page.filter(|page| page.twin().is_none()).unwrap_or_default()
+    }
+
+    /// The Spectrum that it must be for. A TS2068's source may name the 48K too, but saves no SNA.
+    pub fn device(&self) -> Option<&'static Model> {
+        match self.assembly.device {
+            Some((Device::Spectrum128, _)) => Some(&SPECTRUM_128),
+            _ => {
+                self.assembly.saved_programs.iter().any(|it| it.is_snapshot).then_some(&SPECTRUM_48)
+            }
+        }
     }
 
     /// Each unbroken stretch of its bytes, and the statement that starts it.

@@ -88,6 +88,7 @@ pub fn link(manifest: &Manifest, loader: &mut Loader, diagnostics: &mut Diagnost
     linker.add_units(&mut code, &of_art);
     let saved = code.iter().flat_map(|code| &code.assembly.saved_programs);
     build.saved_programs = saved.cloned().collect();
+    build.device = code.iter().find_map(Code::device);
     build.notes = code.into_iter().flat_map(|code| code.assembly.notes).collect();
     let Linker { art, names, mut map, .. } = linker;
     build.preview_data = Arc::new(art.preview_data);

@@ -163,11 +163,14 @@ fn pages_in_view(paging: u8) -> [usize; 3] {
     [5, 2, usize::from(paging & PAGE_BITS)]
 }
 
-/// The time for a file that gives none: a line before the interrupt, as Fuse has it, so that a
-/// program runs its first instructions undisturbed.
+/// The time for a file that gives none: a 48K's line before its interrupt, as Fuse has it for the
+/// 128K too, so that a program runs its first instructions undisturbed.
 fn usual_t_states(machine: Machine) -> u32 {
-    let timing = machine.model().timing;
-    timing.frame() - timing.line
+    let last_line = |machine: Machine| {
+        let timing = machine.model().timing;
+        timing.frame() - timing.line
+    };
+    last_line(machine).min(last_line(Machine::Spectrum))
 }
 
 fn no_snapshot_in<T>(format: Format) -> Result<T, Refusal> {

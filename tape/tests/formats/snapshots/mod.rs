@@ -158,12 +158,11 @@ fn kept(snapshot: &Snapshot, format: Format) -> Snapshot {
         registers.iff1 = registers.iff2;
         if let Hardware::Spectrum128 { ay, .. } = &mut kept.hardware {
             *ay = Ay::default();
-            kept.t_states = 70_680;
         } else {
             let top = usize::from(registers.sp.wrapping_sub(2)) - PAGE;
             kept.ram[top..top + 2].copy_from_slice(&registers.pc.to_le_bytes());
-            kept.t_states = 69_664;
         }
+        kept.t_states = 69_664;
     }
     kept
 }

@@ -41,7 +41,7 @@ fn a_128k_has_two_sizes() {
         let ram = filled(&[0, 1, 2, 3, 4, 5, 6, 7]);
         let hardware = Hardware::Spectrum128 { paging, ay: Ay::default() };
         let expected =
-            Snapshot { registers: registers(), t_states: 70_680, border: 5, ram, hardware };
+            Snapshot { registers: registers(), t_states: 69_664, border: 5, ram, hardware };
         assert_same(&snapshot(&file), &expected, "");
         assert!(expected.write(Format::Sna).unwrap() == file && file.len() == size);
         let seen = [0x3FFF, 0x4000, 0x8000, 0xFFFF].map(|address| expected.peek(address));
