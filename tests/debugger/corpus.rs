@@ -12,6 +12,7 @@ const BROKEN: &[(&str, &str)] = &[
     ("HSPascal.tzx", "these keys tell it that RAM ends at address 1"),
     ("2048demo.tap", "it unpacks a picture over its own stack, and resets"),
     ("XTRICATOR/SCREEN.P", "it calls code that another file loads"),
+    ("CMDR.P", "it calls a ZXpand's ROM, and resets without one"),
     ("IFPATCH.P", "it patches a ZXpand's ROM, and resets without one"),
 ];
 
