@@ -80,8 +80,16 @@ impl Common {
 
     /// Writes RAM, on behalf of the instruction at `by`.
     #[inline(always)]
-    pub fn write(&mut self, address: u16, value: u8, kind: WriteKind, by: u16) {
-        self.memory.write(address, value, |address| self.witness.note_write(address, kind, by));
+    pub fn write<const HAS_PAGES: bool>(
+        &mut self,
+        address: u16,
+        value: u8,
+        kind: WriteKind,
+        by: u16,
+    ) {
+        self.memory.write::<HAS_PAGES>(address, value, |address| {
+            self.witness.note_write::<HAS_PAGES>(address, kind, by)
+        });
     }
 
     pub fn page_in(&mut self, chunk: usize, page: Page) {

@@ -109,11 +109,17 @@ impl Memory {
 
     /// Writes RAM. Calls `note` for each address at which the CPU can see the change.
     #[inline(always)]
-    pub fn write(&mut self, address: u16, value: u8, mut note: impl FnMut(u16)) {
+    pub fn write<const HAS_PAGES: bool>(
+        &mut self,
+        address: u16,
+        value: u8,
+        mut note: impl FnMut(u16),
+    ) {
         let writing = self.writing[chunk_of(address)];
         if writing != Writing::Once {
             std::hint::cold_path();
-            let Some(twin) = self.page(u16::MAX).twin().filter(|_| writing == Writing::Twice)
+            let Some(twin) =
+                self.page(u16::MAX).twin().filter(|_| HAS_PAGES && writing == Writing::Twice)
             else {
                 return;
             };

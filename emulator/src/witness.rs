@@ -235,11 +235,11 @@ impl Witness {
 
     /// Records a write by the CPU, or by the host if `by` is in the ROM.
     #[inline(always)]
-    pub fn note_write(&mut self, address: u16, kind: WriteKind, by: u16) {
+    pub fn note_write<const HAS_PAGES: bool>(&mut self, address: u16, kind: WriteKind, by: u16) {
         let mark = self.marks[usize::from(address)];
         self.marks[usize::from(address)] = mark & !KIND | FRESH | kind as u8;
         self.writers[usize::from(address)] = by;
-        if let Some(paged) = &mut self.paged {
+        if HAS_PAGES && let Some(paged) = &mut self.paged {
             paged.writer_pages[usize::from(address)] = self.pages[chunk_of(by)];
         }
         let alerts = if kind.grows_stack() { WATCHED | FENCE } else { WATCHED };
@@ -263,12 +263,12 @@ impl Witness {
         if self.instruction < self.ram_start {
             return;
         }
-        let by = self.locate(self.instruction);
+        let by = || self.instruction();
         let kind = |slot: u16| self.marks[usize::from(slot)] & KIND;
         let is_programs = |slot: u16| self.writers[usize::from(slot)] >= self.ram_start;
         let taken = |slot: u16, word: u16| {
             Some(Taken {
-                by,
+                by: by(),
                 slot,
                 word,
                 writes: [self.write_at(slot), self.write_at(slot.wrapping_add(1))],
@@ -290,15 +290,15 @@ impl Witness {
                     self.last.odd_return = taken(slot, word);
                     self.marks[usize::from(word)] |= FRESH;
                 } else if !takes_interrupts {
-                    self.last.interrupts_off = Some(by);
+                    self.last.interrupts_off = Some(by());
                 }
             }
-            Deed::DisableInterrupts => self.last.interrupts_off = Some(by),
+            Deed::DisableInterrupts => self.last.interrupts_off = Some(by()),
             Deed::EnableInterrupts => self.last.interrupts_off = None,
-            Deed::SetInterruptMode => self.last.interrupt_mode = Some(by),
-            Deed::ChangeIx => self.last.ix = Some(by),
-            Deed::ChangeIy => self.last.iy = Some(by),
-            Deed::ExchangeAf => self.last.alternate_af = Some(by),
+            Deed::SetInterruptMode => self.last.interrupt_mode = Some(by()),
+            Deed::ChangeIx => self.last.ix = Some(by()),
+            Deed::ChangeIy => self.last.iy = Some(by()),
+            Deed::ExchangeAf => self.last.alternate_af = Some(by()),
             Deed::LoadSp(_) => {}
         }
     }

@@ -32,6 +32,8 @@ trait Ports: Clone + Default + Send + Sync + 'static {
     const INTERRUPT_LENGTH: u32 = 32;
     /// Whether the display's memory can be paged in at 49152.
     const HAS_WINDOW: bool = false;
+    /// Without any, each write has less to do.
+    const HAS_PAGES: bool = true;
 
     /// Whether the display chip itself answers `port`, and so holds the CPU up.
     fn is_ula(port: u16) -> bool;
@@ -274,7 +276,11 @@ impl<P: Ports> Board for Sinclair<P> {
         if self.common.picture.is_some() && self.video.shows(in_display) {
             self.video.catch_up(&mut self.common);
         }
-        self.common.write(address, value, kind, by);
+        if P::HAS_PAGES {
+            self.common.write::<true>(address, value, kind, by);
+        } else {
+            self.common.write::<false>(address, value, kind, by);
+        }
     }
 
     fn read_port(&mut self, port: u16) -> u8 {

@@ -17,6 +17,8 @@ pub struct Spectrum {
 }
 
 impl Ports for Spectrum {
+    const HAS_PAGES: bool = false;
+
     fn is_ula(port: u16) -> bool {
         port & 1 == 0
     }

@@ -295,15 +295,15 @@ impl Board for Zx81 {
     #[inline(always)]
     fn poke(&mut self, address: u16, value: u8, kind: WriteKind, by: u16) {
         if address & 0x4000 == 0 || self.ram_size > PACK_32K {
-            return self.common.write(address, value, kind, by);
+            return self.common.write::<false>(address, value, kind, by);
         }
         let size = self.ram_size.min(PACK_16K);
         let offset = address & (size - 1);
         for copy in (offset..PACK_16K).step_by(size.into()) {
-            self.common.memory.write(0x4000 + copy, value, drop);
-            self.common.memory.write(ECHO + copy, value, drop);
+            self.common.memory.write::<false>(0x4000 + copy, value, drop);
+            self.common.memory.write::<false>(ECHO + copy, value, drop);
         }
-        self.common.witness.note_write(0x4000 + offset, kind, by);
+        self.common.witness.note_write::<false>(0x4000 + offset, kind, by);
     }
 
     fn read_port(&mut self, port: u16) -> u8 {
