@@ -81,7 +81,7 @@ const CALLS: &[&str] = &[
 ];
 
 /// Opens the second display file, which moves the stack and BASIC, and closes it again.
-const TIMEX_CALLS: &[&str] = &["ld de,16384: ld a,6: call show: xor a: call show: di: halt\n\
+const TIMEX_CALLS: &[&str] = &["ld de,16384: ld a,6: call show: xor a: call show: di: jr $\n\
      show: push de: call mode: pop de: ld hl,VARS: ld bc,28: ldir: ld hl,UDG: ldi: ldi: ld hl,MSTBOT: ldi: ldi: ldi: ret\n\
      mode: di: ld c,a: ld a,128: out (255),a: ld a,1: out (244),a: ld a,c: call $0E8E: di: xor a: out (244),a: out (255),a: ei: ret"];
 

@@ -98,7 +98,7 @@ fn every_table_but_the_font_is_as_in_the_original_rom() {
                 && traps.contains(*address, || tsdev_model::Page::HOME)
         };
         let tables: Vec<usize> = (0..font).filter(is_table).map(usize::from).collect();
-        let image = tsdev_firmware::rom(model);
+        let [image, rom] = [tsdev_firmware::rom(model), &rom].map(|it| &it[model.home_rom()]);
         let wrong: Vec<_> = tables.iter().filter(|at| image[**at] != rom[**at]).collect();
         assert!(tables.len() > 300 && wrong.is_empty(), "{}: {wrong:04X?}", model.title);
     }
