@@ -143,7 +143,12 @@ pub fn compile(
         line: (start + started.bytes.start as u16, (start_line > first).then_some(started.number)),
         saved_size: options.saved_variables.len(),
     };
-    let claimed = inference.outcomes.iter().flatten().filter_map(|it| it.lowest_address);
+    let outcomes = inference.outcomes.iter().flatten();
+    let tops = outcomes.clone().filter(|it| it.sets_ramtop).filter_map(|it| it.lowest_address);
+    let top = tops.fold(options.ceiling, u16::min);
+    // The interpreter's stack is not free memory, so the check as the code runs must cover it.
+    let stack = top.saturating_sub(OLD_STACK as u16)..top;
+    let claimed = outcomes.filter_map(|it| it.lowest_address).filter(|it| !stack.contains(it));
     let ceiling = usize::from(claimed.fold(options.ceiling, u16::min));
     let needed =
         memory_needed(&program, &inference).saturating_sub(launch.saved_size).max(LEAST_PIECE);

@@ -102,6 +102,8 @@ pub struct Outcome {
     pub subroutines: BitSet,
     /// The lowest address of free memory that it uses for its own ends.
     pub lowest_address: Option<u16>,
+    /// That address is the one after the RAMTOP that it sets.
+    pub sets_ramtop: bool,
 }
 
 /// What an array can hold, and for each rank from 1 up, what its sizes can be.

@@ -158,7 +158,10 @@ impl Engine<'_> {
             return;
         }
         match self.memory.claimed(Fact::reals(lowest + 1.0, lowest + 1.0).floor(false)) {
-            Some(address) => self.outcome.lowest_address = Some(address),
+            Some(address) => {
+                self.outcome.lowest_address = Some(address);
+                self.outcome.sets_ramtop = true;
+            }
             None if lowest >= 65535.0 => {}
             None => self.treat(Treatment::Final("its CLEAR may leave no room for compiled code")),
         }
